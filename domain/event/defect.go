@@ -1,0 +1,83 @@
+package event
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Code classifies a Defect. It travels in the x-dlq-error-code header.
+type Code string
+
+// The defect codes.
+const (
+	CodeMalformed       Code = "MALFORMED_VALUE"
+	CodeMissingField    Code = "MISSING_FIELD"
+	CodeWrongType       Code = "WRONG_TYPE"
+	CodeInvalidField    Code = "INVALID_FIELD"
+	CodeTooLarge        Code = "TOO_LARGE"
+	CodeStoreRefused    Code = "STORE_REFUSED"
+	CodeRefreshConflict Code = "REFRESH_CONFLICT"
+)
+
+// Defect is a fault of one event that no retry can mend. The event becomes a
+// dead letter; any other error is retried.
+type Defect struct {
+	Code   Code
+	Reason string
+}
+
+// Defectf returns a Defect with a formatted reason, which should name the field.
+func Defectf(code Code, format string, args ...any) *Defect {
+	return &Defect{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (d *Defect) Error() string { return string(d.Code) + ": " + d.Reason }
+
+const (
+	maxNameBytes = 4 << 10
+	maxClockSkew = 24 * time.Hour
+)
+
+// CheckText returns a Defect if text, which may be nil, cannot be stored as text.
+func CheckText(field string, text *string) error {
+	switch {
+	case text == nil:
+		return nil
+	case strings.IndexByte(*text, 0) >= 0:
+		return Defectf(CodeInvalidField, "%s contains NUL", field)
+	case !utf8.ValidString(*text):
+		return Defectf(CodeInvalidField, "%s is not UTF-8", field)
+	}
+	return nil
+}
+
+// CheckName returns a Defect if name is blank, over 4 KiB or not text.
+func CheckName(name string) error {
+	switch {
+	case len(name) > maxNameBytes:
+		return Defectf(CodeTooLarge, "Name is %d bytes, over the limit of %d", len(name), maxNameBytes)
+	case strings.TrimSpace(name) == "":
+		return Defectf(CodeInvalidField, "Name is blank")
+	}
+	return CheckText("Name", &name)
+}
+
+// Horizon is the latest time that m may carry as a version: 24 hours after the
+// earlier of its Kafka timestamp and now. A later one would beat every update
+// that follows.
+func Horizon(m Message, now time.Time) time.Time {
+	if m.Timestamp.UnixMilli() > 0 && m.Timestamp.Before(now) {
+		now = m.Timestamp
+	}
+	return now.Add(maxClockSkew)
+}
+
+// CheckHorizon returns a Defect if t is after the horizon.
+func CheckHorizon(field string, t, horizon time.Time) error {
+	if t.After(horizon) {
+		return Defectf(CodeInvalidField, "%s %s is over 24 hours in the future", field, t.UTC().Format(time.RFC3339))
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package event
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	headerReason    = "x-dlq-reason"
+	headerCode      = "x-dlq-error-code"
+	headerTopic     = "x-source-topic"
+	headerPartition = "x-original-partition"
+	headerOffset    = "x-original-offset"
+	headerTimestamp = "x-original-timestamp"
+	headerTruncated = "x-dlq-truncated"
+
+	maxReasonBytes = 1 << 10
+)
+
+// Origin identifies a record of a source topic. The timestamp tells apart two
+// records that had one offset, before and after the topic was created again.
+type Origin struct {
+	Topic     string
+	Partition int32
+	Offset    int64
+	UnixMilli int64
+}
+
+// Origin identifies m.
+func (m Message) Origin() Origin {
+	return Origin{Topic: m.Topic, Partition: m.Partition, Offset: m.Offset, UnixMilli: m.Timestamp.UnixMilli()}
+}
+
+// String returns "topic:partition:offset".
+func (o Origin) String() string { return fmt.Sprintf("%s:%d:%d", o.Topic, o.Partition, o.Offset) }
+
+// Resolution is how a dead letter was settled.
+type Resolution string
+
+// The resolutions.
+const (
+	Replayed  Resolution = "replayed"  // the original event went through the handler
+	Corrected Resolution = "corrected" // another event went through in its place
+	Discarded Resolution = "discarded"
+)
+
+// Letter is a source record that could not be applied, and the reason.
+type Letter struct {
+	Source Message
+	Defect Defect
+	// Truncated says that Source was cut to fit the dead-letter topic.
+	Truncated bool
+}
+
+// Message returns the letter as a record for the given topic.
+func (l Letter) Message(topic string) Message {
+	reason := l.Defect.Reason[:min(len(l.Defect.Reason), maxReasonBytes)]
+	headers := append(withoutLetterHeaders(l.Source.Headers),
+		Header{headerReason, []byte(strings.ToValidUTF8(reason, ""))},
+		Header{headerCode, []byte(l.Defect.Code)},
+		Header{headerTopic, []byte(l.Source.Topic)},
+		Header{headerPartition, strconv.AppendInt(nil, int64(l.Source.Partition), 10)},
+		Header{headerOffset, strconv.AppendInt(nil, l.Source.Offset, 10)},
+		Header{headerTimestamp, l.Source.Timestamp.UTC().AppendFormat(nil, time.RFC3339Nano)},
+	)
+	if l.Truncated {
+		headers = append(headers, Header{headerTruncated, []byte("true")})
+	}
+	return Message{Topic: topic, Key: l.Source.Key, Value: l.Source.Value, Headers: headers}
+}
+
+// ParseLetter is the inverse of Letter.Message. If the headers of m name no
+// source record, it reports false and m stands as its own source.
+func ParseLetter(m Message) (Letter, bool) {
+	letter := Letter{
+		Source:    m,
+		Defect:    Defect{Code: Code(m.Header(headerCode)), Reason: string(m.Header(headerReason))},
+		Truncated: m.Header(headerTruncated) != nil,
+	}
+	letter.Source.Headers = withoutLetterHeaders(m.Headers)
+
+	topic := string(m.Header(headerTopic))
+	partition, partitionErr := strconv.ParseInt(string(m.Header(headerPartition)), 10, 32)
+	offset, offsetErr := strconv.ParseInt(string(m.Header(headerOffset)), 10, 64)
+	if topic == "" || CheckText(headerTopic, &topic) != nil || partitionErr != nil || offsetErr != nil {
+		return letter, false
+	}
+	letter.Source.Topic, letter.Source.Partition, letter.Source.Offset = topic, int32(partition), offset
+	if at, err := time.Parse(time.RFC3339Nano, string(m.Header(headerTimestamp))); err == nil {
+		letter.Source.Timestamp = at
+	}
+	return letter, true
+}
+
+// Cut returns a smaller, marked letter, or false if nothing is left to cut. It
+// halves the largest of value, key and headers, so the small parts stay whole.
+func (l Letter) Cut() (Letter, bool) {
+	m := &l.Source
+	headerBytes := m.Size() - len(m.Key) - len(m.Value)
+	switch largest := max(len(m.Value), len(m.Key), headerBytes); {
+	case largest == 0 && len(m.Headers) == 0:
+		return l, false
+	case largest == headerBytes:
+		m.Headers = slices.Clone(m.Headers)
+		slices.SortStableFunc(m.Headers, func(a, b Header) int {
+			return len(a.Name) + len(a.Value) - len(b.Name) - len(b.Value)
+		})
+		m.Headers = m.Headers[:len(m.Headers)/2]
+	case largest == len(m.Value):
+		m.Value = m.Value[:largest/2]
+	default:
+		m.Key = m.Key[:largest/2]
+	}
+	l.Truncated = true
+	return l, true
+}
+
+func withoutLetterHeaders(headers []Header) []Header {
+	ours := []string{headerReason, headerCode, headerTopic, headerPartition, headerOffset, headerTimestamp, headerTruncated}
+	return slices.DeleteFunc(slices.Clone(headers), func(h Header) bool {
+		return slices.ContainsFunc(ours, func(name string) bool { return sameName(h.Name, name) })
+	})
+}

@@ -1,0 +1,107 @@
+package handbook
+
+import (
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Event is a snapshot offered to the replica.
+type Event struct {
+	Record *Record
+	Mark   Mark
+}
+
+// Head is as much of a stored record as a plan needs.
+type Head struct {
+	Key     Key
+	Version int64
+	Name    string
+}
+
+// Rename says that projects in a region or city must show this name (HR-6).
+type Rename struct {
+	Key  Key
+	Name string
+	// Cause is the index of the last event that changed the name.
+	Cause int
+}
+
+// Plan is what a batch does to the replica. Its effect is that of applying the
+// events one by one, but each record is written once.
+type Plan struct {
+	// Outcomes has an entry for each event.
+	Outcomes []event.Outcome
+	// Inserts and Updates are whole snapshots (HR-3 to HR-5), in key order.
+	Inserts, Updates []Record
+	// Marks are those of the applied events.
+	Marks   []Mark
+	Renames []Rename
+}
+
+// slot follows one record through a batch.
+type slot struct {
+	Head
+	stored    bool
+	winner    *Record
+	renamedBy int
+}
+
+const notRenamed = -1
+
+// PlanBatch plans events, given in partition order, against the stored records
+// that they name and those of their marks that are in the inbox.
+func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
+	slots := make([]slot, 0, len(stored)+len(events))
+	index := make(map[Key]int, len(events))
+	for _, head := range stored {
+		index[head.Key] = len(slots)
+		slots = append(slots, slot{Head: head, stored: true, renamedBy: notRenamed})
+	}
+	inbox := make(map[Mark]bool, len(events))
+	for _, mark := range marked {
+		inbox[mark] = true
+	}
+
+	plan := Plan{Outcomes: make([]event.Outcome, len(events))}
+	for i, e := range events {
+		key := e.Record.Key()
+		at, exists := index[key]
+		switch {
+		case inbox[e.Mark]:
+			plan.Outcomes[i] = event.Duplicate
+			continue
+		case exists && !guard.admits(slots[at].Version, e.Record.Version):
+			plan.Outcomes[i] = event.Stale
+			continue
+		case !exists:
+			at, index[key] = len(slots), len(slots)
+			slots = append(slots, slot{Head: Head{Key: key}, renamedBy: i})
+		case slots[at].Name != e.Record.Name:
+			slots[at].renamedBy = i
+		}
+		plan.Outcomes[i] = event.Applied
+		slots[at].Version, slots[at].Name, slots[at].winner = e.Record.Version, e.Record.Name, e.Record
+		if e.Mark != (Mark{}) {
+			inbox[e.Mark] = true
+			plan.Marks = append(plan.Marks, e.Mark)
+		}
+	}
+	plan.collect(slots)
+	return plan
+}
+
+func (p *Plan) collect(slots []slot) {
+	slots = slices.DeleteFunc(slots, func(s slot) bool { return s.winner == nil })
+	slices.SortFunc(slots, func(a, b slot) int { return a.Key.Compare(b.Key) })
+	for _, s := range slots {
+		if s.stored {
+			p.Updates = append(p.Updates, *s.winner)
+		} else {
+			p.Inserts = append(p.Inserts, *s.winner)
+		}
+		if s.renamedBy != notRenamed && (s.Key.Kind == Region || s.Key.Kind == City) {
+			p.Renames = append(p.Renames, Rename{Key: s.Key, Name: s.Name, Cause: s.renamedBy})
+		}
+	}
+}

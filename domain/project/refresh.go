@@ -1,0 +1,72 @@
+package project
+
+import (
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+)
+
+// SystemActor is the author of the changes that a name refresh makes.
+const SystemActor = "system:handbook-sync"
+
+// Placement is where a project is, and the names that it shows for that place.
+type Placement struct {
+	ID         ID
+	Version    int64
+	RegionID   int64
+	RegionName string
+	CityID     int64
+	CityName   string
+}
+
+// Refresh tells a store to give a project these names, provided that it is still
+// at this Version, and to raise that version by one.
+type Refresh struct {
+	Placement
+	// Trace is that of the event which caused the refresh.
+	Trace event.Trace
+}
+
+// Filter selects the projects that are in any of the regions or cities.
+type Filter struct {
+	RegionIDs, CityIDs []int64
+	// All selects every project instead.
+	All bool
+}
+
+// Renames holds the names that projects must show, by region or city.
+type Renames map[handbook.Key]handbook.Rename
+
+// NewRenames indexes renames.
+func NewRenames(renames []handbook.Rename) Renames {
+	index := make(Renames, len(renames))
+	for _, rename := range renames {
+		index[rename.Key] = rename
+	}
+	return index
+}
+
+// FilterFor selects the projects that renames may concern.
+func FilterFor(renames []handbook.Rename) Filter {
+	var filter Filter
+	for _, rename := range renames {
+		if rename.Key.Kind == handbook.Region {
+			filter.RegionIDs = append(filter.RegionIDs, rename.Key.ID)
+		} else {
+			filter.CityIDs = append(filter.CityIDs, rename.Key.ID)
+		}
+	}
+	return filter
+}
+
+// Apply is the name refresh, HR-6. It returns p with current names, and the
+// renames that changed it: none if p showed those names already.
+func (r Renames) Apply(p Placement) (Placement, []handbook.Rename) {
+	var used []handbook.Rename
+	if rename, ok := r[handbook.Key{Kind: handbook.Region, ID: p.RegionID}]; ok && rename.Name != p.RegionName {
+		p.RegionName, used = rename.Name, append(used, rename)
+	}
+	if rename, ok := r[handbook.Key{Kind: handbook.City, ID: p.CityID}]; ok && rename.Name != p.CityName {
+		p.CityName, used = rename.Name, append(used, rename)
+	}
+	return p, used
+}

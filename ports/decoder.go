@@ -1,0 +1,22 @@
+package ports
+
+import (
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
+)
+
+// HandbookDecoder reads a record of the given kind from a message. Like every
+// decoder it is a pure function that is safe for concurrent use, so any error is
+// the message's own and makes it a dead letter. Return an *event.Defect to
+// choose the code. It sees no tombstone and no oversized value, and its result
+// is validated afterwards.
+type HandbookDecoder func(kind handbook.Kind, m event.Message) (handbook.Record, event.Metadata, error)
+
+// DimensionDecoder reads a dimension's row from a message, on the same terms as
+// a HandbookDecoder.
+type DimensionDecoder[R dimension.Row] func(m event.Message) (R, event.Metadata, error)
+
+// ProjectEncoder writes the payload of project-upserted for the built-in store.
+type ProjectEncoder func(p project.Project) ([]byte, error)

@@ -1,0 +1,22 @@
+package ports
+
+import "errors"
+
+var (
+	// ErrConflict means that a transaction lost a race: a deadlock, a
+	// serialization failure, or a row or mark that another instance inserted
+	// first. The batch is planned again.
+	ErrConflict = errors.New("transaction conflict")
+
+	// ErrNotMigrated means that a database, schema or table does not exist.
+	ErrNotMigrated = errors.New("run `pinsync migrate` to create the tables")
+
+	// ErrNoTopic means that a topic does not exist.
+	ErrNoTopic = errors.New("the topic does not exist: `pinsync topics` checks them all, and with --create makes those that pinsync writes")
+
+	// ErrTooLarge means that the broker refused one message for its size.
+	ErrTooLarge = errors.New("the message is too large for its topic")
+
+	// ErrRejected means that the broker refused one message for its content.
+	ErrRejected = errors.New("the broker rejected the message")
+)

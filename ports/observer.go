@@ -1,0 +1,72 @@
+package ports
+
+import (
+	"context"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Names of the built-in streams. Any other name is a host's dimension.
+const (
+	StreamHandbook  = "handbook"
+	StreamDeveloper = "developer"
+	StreamOutbox    = "outbox"
+)
+
+// Dependencies of a stream.
+const (
+	DependencyBroker = "broker"
+	DependencyStore  = "store"
+)
+
+// Observer turns what happens into metrics and traces. It is called from several
+// goroutines and must not block. No name that it is given comes from a payload.
+type Observer interface {
+	// Started announces a stream and its kinds: the handbook's four, a dimension's
+	// own name, or none for the outbox. It comes before any other call about it.
+	Started(stream string, kinds []string)
+
+	// Stored reports a batch once, after the store has committed it.
+	Stored(report BatchReport)
+
+	// Retrying reports a failure that will be retried.
+	Retrying(stream string)
+
+	// Lag reports the Kafka timestamp of the oldest event of a kind that is not
+	// stored yet, or zero if there is none. It holds until the next report.
+	Lag(stream, kind string, oldest time.Time)
+
+	// Reachable reports whether a dependency answered its last check.
+	Reachable(stream, dependency string, up bool)
+
+	// Relayed reports events that the broker has acknowledged.
+	Relayed(events int)
+
+	// Backlog reports what waits in the outbox. It holds until the next report.
+	Backlog(backlog Backlog)
+
+	// Span starts a span, named "{stream} {step}" and linked to the traces of the
+	// events that it works on. The caller ends it with the step's result.
+	Span(ctx context.Context, stream, step string, links []event.Trace) (context.Context, func(error))
+}
+
+// BatchReport describes one stored batch.
+type BatchReport struct {
+	Stream string
+	// Kinds describes the events of each kind in the batch.
+	Kinds map[string]KindReport
+	// Rows counts the rows written, after superseded snapshots were left out.
+	Rows int
+	// Projects counts the projects that got a new name.
+	Projects int
+	// Oldest is the earliest event time among the applied events, or zero.
+	Oldest time.Time
+}
+
+// KindReport counts the events of one kind.
+type KindReport struct {
+	event.Tally
+	UnknownContracts int
+	UnknownEnums     int
+}

@@ -1,0 +1,38 @@
+package ports
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/project"
+)
+
+// ProjectStore is a table of projects, as one transaction sees it. A host with a
+// table of its own implements these two methods.
+type ProjectStore interface {
+	// Find gives each project that filter selects to page, in as many calls as it
+	// likes; page calls Refresh and other methods of the transaction. Locking the
+	// projects in id order spares conflicts but is optional. With filter.All it
+	// must not lock.
+	Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error
+
+	// Refresh gives each project that is still at the stated version its new
+	// names, the next version and project.SystemActor as its author, and changes
+	// nothing else. It returns one event for each project that it changed, with
+	// the project's id as AggregateID; the others are conflicts and are read
+	// again. The events go to the outbox, except those with a nil Payload.
+	Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error)
+}
+
+// ProjectRepository is a ProjectStore of whole projects, as the built-in ones are.
+type ProjectRepository interface {
+	ProjectStore
+
+	// Get returns the projects that exist among ids, in id order, unlocked.
+	Get(ctx context.Context, ids ...project.ID) ([]project.Project, error)
+
+	// Save stores p with the next version and a later UpdatedAt, and returns it
+	// with its event. It returns project.ErrVersionConflict, leaving the
+	// transaction usable, unless p.Version is the stored one, or 0 for a new project.
+	Save(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error)
+}
