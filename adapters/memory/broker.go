@@ -1,0 +1,135 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+var _ ports.Broker = (*Broker)(nil)
+
+// Broker is a Kafka that never compacts or expires a message. As Kafka does by
+// default, it refuses a message over 1 MiB and keeps timestamps to the millisecond.
+type Broker struct {
+	// mu also guards every group, consumer and claim.
+	mu     sync.Mutex
+	topics map[string]*topic
+	groups map[string]*group
+	// changed is closed, and replaced, when a waiting Poll may have work.
+	changed chan struct{}
+}
+
+// NewBroker returns a broker with no topics.
+func NewBroker() *Broker {
+	return &Broker{topics: map[string]*topic{}, groups: map[string]*group{}, changed: make(chan struct{})}
+}
+
+// CreateTopic creates a topic of at least one partition, unless it exists.
+func (b *Broker) CreateTopic(name string, partitions int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.topics[name] != nil {
+		return
+	}
+	b.topics[name] = newTopic(name, max(partitions, 1))
+	for _, g := range b.groups {
+		if len(g.subscribers(name)) > 0 {
+			b.rebalance(g)
+		}
+	}
+}
+
+// Messages returns all that a topic holds, by partition and then offset.
+func (b *Broker) Messages(topic string) []event.Message {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var messages []event.Message
+	if t := b.topics[topic]; t != nil {
+		for _, log := range t.logs {
+			messages = append(messages, log.read(0, log.end())...)
+		}
+	}
+	return messages
+}
+
+// Publish implements ports.Publisher.
+func (b *Broker) Publish(ctx context.Context, messages []event.Message) []error {
+	if err := ctx.Err(); err != nil {
+		return slices.Repeat([]error{err}, len(messages))
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	errs := make([]error, len(messages))
+	for i, m := range messages {
+		t, err := b.topic(m.Topic)
+		if err == nil {
+			err = t.append(m)
+		}
+		errs[i] = err
+	}
+	b.wake()
+	return errs
+}
+
+// Bounds implements ports.Log.
+func (b *Broker) Bounds(ctx context.Context, topic string) ([]event.Span, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t, err := b.topic(topic)
+	if err != nil {
+		return nil, err
+	}
+	bounds := make([]event.Span, len(t.logs))
+	for i, log := range t.logs {
+		bounds[i] = event.Span{Partition: log.partition, To: log.end()}
+	}
+	return bounds, ctx.Err()
+}
+
+// Read implements ports.Log.
+func (b *Broker) Read(ctx context.Context, span event.Span) (messages []event.Message, next int64, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t, err := b.topic(span.Partition.Topic)
+	if err != nil {
+		return nil, 0, err
+	}
+	i := slices.IndexFunc(t.logs, func(l *partitionLog) bool { return l.partition == span.Partition })
+	if i < 0 || span.From < 0 || span.From >= span.To || span.To > t.logs[i].end() {
+		return nil, 0, fmt.Errorf("memory: span %+v is empty or out of bounds", span)
+	}
+	next = min(span.To, span.From+pageSize)
+	return t.logs[i].read(span.From, next), next, ctx.Err()
+}
+
+// Committed implements ports.Log.
+func (b *Broker) Committed(ctx context.Context, group, topic string) (event.Positions, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, err := b.topic(topic); err != nil {
+		return nil, err
+	}
+	committed := event.Positions{}
+	for partition, next := range b.group(group).committed {
+		if partition.Topic == topic {
+			committed[partition] = next
+		}
+	}
+	return committed, ctx.Err()
+}
+
+func (b *Broker) topic(name string) (*topic, error) {
+	if t := b.topics[name]; t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("%s: %w", name, ports.ErrNoTopic)
+}
+
+func (b *Broker) wake() {
+	close(b.changed)
+	b.changed = make(chan struct{})
+}

@@ -1,0 +1,63 @@
+package memory
+
+import (
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+type claim struct {
+	owner *consumer
+	log   *partitionLog
+
+	next, committed int64
+	// rewritten says that the claim was to start past the log's end, and that no
+	// delivery has told so yet.
+	rewritten       bool
+	paused, revoked bool
+}
+
+func newClaim(owner *consumer, log *partitionLog, start int64) *claim {
+	c := &claim{owner: owner, log: log, rewritten: start > log.end()}
+	if start > 0 && !c.rewritten {
+		c.next, c.committed = start, start
+	}
+	return c
+}
+
+func (c *claim) Revoked() bool {
+	c.owner.broker.mu.Lock()
+	defer c.owner.broker.mu.Unlock()
+	return c.revoked
+}
+
+func (c *claim) Commit(next int64) {
+	c.unlessRevoked(func() { c.committed, c.owner.group.committed[c.log.partition] = next, next })
+}
+
+func (c *claim) Pause() { c.unlessRevoked(func() { c.paused = true }) }
+
+func (c *claim) Resume() {
+	c.unlessRevoked(func() {
+		c.paused = false
+		c.owner.broker.wake()
+	})
+}
+
+func (c *claim) unlessRevoked(fn func()) {
+	c.owner.broker.mu.Lock()
+	defer c.owner.broker.mu.Unlock()
+	if !c.revoked {
+		fn()
+	}
+}
+
+// take delivers up to limit messages. The caller holds the broker's mutex.
+func (c *claim) take(limit int) (ports.Delivery, bool) {
+	count := min(c.log.end()-c.next, int64(limit))
+	if c.paused || count <= 0 {
+		return ports.Delivery{}, false
+	}
+	span := event.Span{Partition: c.log.partition, From: c.next, To: c.next + count, Rewritten: c.rewritten}
+	c.next, c.rewritten = span.To, false
+	return ports.Delivery{Claim: c, Span: span, Messages: c.log.read(span.From, span.To)}, true
+}

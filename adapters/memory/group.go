@@ -1,0 +1,67 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+type group struct {
+	members   []*consumer
+	committed event.Positions
+}
+
+// Subscribe implements ports.Subscriber. Whenever a member joins or leaves, or a
+// subscribed topic appears, all of the group's claims are revoked and its
+// partitions dealt out again. sub.Resume is called from Poll.
+func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.Consumer, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	g := b.group(sub.Group)
+	c := &consumer{broker: b, group: g, topics: slices.Clone(sub.Topics), resume: sub.Resume}
+	g.members = append(g.members, c)
+	b.rebalance(g)
+	return c, nil
+}
+
+func (b *Broker) leave(c *consumer) {
+	c.revoke()
+	c.group.members = slices.DeleteFunc(c.group.members, func(member *consumer) bool { return member == c })
+	b.rebalance(c.group)
+}
+
+func (b *Broker) rebalance(g *group) {
+	for _, member := range g.members {
+		member.revoke()
+	}
+	dealt := 0
+	for _, name := range slices.Sorted(maps.Keys(b.topics)) {
+		members := g.subscribers(name)
+		if len(members) == 0 {
+			continue
+		}
+		for _, log := range b.topics[name].logs {
+			member := members[dealt%len(members)]
+			member.assigned = append(member.assigned, log)
+			dealt++
+		}
+	}
+	b.wake()
+}
+
+func (b *Broker) group(name string) *group {
+	if b.groups[name] == nil {
+		b.groups[name] = &group{committed: event.Positions{}}
+	}
+	return b.groups[name]
+}
+
+func (g *group) subscribers(topic string) []*consumer {
+	return slices.DeleteFunc(slices.Clone(g.members), func(c *consumer) bool { return !slices.Contains(c.topics, topic) })
+}

@@ -1,0 +1,164 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+var (
+	_ ports.ReplicaStore = (*Store)(nil)
+	_ ports.Outbox       = (*Store)(nil)
+)
+
+// Store is a handbook replica with its inbox, positions, ledger and outbox.
+//
+// Transactions take turns, so calling Atomically or ExpireMarks inside
+// Atomically waits until the context ends. Every other method, View included,
+// sees only what is committed and never waits for a transaction.
+type Store struct {
+	ledger
+	outbox
+
+	projects func(*Tx) ports.ProjectStore
+	// turn is a mutex that a context can interrupt.
+	turn chan struct{}
+	// commitMu keeps a view from opening between two tables of one commit.
+	commitMu sync.Mutex
+
+	records   table[handbook.Key, handbook.Record]
+	marks     table[handbook.Mark, time.Time]
+	positions table[groupPartition, int64]
+}
+
+type groupPartition struct {
+	group     string
+	partition event.Partition
+}
+
+// NewStore returns an empty store. It calls projects, which may be nil for no
+// project table, as each transaction or view begins. Pass [Projects.In] for the
+// built-in table. A host's own table undoes its changes with [Tx.OnRollback], and
+// needs a mutex if views run alongside transactions.
+func NewStore(projects func(*Tx) ports.ProjectStore) *Store {
+	return &Store{
+		outbox:   outbox{enqueued: make(chan struct{}, 1)},
+		projects: projects,
+		turn:     make(chan struct{}, 1),
+	}
+}
+
+// Atomically implements ports.ReplicaStore. It gives fn a *Tx.
+func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	return s.inTurn(ctx, func() error {
+		tx := s.open(&Tx{})
+		defer tx.end()
+		if err := cmp.Or(fn(ctx, tx), ctx.Err()); err != nil {
+			return err
+		}
+		s.commitMu.Lock()
+		defer s.commitMu.Unlock()
+		tx.commit()
+		return nil
+	})
+}
+
+// View implements ports.ReplicaStore. It gives fn a *Tx that refuses to write or lock.
+func (s *Store) View(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return fn(ctx, s.open(&Tx{readOnly: true}))
+}
+
+// Records implements ports.ReplicaStore.
+func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
+	keys := make([]handbook.Key, len(ids))
+	for i, id := range ids {
+		keys[i] = handbook.Key{Kind: kind, ID: id}
+	}
+	committed := rows[handbook.Key, handbook.Record]{committed: s.records.snapshot()}
+	return readRecords(committed, keys), ctx.Err()
+}
+
+// Scan implements ports.ReplicaStore.
+func (s *Store) Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
+	var records []handbook.Record
+	for key, record := range s.records.snapshot() {
+		if key.Kind == kind {
+			records = append(records, cloneRecord(record))
+		}
+	}
+	slices.SortFunc(records, func(a, b handbook.Record) int { return cmp.Compare(a.ID, b.ID) })
+	return paginate(ctx, records, page)
+}
+
+// Count implements ports.ReplicaStore.
+func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
+	var count int64
+	for key := range s.records.snapshot() {
+		if key.Kind == kind {
+			count++
+		}
+	}
+	return count, ctx.Err()
+}
+
+// Positions implements ports.ReplicaStore.
+func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
+	positions := event.Positions{}
+	for key, next := range s.positions.snapshot() {
+		if key.group == group {
+			positions[key.partition] = next
+		}
+	}
+	return positions, ctx.Err()
+}
+
+// ExpireMarks implements ports.ReplicaStore.
+func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error) {
+	expired := 0
+	err := s.inTurn(ctx, func() error {
+		cutoff := time.Now().Add(-age)
+		s.marks.edit(func(marks map[handbook.Mark]time.Time) {
+			for mark, at := range marks {
+				if expired < limit && !at.After(cutoff) {
+					delete(marks, mark)
+					expired++
+				}
+			}
+		})
+		return nil
+	})
+	return expired, err
+}
+
+func (s *Store) inTurn(ctx context.Context, fn func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		return fn()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s *Store) open(tx *Tx) *Tx {
+	s.commitMu.Lock()
+	defer s.commitMu.Unlock()
+	tx.outbox = &s.outbox
+	tx.records, tx.marks, tx.positions = s.records.in(tx), s.marks.in(tx), s.positions.in(tx)
+	if s.projects != nil {
+		tx.projects = s.projects(tx)
+	}
+	return tx
+}

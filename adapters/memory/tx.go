@@ -1,0 +1,142 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+var _ ports.Tx = (*Tx)(nil)
+
+var errReadOnly = errors.New("memory: a view, or a transaction that has ended, can neither write nor lock")
+
+// Tx is a transaction of a Store. Like a database's, it is for one goroutine.
+type Tx struct {
+	readOnly bool
+	// undo runs backwards on a rollback, and apply forwards on a commit.
+	undo, apply []func()
+
+	records   rows[handbook.Key, handbook.Record]
+	marks     rows[handbook.Mark, time.Time]
+	positions rows[groupPartition, int64]
+	outbox    *outbox
+	projects  ports.ProjectStore
+}
+
+// savepoint is the lengths of a transaction's two logs.
+type savepoint struct{ undo, apply int }
+
+// OnRollback has undo called if the transaction, or the Attempt under way, fails.
+// Later functions run first.
+func (tx *Tx) OnRollback(undo func()) { tx.undo = append(tx.undo, undo) }
+
+// Attempt implements ports.Tx.
+func (tx *Tx) Attempt(ctx context.Context, fn func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	start := savepoint{undo: len(tx.undo), apply: len(tx.apply)}
+	err := fn()
+	if err != nil {
+		tx.rollBackTo(start)
+	}
+	return err
+}
+
+// Projects implements ports.Tx.
+func (tx *Tx) Projects() ports.ProjectStore { return tx.projects }
+
+// Marked implements ports.Tx.
+func (tx *Tx) Marked(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error) {
+	marked := slices.DeleteFunc(slices.Clone(marks), func(mark handbook.Mark) bool {
+		_, ok := tx.marks.get(mark)
+		return !ok
+	})
+	slices.SortFunc(marked, func(a, b handbook.Mark) int { return slices.Compare(a[:], b[:]) })
+	return slices.Compact(marked), ctx.Err()
+}
+
+// Mark implements ports.Tx.
+func (tx *Tx) Mark(ctx context.Context, marks []handbook.Mark) error {
+	if err := tx.checkWritable(ctx); err != nil {
+		return err
+	}
+	now := time.Now()
+	for _, mark := range marks {
+		if _, exists := tx.marks.get(mark); exists {
+			return fmt.Errorf("%w: mark %x is in the inbox", ports.ErrConflict, mark)
+		}
+		tx.marks.put(mark, now)
+	}
+	return nil
+}
+
+// LockPositions implements ports.Tx.
+func (tx *Tx) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
+	if err := tx.checkWritable(ctx); err != nil {
+		return nil, err
+	}
+	positions := event.Positions{}
+	for _, partition := range partitions {
+		if next, ok := tx.positions.get(groupPartition{group, partition}); ok {
+			positions[partition] = next
+		}
+	}
+	return positions, nil
+}
+
+// SetPositions implements ports.Tx.
+func (tx *Tx) SetPositions(ctx context.Context, group string, positions event.Positions) error {
+	if err := tx.checkWritable(ctx); err != nil {
+		return err
+	}
+	for partition, next := range positions {
+		tx.positions.put(groupPartition{group, partition}, next)
+	}
+	return nil
+}
+
+// Enqueue implements ports.Tx.
+func (tx *Tx) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+	if err := tx.checkWritable(ctx); err != nil || len(events) == 0 {
+		return err
+	}
+	entries := newEntries(events)
+	tx.onCommit(func() { tx.outbox.add(entries) })
+	return nil
+}
+
+func (tx *Tx) checkWritable(ctx context.Context) error {
+	if tx.readOnly {
+		return errReadOnly
+	}
+	return ctx.Err()
+}
+
+func (tx *Tx) onCommit(apply func()) { tx.apply = append(tx.apply, apply) }
+
+func (tx *Tx) commit() {
+	for _, apply := range tx.apply {
+		apply()
+	}
+	tx.undo, tx.apply = nil, nil
+}
+
+func (tx *Tx) rollBackTo(start savepoint) {
+	for _, undo := range slices.Backward(tx.undo[start.undo:]) {
+		undo()
+	}
+	tx.undo, tx.apply = tx.undo[:start.undo], tx.apply[:start.apply]
+}
+
+// end undoes whatever was not committed.
+func (tx *Tx) end() {
+	tx.rollBackTo(savepoint{})
+	tx.readOnly = true
+}
