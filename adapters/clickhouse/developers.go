@@ -1,0 +1,51 @@
+package clickhouse
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+const developerDDL = `(
+    DeveloperId UUID,
+    Name String,
+    LegalName Nullable(String),
+    Status LowCardinality(String),
+    LogoFileId Nullable(UUID),
+    SourceVersion Int64,
+    UpsertedAt DateTime64(9, 'UTC')
+)
+ENGINE = ReplacingMergeTree(UpsertedAt)
+ORDER BY DeveloperId`
+
+// developerRow is a dimension.Developer with tags.
+type developerRow struct {
+	ID            uuid.UUID        `ch:"DeveloperId"`
+	Name          string           `ch:"Name"`
+	LegalName     *string          `ch:"LegalName"`
+	Status        dimension.Status `ch:"Status,lc"`
+	LogoFileID    *uuid.UUID       `ch:"LogoFileId"`
+	SourceVersion int64            `ch:"SourceVersion"`
+	UpsertedAt    time.Time        `ch:"UpsertedAt"`
+}
+
+var (
+	// This compiles only while the two have the same fields in the same order, so
+	// the layout of one serves the other and no row is copied.
+	_ = developerRow(dimension.Developer{})
+
+	_ ports.DimensionStore[dimension.Developer] = (*Table[dimension.Developer])(nil)
+)
+
+// NewDevelopers returns the table dim_developer.
+func NewDevelopers(db *DB) *Table[dimension.Developer] {
+	return &Table[dimension.Developer]{
+		db:      db,
+		spec:    TableSpec{Name: "dim_developer", KeyColumn: "DeveloperId", DDL: developerDDL},
+		columns: layoutOf(reflect.TypeFor[developerRow]()),
+	}
+}

@@ -1,0 +1,150 @@
+package clickhouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+const maxConns = 8
+
+var errClosed = errors.New("the database is closed")
+
+// pool lends connections to calls, and bounds how long a call may take.
+type pool struct {
+	server   endpoint
+	timeout  time.Duration
+	timedOut error
+
+	turns chan struct{} // holds a token for each call that has a connection
+	idle  chan *conn
+
+	mu       sync.Mutex // orders the start of a call and shutDown
+	open     context.Context
+	shutDown context.CancelFunc
+	calls    sync.WaitGroup
+}
+
+func newPool(server endpoint, timeout time.Duration) *pool {
+	p := &pool{
+		server:   server,
+		timeout:  timeout,
+		timedOut: fmt.Errorf("no answer from %s within %s", server.addr, timeout),
+		turns:    make(chan struct{}, maxConns),
+		idle:     make(chan *conn, maxConns),
+	}
+	p.open, p.shutDown = context.WithCancel(context.Background())
+	return p
+}
+
+// do runs call, which must be safe to repeat, on a connection of its own. When
+// ctx ends or the time is up it returns at once, while call may still be running.
+func (p *pool) do(ctx context.Context, call func(*conn) error) error {
+	limited, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(p.timeout, func() { cancel(p.timedOut) }).Stop()
+	defer context.AfterFunc(p.open, func() { cancel(errClosed) })()
+
+	result := make(chan error, 1)
+	if !p.start(func() { result <- p.run(limited, call) }) {
+		return errClosed
+	}
+	select {
+	case err := <-result:
+		if err == nil || limited.Err() == nil {
+			return classify(err)
+		}
+	case <-limited.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return context.Cause(limited)
+}
+
+func (p *pool) start(call func()) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.open.Err() != nil {
+		return false
+	}
+	p.calls.Go(call)
+	return true
+}
+
+func (p *pool) run(ctx context.Context, call func(*conn) error) error {
+	select {
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	select {
+	case c := <-p.idle:
+		err := p.attempt(ctx, c, call)
+		if err == nil || fromServer(err) || errors.Is(context.Cause(ctx), context.Canceled) {
+			return err
+		}
+		// The link died while idle, as in a restart, and so did its neighbours.
+		p.closeIdle()
+		if ctx.Err() != nil {
+			return err
+		}
+	default:
+	}
+
+	c, err := newConn(p.server)
+	if err != nil {
+		return err
+	}
+	return p.attempt(ctx, c, call)
+}
+
+// attempt runs call on c, which it then keeps for the next call or closes.
+func (p *pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (err error) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		c.close()
+	})
+	defer func() {
+		// The client panics on what it cannot parse, and on this goroutine the host
+		// could not recover.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the client failed: %v", cause)
+		}
+		switch {
+		case !stop():
+			<-interrupted
+		case err != nil || c.closed.Load():
+			c.close()
+		default:
+			p.idle <- c // There is room: a connection is made only when none is idle.
+		}
+	}()
+	return call(c)
+}
+
+func (p *pool) closeIdle() {
+	for {
+		select {
+		case c := <-p.idle:
+			c.close()
+		default:
+			return
+		}
+	}
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	p.shutDown()
+	p.mu.Unlock()
+	p.calls.Wait()
+	p.closeIdle()
+}
