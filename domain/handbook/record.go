@@ -74,6 +74,17 @@ type Record struct {
 // Key identifies r.
 func (r Record) Key() Key { return Key{Kind: r.Kind, ID: r.ID} }
 
+// Parents returns the keys of the records that r refers to, which need not exist (HR-4).
+func (r Record) Parents() []Key {
+	var parents []Key
+	for kind, id := range [...]*int64{Country: r.CountryID, Region: r.RegionID, Currency: r.DefaultCurrencyID} {
+		if id != nil {
+			parents = append(parents, Key{Kind: Kind(kind), ID: *id})
+		}
+	}
+	return parents
+}
+
 // Validate returns an *event.Defect if r may not enter the replica. For the
 // horizon, see event.Horizon.
 func (r Record) Validate(horizon time.Time) error {

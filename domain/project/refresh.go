@@ -18,6 +18,11 @@ type Placement struct {
 	CityName   string
 }
 
+// Places returns the keys of p's region and city.
+func (p Placement) Places() []handbook.Key {
+	return []handbook.Key{{Kind: handbook.Region, ID: p.RegionID}, {Kind: handbook.City, ID: p.CityID}}
+}
+
 // Refresh tells a store to give a project these names, provided that it is still
 // at this Version, and to raise that version by one.
 type Refresh struct {

@@ -1,0 +1,170 @@
+package app
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// maxBatchBytes closes a batch of large messages early, to bound memory.
+const maxBatchBytes = 32 << 20
+
+// part is a run of one partition's messages.
+type part[R any] struct {
+	claim   ports.Claim
+	span    event.Span
+	items   []*item[R]
+	bytes   int
+	arrived time.Time
+}
+
+// split leaves p its first n items and returns the rest.
+func (p *part[R]) split(n int) *part[R] {
+	at := p.items[n].message.Offset
+	rest := &part[R]{
+		claim: p.claim, span: event.Span{Partition: p.span.Partition, From: at, To: p.span.To},
+		items: p.items[n:], bytes: p.bytes * (len(p.items) - n) / len(p.items), arrived: p.arrived,
+	}
+	p.items, p.span.To, p.bytes = p.items[:n], at, p.bytes-rest.bytes
+	return rest
+}
+
+// queue forms batches, in partition order. A partition whose batch failed sits
+// out until the next retry and is not fetched meanwhile, so the others go on and
+// memory stays bounded.
+type queue[R any] struct {
+	batchSize int
+	linger    time.Duration
+	retry     Backoff
+
+	parts    []*part[R]
+	paused   map[ports.Claim]bool // not fetched until its parts are stored
+	blocked  map[ports.Claim]bool // not tried until retryAt
+	retryAt  time.Time
+	failures int
+}
+
+func newQueue[R any](batchSize int, linger time.Duration, retry Backoff) *queue[R] {
+	return &queue[R]{
+		batchSize: batchSize, linger: linger, retry: retry,
+		paused: map[ports.Claim]bool{}, blocked: map[ports.Claim]bool{},
+	}
+}
+
+func (q *queue[R]) add(parts []*part[R], now time.Time) {
+	for _, p := range parts {
+		p.arrived = now
+		for _, it := range p.items {
+			p.bytes += len(it.message.Value)
+		}
+	}
+	q.parts = append(q.parts, parts...)
+}
+
+func (q *queue[R]) full() bool {
+	var items, bytes int
+	for _, p := range q.parts {
+		if !q.blocked[p.claim] {
+			items, bytes = items+len(p.items), bytes+p.bytes
+		}
+	}
+	return items >= q.batchSize || bytes >= maxBatchBytes
+}
+
+// due returns when the next batch is to be stored, if any part can be.
+func (q *queue[R]) due() (time.Time, bool) {
+	first := slices.IndexFunc(q.parts, func(p *part[R]) bool { return !q.blocked[p.claim] })
+	switch {
+	case first < 0:
+		return time.Time{}, false
+	case q.full():
+		return q.parts[first].arrived, true
+	}
+	return q.parts[first].arrived.Add(q.linger), true
+}
+
+// alarm fires when take may have something new to give.
+func (q *queue[R]) alarm() <-chan time.Time {
+	at, ok := q.due()
+	if len(q.blocked) > 0 && (!ok || q.retryAt.Before(at)) {
+		at, ok = q.retryAt, true
+	}
+	if !ok {
+		return nil
+	}
+	return time.After(time.Until(at))
+}
+
+// take removes and returns a batch if one is due.
+func (q *queue[R]) take(now time.Time) []*part[R] {
+	q.dropRevoked()
+	if !now.Before(q.retryAt) {
+		clear(q.blocked)
+	}
+	if at, ok := q.due(); !ok || now.Before(at) {
+		return nil
+	}
+	return q.takeNow()
+}
+
+// takeNow removes and returns a batch, however small.
+func (q *queue[R]) takeNow() []*part[R] {
+	var batch, rest []*part[R]
+	room := q.batchSize
+	for _, p := range q.parts {
+		switch {
+		case room == 0 || q.blocked[p.claim]:
+			rest = append(rest, p)
+			continue
+		case len(p.items) > room:
+			rest = append(rest, p.split(room))
+		}
+		batch, room = append(batch, p), room-len(p.items)
+	}
+	q.parts = rest
+	return batch
+}
+
+// failed puts a batch back, holds up the partitions concerned, and returns the
+// time until they are tried again.
+func (q *queue[R]) failed(batch, concerned []*part[R], now time.Time) time.Duration {
+	q.parts = slices.Concat(batch, q.parts)
+	if len(q.blocked) == 0 {
+		q.retryAt = now.Add(q.retry.after(q.failures))
+		q.failures++
+	}
+	for _, p := range concerned {
+		p.claim.Pause()
+		q.paused[p.claim], q.blocked[p.claim] = true, true
+	}
+	return max(0, q.retryAt.Sub(now))
+}
+
+// stored resumes those of a batch's partitions that have nothing left waiting.
+func (q *queue[R]) stored(batch []*part[R]) {
+	for _, p := range batch {
+		if q.paused[p.claim] && !slices.ContainsFunc(q.parts, func(other *part[R]) bool { return other.claim == p.claim }) {
+			p.claim.Resume()
+			delete(q.paused, p.claim)
+		}
+	}
+	if len(q.paused) == 0 {
+		q.failures = 0
+	}
+}
+
+// dropRevoked forgets partitions that are now another member's work.
+func (q *queue[R]) dropRevoked() {
+	// One answer for each claim: a part dropped between two that stay would be a gap.
+	revoked := map[ports.Claim]bool{}
+	for _, p := range q.parts {
+		if p.claim.Revoked() {
+			revoked[p.claim] = true
+			delete(q.paused, p.claim)
+			delete(q.blocked, p.claim)
+		}
+	}
+	q.parts = slices.DeleteFunc(q.parts, func(p *part[R]) bool { return revoked[p.claim] })
+}

@@ -1,0 +1,120 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// refreshed is what a name refresh did.
+type refreshed struct {
+	projects int
+	// byRename counts projects; one that got two names counts for both.
+	byRename map[handbook.Rename]int
+	// causes is what the Cause of each rename indexes.
+	causes []*handbookItem
+}
+
+// lostRefresh lists the renames whose projects kept changing under the refresh.
+type lostRefresh struct{ renames []handbook.Rename }
+
+func (l *lostRefresh) Error() string {
+	return fmt.Sprintf("the projects of %s were edited during their name refresh", l.renames[0].Key)
+}
+
+// refresh carries renames into the projects and enqueues their events (HR-6).
+// Projects that were edited meanwhile are read again, in up to so many passes.
+func (r *replica) refresh(
+	ctx context.Context, tx ports.Tx, renames []handbook.Rename, passes int, traceOf func(cause int) event.Trace,
+) (done refreshed, err error) {
+	projects := tx.Projects()
+	if projects == nil || len(renames) == 0 {
+		return refreshed{}, nil
+	}
+	ctx, end := r.observer.Span(ctx, r.name, "refresh", nil)
+	defer func() { end(err) }()
+
+	f := refresher{
+		tx: tx, projects: projects, all: renames, traceOf: traceOf,
+		traces: map[int]event.Trace{}, done: refreshed{byRename: map[handbook.Rename]int{}},
+	}
+	for range passes {
+		f.lost = project.Renames{}
+		err := projects.Find(ctx, project.FilterFor(renames), func(page []project.Placement) error {
+			return f.refreshPage(ctx, page)
+		})
+		if err != nil || len(f.lost) == 0 {
+			return f.done, err
+		}
+		renames = slices.Collect(maps.Values(f.lost))
+	}
+	return refreshed{}, &lostRefresh{renames: renames}
+}
+
+type refresher struct {
+	tx       ports.Tx
+	projects ports.ProjectStore
+	all      []handbook.Rename
+	index    project.Renames // of all, built once a project turns up: most new cities have none
+	traceOf  func(cause int) event.Trace
+	traces   map[int]event.Trace
+	done     refreshed
+	lost     project.Renames
+}
+
+func (f *refresher) refreshPage(ctx context.Context, page []project.Placement) error {
+	if f.index == nil && len(page) > 0 {
+		f.index = project.NewRenames(f.all)
+	}
+	type pending struct {
+		renames []handbook.Rename
+		trace   event.Trace
+	}
+	refreshes := make([]project.Refresh, 0, len(page))
+	waiting := make(map[project.ID]pending, len(page))
+	for _, stored := range page {
+		if renamed, used := f.index.Apply(stored); len(used) > 0 {
+			trace := f.trace(max(used[0].Cause, used[len(used)-1].Cause))
+			refreshes = append(refreshes, project.Refresh{Placement: renamed, Trace: trace})
+			waiting[stored.ID] = pending{used, trace}
+		}
+	}
+	if len(refreshes) == 0 {
+		return nil
+	}
+
+	events, err := f.projects.Refresh(ctx, refreshes)
+	if err != nil {
+		return err
+	}
+	for i, e := range events {
+		p, asked := waiting[e.AggregateID]
+		if !asked {
+			return fmt.Errorf("the project store returned an event for %s, which it was not asked to refresh, or two", e.AggregateID)
+		}
+		delete(waiting, e.AggregateID)
+		events[i].Trace = p.trace
+		f.done.projects++
+		for _, rename := range p.renames {
+			f.done.byRename[rename]++
+		}
+	}
+	for _, p := range waiting {
+		maps.Copy(f.lost, project.NewRenames(p.renames))
+	}
+	return f.tx.Enqueue(ctx, slices.DeleteFunc(events, func(e event.Outgoing) bool { return e.Payload == nil })...)
+}
+
+// trace gives all the projects of one cause the same trace, also a new one.
+func (f *refresher) trace(cause int) event.Trace {
+	if _, known := f.traces[cause]; !known {
+		f.traces[cause] = f.traceOf(cause)
+	}
+	return f.traces[cause]
+}

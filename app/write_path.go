@@ -1,0 +1,64 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Resolve checks a project's references against the replica and returns their
+// names, or a *handbook.ReferenceError. had is what the project referred to
+// before, or zero for a new one: an archived record may stay but not be chosen.
+//
+// The records stay share-locked until tx ends, so a concurrent rename either
+// comes first or sees the saved project. Call Resolve before locking or writing
+// the project's row: the rename takes its locks in that order too.
+func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (handbook.Names, error) {
+	records, err := tx.Share(ctx, refs.Keys())
+	if err != nil {
+		return handbook.Names{}, err
+	}
+	return handbook.Resolve(refs, had, records)
+}
+
+// SaveProject creates or updates a project of the built-in store: it resolves the
+// names, raises the version and enqueues project-upserted under trace, which may
+// be zero. p.Version is the version that the caller read, or 0 for a new project;
+// any other gives project.ErrVersionConflict.
+func SaveProject(ctx context.Context, tx ports.Tx, p project.Project, trace event.Trace) (project.Project, error) {
+	projects, ok := tx.Projects().(ports.ProjectRepository)
+	if !ok {
+		return project.Project{}, errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
+	}
+	if err := p.Validate(); err != nil {
+		return project.Project{}, err
+	}
+
+	var before project.Project
+	stored, err := projects.Get(ctx, p.ID)
+	if err != nil {
+		return project.Project{}, err
+	}
+	if len(stored) > 0 {
+		before = stored[0]
+	}
+	if before.Version != p.Version {
+		return project.Project{}, project.ErrVersionConflict
+	}
+
+	names, err := Resolve(ctx, tx, p.References, before.References)
+	if err != nil {
+		return project.Project{}, err
+	}
+	p.RegionName, p.CityName = names.Region, names.City
+	saved, upserted, err := projects.Save(ctx, p)
+	if err != nil {
+		return project.Project{}, err
+	}
+	upserted.Trace = trace
+	return saved, tx.Enqueue(ctx, upserted)
+}
