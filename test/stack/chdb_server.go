@@ -1,0 +1,59 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+)
+
+// chDBServer launches the chDB engine in a helper process, with a relay on the
+// native address.
+type chDBServer struct {
+	library string
+	addrs   clickHouseAddrs
+	client  *ClickHouse
+}
+
+func (s chDBServer) launch(ctx context.Context, dir string) (instance, error) {
+	self, err := helperExecutable()
+	if err != nil {
+		return nil, err
+	}
+	engineAddr, err := freeAddr(ctx)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := command{dir: dir, args: []string{
+		"env", roleEnv + "=" + roleChDB, self, s.library,
+		"--path=" + filepath.Join(dir, "data"),
+		"--listen_host=" + loopback.String(),
+		fmt.Sprintf("--tcp_port=%d", engineAddr.Port()),
+		fmt.Sprintf("--http_port=%d", s.addrs.http.Port()),
+		"--logger.console=1", "--logger.level=error", // Otherwise it aborts without a word.
+	}}.serve(ctx, s.client.ping)
+	if err != nil {
+		return nil, err
+	}
+	relay, err := startRelay(ctx, s.addrs.native, engineAddr)
+	if err != nil {
+		return nil, errors.Join(err, engine.kill())
+	}
+	return chDBInstance{engine: engine, relay: relay}, nil
+}
+
+type chDBInstance struct {
+	engine *process
+	relay  *relay
+}
+
+// stop sends the clients away first, so that the engine need not wait for them.
+func (c chDBInstance) stop() error {
+	defer c.relay.wait()
+	return errors.Join(c.relay.close(), c.engine.stop())
+}
+
+func (c chDBInstance) kill() error {
+	defer c.relay.wait()
+	return errors.Join(c.engine.kill(), c.relay.close())
+}

@@ -1,0 +1,45 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+)
+
+func startKfake(ctx context.Context, opts Options) (*Kafka, error) {
+	if opts.KafkaProxyAddr != "" {
+		return nil, errors.New("KafkaProxyAddr needs ApacheKafka: a kfake broker has one listener")
+	}
+	addr, err := freeAddr(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("start kfake: %w", err)
+	}
+	k := &Kafka{kind: Kfake, brokers: []string{addr.String()}}
+	err = k.open(ctx, "kfake", func(_ context.Context, dir string) (instance, error) {
+		cluster, err := kfake.NewCluster(
+			kfake.Ports(int(addr.Port())),
+			kfake.DataDir(dir),
+			// These match the settings of Apache Kafka, so one test suits both.
+			kfake.DefaultNumPartitions(1),
+			kfake.GroupMinSessionTimeout(time.Second),
+			kfake.BrokerConfigs(map[string]string{"log.cleaner.backoff.ms": "500"}),
+		)
+		return kfakeInstance{cluster}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+type kfakeInstance struct{ cluster *kfake.Cluster }
+
+func (k kfakeInstance) stop() error {
+	k.cluster.Close()
+	return nil
+}
+
+func (k kfakeInstance) kill() error { return k.stop() }

@@ -1,0 +1,23 @@
+package stacktest
+
+import (
+	"testing"
+	"time"
+)
+
+const (
+	// patience is generous because only a failing test waits it out.
+	patience     = time.Minute
+	pollInterval = 20 * time.Millisecond
+)
+
+// Eventually polls cond, on the calling goroutine, until it holds. After a
+// minute it fails the test, saying that it was waiting for what.
+func Eventually(tb testing.TB, what string, cond func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(patience); !cond(); time.Sleep(pollInterval) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up after %s waiting for %s", patience, what)
+		}
+	}
+}
