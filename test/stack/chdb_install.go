@@ -1,12 +1,8 @@
 package stack
 
 import (
-	"archive/tar"
-	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,7 +41,9 @@ func fetchChDB(ctx context.Context, opts Options) (string, error) {
 				return err
 			}
 			tarball := filepath.Join(dir, "chdb-lib-"+platform+"-"+chDBVersion+".tgz")
-			if err := extract(tarball, "package/"+chDBLibrary, filepath.Join(dir, chDBLibrary)); err != nil {
+			// Not archive/tar, which takes minutes over this much under -race.
+			unpack := command{dir: dir, args: []string{"tar", "-xzf", tarball, "--strip-components=1", "package/" + chDBLibrary}}
+			if err := unpack.run(ctx); err != nil {
 				return err
 			}
 			return os.Remove(tarball)
@@ -55,32 +53,4 @@ func fetchChDB(ctx context.Context, opts Options) (string, error) {
 		return "", err
 	}
 	return filepath.Join(dir, chDBLibrary), nil
-}
-
-// extract copies one member of a gzipped tarball to target.
-func extract(tarball, member, target string) (err error) {
-	file, err := os.Open(tarball)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		return err
-	}
-	for archive := tar.NewReader(unzipped); ; {
-		header, err := archive.Next()
-		if err != nil {
-			return fmt.Errorf("find %s in %s: %w", member, tarball, err)
-		}
-		if header.Name != member {
-			continue
-		}
-		out, err := os.Create(target)
-		if err != nil {
-			return err
-		}
-		_, err = io.CopyN(out, archive, header.Size)
-		return errors.Join(err, out.Close())
-	}
 }

@@ -35,11 +35,30 @@ func (s chDBServer) launch(ctx context.Context, dir string) (instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	relay, err := startRelay(ctx, s.addrs.native, engineAddr)
+	relay, err := startRelay(ctx, s.addrs.native, engineAddr, s.admit)
 	if err != nil {
 		return nil, errors.Join(err, engine.kill())
 	}
 	return chDBInstance{engine: engine, relay: relay}, nil
+}
+
+// admit returns what a full server would answer to a hello that chDB cannot
+// accept, or nil.
+func (s chDBServer) admit(ctx context.Context, h hello) *exception {
+	if h.user != "default" || h.password != "" {
+		return &exception{codeAuthenticationFailed, h.user + ": Authentication failed: use the user default, without a password"}
+	}
+	if h.database == "" || h.database == "default" {
+		return nil
+	}
+	found, err := s.client.Query(ctx, fmt.Sprintf("SELECT 1 FROM system.databases WHERE name = unhex('%x')", h.database))
+	if err != nil {
+		return &exception{codeNetworkError, err.Error()}
+	}
+	if found == "" {
+		return &exception{codeUnknownDatabase, "Database " + h.database + " does not exist"}
+	}
+	return nil
 }
 
 type chDBInstance struct {

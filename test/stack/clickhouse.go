@@ -89,6 +89,9 @@ func (c *ClickHouse) DSN(database string) string { return withDatabase(c.native,
 // Addr returns the host:port of the native protocol.
 func (c *ClickHouse) Addr() string { return hostPort(c.native, "9000") }
 
+// HTTPAddr returns the host:port of the HTTP interface.
+func (c *ClickHouse) HTTPAddr() string { return c.http.Host }
+
 // Query runs one statement and returns its result as tab-separated text,
 // without the final newline. It goes over HTTP, so it sees what is stored
 // whatever a native client makes of it.
