@@ -14,7 +14,7 @@ import (
 const (
 	// keysPerQuery keeps a statement well under the default max_query_size, 256 KiB.
 	keysPerQuery = 4000
-	rowsPerPage  = 16 << 10
+	rowsPerPage  = 32 << 10
 )
 
 // Latest implements ports.DimensionStore, for any number of keys.

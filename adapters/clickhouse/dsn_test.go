@@ -1,0 +1,60 @@
+package clickhouse
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestParseDSN(t *testing.T) {
+	for dsn, want := range map[string]endpoint{
+		"clickhouse://db.example":                  {addr: "db.example:9440", user: "default", database: "pin_dev_stats", tls: &tlsFiles{}},
+		"clickhouse://db.example/?sslmode=disable": {addr: "db.example:9000", user: "default", database: "pin_dev_stats"},
+		"clickhouse://me:p%40ss@[::1]:1234/my-stats?sslmode=require&sslrootcert=ca.pem&sslcert=me.pem&sslkey=me.key": {
+			addr: "[::1]:1234", user: "me", password: "p@ss", database: "my-stats",
+			tls: &tlsFiles{roots: "ca.pem", cert: "me.pem", key: "me.key"},
+		},
+	} {
+		if got, err := parseDSN(dsn); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v, want %+v", dsn, got, err, want)
+		}
+	}
+}
+
+func TestABadDSNGivesOneLineWithoutThePassword(t *testing.T) {
+	for dsn, want := range map[string]string{
+		"":                                                     "clickhouse://user@host",
+		"postgres://me:hush@host/db":                           "clickhouse://user@host",
+		"me:hush@host":                                         "clickhouse://user@host",
+		"clickhouse://me:hush@/db":                             "clickhouse://user@host",
+		"clickhouse://me:hush%zz@host":                         "percent-encode",
+		"clickhouse://me:hush/x@host":                          "percent-encode",
+		"clickhouse://me:12#hush@host":                         "percent-encode",
+		"clickhouse://me:hush@host\n":                          "not a URL",
+		"clickhouse://me:12/hush@host":                         "database's name",
+		"clickhouse://me:12?hush@host":                         "parameters are",
+		"clickhouse://me:hush@a,b":                             "one host",
+		"clickhouse://me:hush@host:65536":                      "port",
+		"clickhouse://me:hush@host/a`b":                        "database's name",
+		"clickhouse://host?password=hush":                      "parameters are",
+		"clickhouse://host?a=hush;b":                           "name=value",
+		"clickhouse://host?sslmode=hush":                       "sslmode must",
+		"clickhouse://host?sslcert=hush":                       "go together",
+		"clickhouse://host?sslmode=disable&sslrootcert=ca.pem": "contradicts",
+	} {
+		_, err := Open(dsn, Config{})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%q: got %v, want one line with %q", dsn, err, want)
+		}
+	}
+}
+
+func TestConfigOverridesThePassword(t *testing.T) {
+	db, err := Open("clickhouse://me:old@db.example", Config{Password: "new"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := db.pool.server.password; got != "new" {
+		t.Errorf("the password is %q", got)
+	}
+}
