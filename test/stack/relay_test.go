@@ -42,7 +42,7 @@ func TestClickHouseSurvivesAbandonedQueries(t *testing.T) {
 	defer func() { check(t, native.Close()) }()
 
 	for protocol, run := range map[string]func(context.Context) error{
-		"native": func(ctx context.Context) error { return native.NewRaw(endless).Scan(ctx, new([]uint64)) },
+		"native": func(ctx context.Context) error { return native.NewRaw(endless).Scan(ctx, new(uint64)) },
 		"HTTP": func(ctx context.Context) error {
 			_, err := server.Query(ctx, endless)
 			return err
