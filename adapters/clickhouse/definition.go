@@ -44,7 +44,7 @@ func (db *DB) describe(ctx context.Context, table string) ([]storedColumn, error
 // check says what is wrong with a stored table, in words that follow its name.
 func (d definition) check(stored []storedColumn) error {
 	if len(stored) == 0 {
-		return errors.New("is not visible to this user")
+		return errors.New("hides its columns from this user: grant SELECT on it")
 	}
 	if err := checkMarker(stored[0].Comment); err != nil {
 		return err

@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/uptrace/go-clickhouse/ch"
 
@@ -17,19 +18,25 @@ const (
 	codeViolatedConstraint = 469
 )
 
+// maxMessageBytes cuts an exception short, as it may quote a whole statement or row.
+const maxMessageBytes = 1 << 10
+
 // classify puts a server's exception in the terms of package ports.
 func classify(err error) error {
 	exception, ok := errors.AsType[*ch.Error](err)
 	if !ok {
 		return err
 	}
+	message := strings.ToValidUTF8(exception.Message[:min(len(exception.Message), maxMessageBytes)], "")
 	switch exception.Code {
 	case codeViolatedConstraint:
-		return event.Defectf(event.CodeStoreRefused, "%s", exception.Message)
+		return &event.Defect{Code: event.CodeStoreRefused, Reason: message}
 	case codeUnknownTable, codeUnknownDatabase:
-		return fmt.Errorf("%s: %w", exception.Message, ports.ErrNotMigrated)
+		// The table may be one that a materialized view writes to, so its name stays.
+		missing, _, _ := strings.Cut(message, " in scope ")
+		return fmt.Errorf("%s: %w", strings.TrimSuffix(missing, "."), ports.ErrNotMigrated)
 	default:
-		return fmt.Errorf("code %d: %w", exception.Code, err)
+		return fmt.Errorf("code %d: %s", exception.Code, message)
 	}
 }
 

@@ -78,8 +78,8 @@ func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 			"Resolutions": resolutions,
 			"Resolve":     table.Resolve(ctx, "group", event.Replayed, []event.Origin{{}}),
 		} {
-			if !errors.Is(err, ports.ErrNotMigrated) {
-				t.Errorf("%s without a %s: got %v, want ErrNotMigrated", call, missing, err)
+			if !errors.Is(err, ports.ErrNotMigrated) || strings.Contains(err.Error(), "SELECT") {
+				t.Errorf("%s without a %s: got %v, want ErrNotMigrated without the statement", call, missing, err)
 			}
 		}
 		db.sql("CREATE DATABASE IF NOT EXISTS $db")

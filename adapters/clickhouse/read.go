@@ -83,7 +83,7 @@ func (t *Table[R]) Count(ctx context.Context) (int64, error) {
 
 // Ping implements ports.DimensionStore.
 func (t *Table[R]) Ping(ctx context.Context) error {
-	_, err := values[dimension.Key](ctx, t.db, "SELECT "+t.key()+" FROM "+t.name()+" LIMIT 0")
+	_, err := values[dimension.Key](ctx, t.db, "SELECT "+t.key()+" FROM "+t.name()+" WHERE false")
 	return t.wrap("reach", err)
 }
 

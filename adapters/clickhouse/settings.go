@@ -3,6 +3,9 @@ package clickhouse
 // settings go with one statement, and override the user's profile.
 type settings = map[string]any
 
+// compression is the only method that the client can read.
+const compression = "LZ4"
+
 // insertSettings make an acknowledgement mean that the rows are in the table.
 func insertSettings(uniqueToken string) settings {
 	return settings{
@@ -12,6 +15,7 @@ func insertSettings(uniqueToken string) settings {
 		// older ones refuse that name; the token works on both.
 		"insert_deduplicate":         0,
 		"insert_deduplication_token": uniqueToken,
+		"network_compression_method": compression,
 	}
 }
 
@@ -19,17 +23,18 @@ func insertSettings(uniqueToken string) settings {
 // server's defaults, which even a read-only user may ask for.
 func readSettings() settings {
 	return settings{
-		"group_by_overflow_mode":  "throw",
-		"read_overflow_mode":      "throw",
-		"read_overflow_mode_leaf": "throw",
-		"result_overflow_mode":    "throw",
-		"set_overflow_mode":       "throw",
-		"sort_overflow_mode":      "throw",
-		"timeout_overflow_mode":   "throw",
-		"limit":                   0,
-		"offset":                  0,
-		"final":                   0,
-		"use_query_cache":         0,
-		"extremes":                0,
+		"group_by_overflow_mode":     "throw",
+		"read_overflow_mode":         "throw",
+		"read_overflow_mode_leaf":    "throw",
+		"result_overflow_mode":       "throw",
+		"set_overflow_mode":          "throw",
+		"sort_overflow_mode":         "throw",
+		"timeout_overflow_mode":      "throw",
+		"limit":                      0,
+		"offset":                     0,
+		"final":                      0,
+		"use_query_cache":            0,
+		"extremes":                   0,
+		"network_compression_method": compression,
 	}
 }
