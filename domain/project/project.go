@@ -3,6 +3,7 @@
 package project
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -55,6 +56,8 @@ func (p Project) Validate() error {
 		return fmt.Errorf("%w: DeveloperID is empty", ErrInvalid)
 	case len(p.Attributes) > maxAttributesBytes:
 		return fmt.Errorf("%w: Attributes are %d bytes, over the limit of %d", ErrInvalid, len(p.Attributes), maxAttributesBytes)
+	case len(p.Attributes) > 0 && !json.Valid(p.Attributes):
+		return fmt.Errorf("%w: Attributes are not JSON", ErrInvalid)
 	}
 	for _, err := range []error{event.CheckName(p.Name), event.CheckText("UpdatedBy", &p.UpdatedBy)} {
 		if defect, ok := errors.AsType[*event.Defect](err); ok {

@@ -1,0 +1,67 @@
+package jsoncodec
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+)
+
+// unquote returns a JSON string's text, without copying if it has no escapes.
+func unquote(value jsontext.Value) ([]byte, bool) {
+	if value.Kind() != '"' {
+		return nil, false
+	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return value[1 : len(value)-1], true
+	}
+	text, err := jsontext.AppendUnquote(nil, value)
+	return text, err == nil
+}
+
+// quoted applies parse to the text of a JSON string.
+func quoted[T any](parse func([]byte) (T, bool)) func(jsontext.Value) (T, bool) {
+	return func(value jsontext.Value) (result T, ok bool) {
+		if text, ok := unquote(value); ok {
+			return parse(text)
+		}
+		return result, false
+	}
+}
+
+func parseText(value jsontext.Value) (string, bool) {
+	text, ok := unquote(value)
+	return string(text), ok
+}
+
+func parseInt(value jsontext.Value) (int64, bool) {
+	if text, ok := unquote(value); ok {
+		value = text
+	}
+	n, err := strconv.ParseInt(string(value), 10, 64)
+	return n, err == nil
+}
+
+func parseBool(value jsontext.Value) (truth, ok bool) {
+	return value.Kind() == 't', value.Kind() == 't' || value.Kind() == 'f'
+}
+
+func parseGUID(text []byte) (uuid.UUID, bool) {
+	if n := len(text); n > 2 && (text[0] == '{' && text[n-1] == '}' || text[0] == '(' && text[n-1] == ')') {
+		text = text[1 : n-1]
+	}
+	// The library takes any first and last byte of 38 for braces.
+	id, err := uuid.ParseBytes(text)
+	return id, err == nil && len(text) != 38
+}
+
+func parseTime(text []byte) (time.Time, bool) {
+	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700"} {
+		if t, err := time.Parse(layout, string(text)); err == nil {
+			return t.UTC(), true
+		}
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,85 @@
+package kafka
+
+import (
+	"context"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+const noEpoch = -1
+
+// claim implements ports.Claim. The consumer's mutex guards it.
+type claim struct {
+	consumer  *consumer
+	partition event.Partition
+	ended     bool
+
+	next      int64 // to deliver
+	marked    int64 // to commit
+	committed int64
+
+	// Committing the leader epoch lets the next owner notice a truncated log.
+	// All that was delivered from epochSince on has this one.
+	epoch      int32
+	epochSince int64
+}
+
+func (c *claim) deliver(ctx context.Context, p kgo.FetchPartition) ports.Delivery {
+	first, last := p.Records[0], p.Records[len(p.Records)-1]
+
+	c.consumer.mu.Lock()
+	expected := c.next
+	span := event.Span{Partition: c.partition, From: min(expected, first.Offset), To: last.Offset + 1, Rewritten: first.Offset < expected}
+	c.next = span.To
+	if last.LeaderEpoch != c.epoch || span.Rewritten {
+		c.epoch, c.epochSince = last.LeaderEpoch, last.Offset
+	}
+	c.consumer.mu.Unlock()
+
+	if span.Rewritten || expected > 0 && expected < p.LogStartOffset && first.Offset > expected {
+		c.consumer.log.WarnContext(ctx, "offset out of range: the broker no longer has what followed it",
+			"topic", c.partition.Topic, "partition", c.partition.Index, "offset", expected, "resumed_at", first.Offset)
+	}
+	return ports.Delivery{Claim: c, Span: span, Messages: toMessages(p.Records)}
+}
+
+func (c *claim) Revoked() bool {
+	c.consumer.mu.Lock()
+	defer c.consumer.mu.Unlock()
+	return c.ended
+}
+
+func (c *claim) Commit(next int64) {
+	c.whileHeld(func() { c.marked = next })
+	c.consumer.wakeCommitter()
+}
+
+func (c *claim) Pause() {
+	c.whileHeld(func() { c.consumer.client.PauseFetchPartitions(c.asMap()) })
+}
+
+func (c *claim) Resume() {
+	c.whileHeld(func() { c.consumer.client.ResumeFetchPartitions(c.asMap()) })
+}
+
+func (c *claim) whileHeld(do func()) {
+	c.consumer.mu.Lock()
+	defer c.consumer.mu.Unlock()
+	if !c.ended {
+		do()
+	}
+}
+
+func (c *claim) asMap() map[string][]int32 {
+	return map[string][]int32{c.partition.Topic: {c.partition.Index}}
+}
+
+func (c *claim) mark() kgo.EpochOffset {
+	if c.marked > c.epochSince {
+		return kgo.EpochOffset{Epoch: c.epoch, Offset: c.marked}
+	}
+	return kgo.EpochOffset{Epoch: noEpoch, Offset: c.marked}
+}

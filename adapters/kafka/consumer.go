@@ -1,0 +1,159 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+var errRecreated = errors.New("the topic was deleted and created again")
+
+type consumer struct {
+	client  *kgo.Client
+	sub     ports.Subscription
+	log     *slog.Logger
+	timeout time.Duration
+	// abort ends whatever the client is waiting for.
+	abort context.CancelFunc
+
+	mu     sync.Mutex
+	claims map[claimKey]*claim
+
+	// committing keeps a commit from outliving the claims that it is for.
+	committing sync.Mutex
+	marked     chan struct{}
+	committer  sync.WaitGroup
+
+	complained map[string]time.Time
+}
+
+// Subscribe implements ports.Subscriber.
+func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.Consumer, error) {
+	// The client must outlive ctx, to commit and leave.
+	life, abort := context.WithCancel(context.WithoutCancel(ctx))
+	c := &consumer{
+		sub: sub, log: b.cfg.Logger.With("group", sub.Group), timeout: b.cfg.Timeout, abort: abort,
+		claims: map[claimKey]*claim{}, marked: make(chan struct{}, 1), complained: map[string]time.Time{},
+	}
+	defaults := []kgo.Opt{
+		kgo.SessionTimeout(b.cfg.SessionTimeout),
+		kgo.HeartbeatInterval(min(time.Second, b.cfg.SessionTimeout/3)),
+		// We never hold up a rebalance, so only a dead member would use more.
+		kgo.RebalanceTimeout(b.cfg.SessionTimeout + b.cfg.Timeout),
+		// A resumed or new partition waits for the fetch in flight.
+		kgo.FetchMaxWait(500 * time.Millisecond),
+		// These are compressed bytes, and what bounds memory in a backlog.
+		kgo.FetchMaxBytes(1 << 20),
+		kgo.FetchMaxPartitionBytes(512 << 10),
+	}
+	client, err := b.cfg.newClient(defaults,
+		kgo.WithContext(life),
+		kgo.ConsumerGroup(sub.Group),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.KeepControlRecords(), // so that the offset passes a final transaction marker
+		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.DisableAutoCommit(),
+		kgo.BlockRebalanceOnPoll(), // only while Poll matches records with their claims
+		kgo.AdjustFetchOffsetsFn(c.assigned),
+		kgo.OnPartitionsRevoked(c.revoked),
+		kgo.OnPartitionsLost(c.lost),
+	)
+	if err != nil {
+		abort()
+		return nil, err
+	}
+	c.client = client
+	client.AddConsumeTopics(sub.Topics...) // only now, because the callbacks use c.client
+	c.committer.Go(func() { c.commitMarks(life) })
+	return c, nil
+}
+
+func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error) {
+	for {
+		deliveries, troubled, err := c.pollOnce(ctx, limit)
+		if len(deliveries) > 0 || err != nil {
+			return deliveries, err
+		}
+		if troubled {
+			select { // the client repeats a refused fetch at once
+			case <-ctx.Done():
+			case <-time.After(250 * time.Millisecond):
+			}
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.Delivery, troubled bool, err error) {
+	fetches := c.client.PollRecords(ctx, limit)
+	defer c.client.AllowRebalance()
+	for _, fetch := range fetches {
+		for _, topic := range fetch.Topics {
+			for _, p := range topic.Partitions {
+				switch {
+				case p.Err == nil, errors.Is(p.Err, ctx.Err()):
+				case isAny(p.Err, kerr.UnknownTopicID, kerr.InconsistentTopicID, kgo.ErrClientClosed):
+					return nil, true, topicError(topic.Topic, p.Err)
+				default:
+					troubled = true
+					c.complain(ctx, topic.Topic, p.Err)
+				}
+				if len(p.Records) == 0 {
+					continue
+				}
+				held := c.claim(claimKey{topic.Topic, p.Partition})
+				if held == nil || topic.TopicID != [16]byte{} && topic.TopicID != held.partition.TopicID {
+					return nil, true, topicError(topic.Topic, errRecreated)
+				}
+				deliveries = append(deliveries, held.deliver(ctx, p))
+			}
+		}
+	}
+	return deliveries, troubled, nil
+}
+
+// complain logs, once a minute for each topic, what the client retries by itself.
+func (c *consumer) complain(ctx context.Context, topic string, err error) {
+	if time.Since(c.complained[topic]) < time.Minute {
+		return
+	}
+	c.complained[topic] = time.Now()
+	if topic != "" {
+		err = topicError(topic, err)
+	}
+	c.log.ErrorContext(ctx, "failed", "error", err)
+}
+
+func (c *consumer) Positions() event.Positions {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	positions := make(event.Positions, len(c.claims))
+	for _, held := range c.claims {
+		positions[held.partition] = held.marked
+	}
+	return positions
+}
+
+func (c *consumer) Close(ctx context.Context) error {
+	defer context.AfterFunc(ctx, c.abort)()
+	err := errors.Join(c.commit(ctx), c.client.LeaveGroupContext(ctx))
+	c.abort()
+	c.client.CloseAllowingRebalance()
+	c.committer.Wait()
+	if err != nil {
+		return fmt.Errorf("kafka group %s: %w", c.sub.Group, err)
+	}
+	return nil
+}

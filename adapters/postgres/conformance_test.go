@@ -1,0 +1,78 @@
+package postgres_test
+
+import (
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/ports/porttest"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, dsn string) *bun.DB {
+	t.Helper()
+	db, err := postgres.Open(dsn)
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	return db
+}
+
+func migrated(t *testing.T, db *bun.DB, cfg postgres.Config) *postgres.Store {
+	t.Helper()
+	projects := postgres.NewProjects(db, jsoncodec.EncodeProject, cfg)
+	store := postgres.NewStore(db, projects.In, cfg)
+	must(t, store.Migrate(t.Context()))
+	must(t, projects.Migrate(t.Context()))
+	return store
+}
+
+func newStore(t *testing.T) (*postgres.Store, *bun.DB) {
+	t.Helper()
+	db := open(t, stacktest.PostgresDSN(t))
+	return migrated(t, db, postgres.Config{}), db
+}
+
+func replicaStore(t *testing.T) ports.ReplicaStore {
+	t.Helper()
+	store, _ := newStore(t)
+	return store
+}
+
+func TestReplicaStore(t *testing.T)      { porttest.ReplicaStore(t, replicaStore) }
+func TestProjectRepository(t *testing.T) { porttest.ProjectRepository(t, replicaStore) }
+
+func TestOutbox(t *testing.T) {
+	porttest.Outbox(t, func(t *testing.T) (ports.ReplicaStore, ports.Outbox) {
+		t.Helper()
+		store, _ := newStore(t)
+		return store, store
+	})
+}
+
+func TestProjectStore(t *testing.T) {
+	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
+		t.Helper()
+		store, db := newStore(t)
+		return porttest.ProjectFixture{Store: store, Put: func(p project.Placement) error {
+			_, err := db.ExecContext(t.Context(), `
+				SET LOCAL synchronous_commit = off;
+				INSERT INTO chessboard.projects (id, developer_id, name, country_id, region_id, region_name, city_id, city_name, version)
+				VALUES (?, ?, 'Riverside', 1, ?, ?, ?, ?, ?)`, p.ID, uuid.New(), p.RegionID, p.RegionName, p.CityID, p.CityName, p.Version)
+			return err
+		}}
+	})
+}

@@ -1,0 +1,79 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect/pgdialect"
+)
+
+// Open returns a pool for a libpq connection string, without connecting. Its
+// errors never quote the string, which may hold a password.
+func Open(dsn string) (*bun.DB, error) {
+	cfg, err := parseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	const connections = 16
+	pool := stdlib.OpenDB(*cfg)
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	pool.SetConnMaxIdleTime(5 * time.Minute)
+	return bun.NewDB(pool, pgdialect.New()), nil
+}
+
+// CreateDatabase creates the database that dsn names, unless it exists.
+func CreateDatabase(ctx context.Context, dsn string) error {
+	cfg, err := parseDSN(dsn)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, cfg)
+	if err == nil {
+		return conn.Close(ctx)
+	} else if sqlState(err) != noDatabase {
+		return err
+	}
+
+	name := pgx.Identifier{cfg.Database}.Sanitize()
+	cfg.Database = "postgres"
+	if conn, err = pgx.ConnectConfig(ctx, cfg); err == nil {
+		_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+		err = errors.Join(err, conn.Close(ctx))
+	}
+	if state := sqlState(err); err != nil && state != duplicateDatabase && state != uniqueViolation {
+		return fmt.Errorf("create database %s: %w", name, err)
+	}
+	return nil
+}
+
+func parseDSN(dsn string) (*pgx.ConnConfig, error) {
+	cfg, err := pgx.ParseConfig(dsn)
+	if file, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("the connection string names a file that cannot be read: %w", file)
+	}
+	// With an @ or a / left bare in the password, its tail would pass for the host
+	// or the database, and be printed as that.
+	if err != nil || strings.Contains(cfg.Host+cfg.Database, "@") {
+		return nil, errors.New("not a valid connection string: write postgres://user:password@host:5432/database?sslmode=verify-full, with special characters percent-encoded")
+	}
+	// Named statements do not survive PgBouncer, and their cached plans would be
+	// those of the tables as they were before a bootstrap: empty.
+	if cfg.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		cfg.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	if cfg.RuntimeParams["application_name"] == "" {
+		cfg.RuntimeParams["application_name"] = "pinsync"
+	}
+	cfg.RuntimeParams["client_encoding"] = "UTF8"
+	return cfg, nil
+}

@@ -1,0 +1,63 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+func (t *transaction) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+	if len(events) == 0 {
+		return nil
+	}
+	type outgoing = event.Outgoing
+	now := time.Now()
+	_, err := t.exec(ctx, `
+		INSERT INTO {schema}.pinsync_outbox (message_id, aggregate_id, version, occurred_at,
+			topic, aggregate_type, traceparent, tracestate, correlation_id, payload)
+		SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::timestamptz[]),
+			unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]), unnest($9::text[]), unnest($10::bytea[])`,
+		uuids(events, func(*outgoing) uuid.UUID { return uuid.New() }),
+		uuids(events, func(e *outgoing) uuid.UUID { return e.AggregateID }),
+		column(events, func(e *outgoing) int64 { return e.Version }),
+		column(events, func(e *outgoing) time.Time {
+			if e.OccurredAt.IsZero() {
+				return now
+			}
+			return e.OccurredAt
+		}),
+		column(events, func(e *outgoing) string { return e.Topic }),
+		column(events, func(e *outgoing) string { return e.AggregateType }),
+		column(events, func(e *outgoing) string { return e.Trace.Parent }),
+		column(events, func(e *outgoing) string { return e.Trace.State }),
+		column(events, func(e *outgoing) string { return e.Trace.CorrelationID }),
+		column(events, func(e *outgoing) []byte { return e.Payload }))
+	t.enqueued = true
+	return err
+}
+
+// Enqueued implements ports.Outbox. It says nothing of a transaction that the host
+// commits itself.
+func (s *Store) Enqueued() <-chan struct{} { return s.enqueued }
+
+// Backlog implements ports.Outbox.
+func (s *Store) Backlog(ctx context.Context) (ports.Backlog, error) {
+	type row struct {
+		ports.Backlog
+		oldest sql.NullTime
+	}
+	rows, err := query(ctx, s.pool, func(r *row) []any { return []any{&r.Events, &r.oldest, &r.Failing, &r.Reason} }, `
+		SELECT count(*), min(enqueued_at), count(held_until), coalesce((
+			SELECT last_error FROM {schema}.pinsync_outbox WHERE held_until IS NOT NULL ORDER BY seq + 0 LIMIT 1), '')
+		FROM {schema}.pinsync_outbox`)
+	if err != nil {
+		return ports.Backlog{}, err
+	}
+	rows[0].Oldest = rows[0].oldest.Time
+	return rows[0].Backlog, nil
+}

@@ -1,0 +1,94 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Projects is the built-in project table, for a host that has none of its own.
+type Projects struct {
+	db     *bun.DB
+	cfg    Config
+	encode ports.ProjectEncoder
+}
+
+// NewProjects returns the built-in table, whose events encode writes.
+func NewProjects(db *bun.DB, encode ports.ProjectEncoder, cfg Config) *Projects {
+	return &Projects{db: db, cfg: cfg.withDefaults(), encode: encode}
+}
+
+// In is the table's ProjectFactory. Its result is a ports.ProjectRepository.
+func (p *Projects) In(tx bun.Tx) ports.ProjectStore {
+	return projectTable{session: session{cfg: p.cfg, on: tx.Tx}, encode: p.encode}
+}
+
+// Get returns the projects that exist among ids, in id order.
+func (p *Projects) Get(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
+	return projectTable{session: session{cfg: p.cfg, on: p.db.DB}}.Get(ctx, ids...)
+}
+
+type projectTable struct {
+	session
+	encode ports.ProjectEncoder
+}
+
+var _ ports.ProjectRepository = projectTable{}
+
+const (
+	projectColumns = `p.id, p.developer_id, p.name, p.country_id, p.region_id, p.region_name, p.city_id, p.city_name,
+		coalesce(p.currency_id, 0), p.attributes::text, p.version, p.updated_at, p.updated_by`
+
+	// nextUpdatedAt rises even if the clock does not, since consumers order by it.
+	nextUpdatedAt = `greatest(statement_timestamp(), p.updated_at + interval '1 microsecond')`
+)
+
+func projectFields(p *project.Project) []any {
+	return []any{
+		&p.ID, &p.DeveloperID, &p.Name, &p.CountryID, &p.RegionID, &p.RegionName, &p.CityID, &p.CityName,
+		&p.CurrencyID, &p.Attributes, &p.Version, &p.UpdatedAt, &p.UpdatedBy,
+	}
+}
+
+func (t projectTable) Get(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
+	return t.projects(ctx, "SELECT "+projectColumns+" FROM {schema}.projects AS p WHERE id = ANY($1) ORDER BY id", uuids(ids, itself))
+}
+
+func (t projectTable) Save(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+	const (
+		columns = `developer_id, name, country_id, region_id, region_name, city_id, city_name, currency_id, attributes, updated_by, version`
+		values  = `$2, $3, $4, $5, $6, $7, $8, nullif($9::bigint, 0), nullif($10::text, '')::jsonb, $11, $12::bigint + 1`
+	)
+	statement := `UPDATE {schema}.projects AS p SET (` + columns + `, updated_at) = (` + values + `, ` + nextUpdatedAt + `)
+		WHERE id = $1 AND version = $12`
+	if p.Version == 0 {
+		statement = `INSERT INTO {schema}.projects AS p (id, ` + columns + `) VALUES ($1, ` + values + `) ON CONFLICT (id) DO NOTHING`
+	}
+	saved, err := t.projects(ctx, statement+" RETURNING "+projectColumns,
+		p.ID, p.DeveloperID, p.Name, p.CountryID, p.RegionID, p.RegionName, p.CityID, p.CityName,
+		p.CurrencyID, string(p.Attributes), p.UpdatedBy, p.Version)
+	if refusal, ok := errors.AsType[*event.Defect](err); ok {
+		err = fmt.Errorf("%w: %s", project.ErrInvalid, refusal.Reason)
+	} else if err == nil && len(saved) == 0 {
+		err = project.ErrVersionConflict
+	}
+	if err != nil {
+		return project.Project{}, event.Outgoing{}, err
+	}
+	payload, err := t.encode(saved[0])
+	return saved[0], saved[0].Upserted(payload), err
+}
+
+func (t projectTable) projects(ctx context.Context, statement string, args ...any) ([]project.Project, error) {
+	projects, err := query(ctx, t.session, projectFields, statement, args...)
+	for i := range projects {
+		projects[i].UpdatedAt = projects[i].UpdatedAt.UTC()
+	}
+	return projects, err
+}

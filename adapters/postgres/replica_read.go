@@ -1,0 +1,84 @@
+package postgres
+
+import (
+	"context"
+	"math"
+
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+)
+
+// pageRows is how many rows a scan holds at a time.
+const pageRows = 5000
+
+// Records implements ports.ReplicaStore.
+func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
+	keys := column(ids, func(id *int64) handbook.Key { return handbook.Key{Kind: kind, ID: *id} })
+	return s.pool.recordsByKey(ctx, keys, replicaTable.all, "")
+}
+
+// Scan implements ports.ReplicaStore.
+func (s *Store) Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
+	for from := int64(math.MinInt64); ; {
+		records, err := s.pool.records(ctx, kind, replicaTable.all, "id >= $1 ORDER BY id LIMIT $2", from, pageRows)
+		if err != nil || len(records) == 0 {
+			return err
+		}
+		last := records[len(records)-1].ID
+		if err := page(records); err != nil || last == math.MaxInt64 {
+			return err
+		}
+		from = last + 1
+	}
+}
+
+// Count implements ports.ReplicaStore.
+func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
+	return queryValue[int64](ctx, s.pool, "SELECT count(*) FROM "+tableOf(kind).name)
+}
+
+func (t *transaction) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+	return t.recordsByKey(ctx, keys, replicaTable.all, "")
+}
+
+func (t *transaction) Share(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+	return t.recordsByKey(ctx, keys, replicaTable.all, "FOR SHARE")
+}
+
+func (t *transaction) Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
+	records, err := t.recordsByKey(ctx, keys, replicaTable.head, "FOR NO KEY UPDATE")
+	return column(records, func(r *handbook.Record) handbook.Head {
+		return handbook.Head{Key: r.Key(), Version: r.Version, Name: r.Name}
+	}), err
+}
+
+// recordsByKey reads, and so locks, by kind and then id.
+func (s session) recordsByKey(ctx context.Context, keys []handbook.Key, pick func(replicaTable) fields, lock string) ([]handbook.Record, error) {
+	var all []handbook.Record
+	for _, kind := range handbook.Kinds() {
+		var ids []int64
+		for _, key := range keys {
+			if key.Kind == kind {
+				ids = append(ids, key.ID)
+			}
+		}
+		if len(ids) == 0 {
+			continue
+		}
+		records, err := s.records(ctx, kind, pick, "id = ANY($1) ORDER BY id "+lock, ids)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, records...)
+	}
+	return all, nil
+}
+
+func (s session) records(ctx context.Context, kind handbook.Kind, pick func(replicaTable) fields, where string, args ...any) ([]handbook.Record, error) {
+	table := tableOf(kind)
+	picked := pick(table)
+	records, err := query(ctx, s, picked.targets, "SELECT "+picked.list("")+" FROM "+table.name+" WHERE "+where, args...)
+	for i := range records {
+		records[i].Kind = kind
+	}
+	return records, err
+}
