@@ -28,7 +28,7 @@ type conn struct {
 
 func newConn(server endpoint) (*conn, error) {
 	var tlsConfig *tls.Config
-	if server.tls != nil {
+	if server.secure {
 		var err error
 		if tlsConfig, err = server.tls.load(); err != nil {
 			return nil, err

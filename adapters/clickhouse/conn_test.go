@@ -80,8 +80,9 @@ func TestAResultThatIsCutShortIsAnError(t *testing.T) {
 	rows := newDevelopers(10)
 	must(t, direct.Insert(t.Context(), rows))
 	dsn := front{reply: func(client io.Writer, piece []byte) {
-		// The last byte of a result is the end of the stream.
-		if result, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream}); last {
+		// The last byte of a result is the end of the stream; the greeting ends in a version.
+		result, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream})
+		if last && !bytes.Contains(piece, []byte("ClickHouse")) {
 			piece = slices.Concat(result, exceptionPacket(159, "timeout exceeded"))
 		}
 		send(client, piece)

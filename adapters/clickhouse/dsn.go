@@ -22,7 +22,8 @@ type endpoint struct {
 	user     string
 	password string
 	database string
-	tls      *tlsFiles // nil without TLS
+	secure   bool
+	tls      tlsFiles
 }
 
 // parseDSN never quotes dsn in an error: an unescaped character can move part of
@@ -46,12 +47,12 @@ func parseDSN(dsn string) (endpoint, error) {
 	if !isIdentifier(server.database) {
 		return endpoint{}, errors.New("the database's name " + identifierRule)
 	}
-	if server.tls, err = parseParameters(u.RawQuery); err != nil {
+	if err := server.setParameters(u.RawQuery); err != nil {
 		return endpoint{}, err
 	}
 
 	port := cmp.Or(u.Port(), securePort)
-	if server.tls == nil {
+	if !server.secure {
 		port = cmp.Or(u.Port(), plainPort)
 	}
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
@@ -61,35 +62,32 @@ func parseDSN(dsn string) (endpoint, error) {
 	return server, nil
 }
 
-func parseParameters(rawQuery string) (*tlsFiles, error) {
+func (e *endpoint) setParameters(rawQuery string) error {
 	parameters, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return nil, errors.New("the parameters must have the form name=value&name=value")
+		return errors.New("the parameters must have the form name=value&name=value")
 	}
-	var (
-		mode  string
-		files tlsFiles
-	)
-	known := map[string]*string{"sslmode": &mode, "sslrootcert": &files.roots, "sslcert": &files.cert, "sslkey": &files.key}
+	var mode string
+	known := map[string]*string{"sslmode": &mode, "sslrootcert": &e.tls.roots, "sslcert": &e.tls.cert, "sslkey": &e.tls.key}
 	for name, values := range parameters {
 		if known[name] == nil || len(values) > 1 {
-			return nil, errors.New("the parameters are sslmode, sslrootcert, sslcert and sslkey, each at most once")
+			return errors.New("the parameters are sslmode, sslrootcert, sslcert and sslkey, each at most once")
 		}
 		*known[name] = values[0]
 	}
 
 	switch mode {
 	case "disable":
-		if files != (tlsFiles{}) {
-			return nil, errors.New("sslmode=disable contradicts sslrootcert, sslcert and sslkey")
+		if e.tls != (tlsFiles{}) {
+			return errors.New("sslmode=disable contradicts sslrootcert, sslcert and sslkey")
 		}
-		return nil, nil
 	case "", "verify-full", "verify-ca", "require": // There is no unverified TLS.
-		if (files.cert == "") != (files.key == "") {
-			return nil, errors.New("sslcert and sslkey go together")
+		if (e.tls.cert == "") != (e.tls.key == "") {
+			return errors.New("sslcert and sslkey go together")
 		}
-		return &files, nil
+		e.secure = true
 	default:
-		return nil, errors.New("sslmode must be verify-full, which is the default, or disable")
+		return errors.New("sslmode must be verify-full, which is the default, or disable")
 	}
+	return nil
 }

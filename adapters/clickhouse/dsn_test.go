@@ -8,11 +8,11 @@ import (
 
 func TestParseDSN(t *testing.T) {
 	for dsn, want := range map[string]endpoint{
-		"clickhouse://db.example":                  {addr: "db.example:9440", user: "default", database: "pin_dev_stats", tls: &tlsFiles{}},
+		"clickhouse://db.example":                  {addr: "db.example:9440", user: "default", database: "pin_dev_stats", secure: true},
 		"clickhouse://db.example/?sslmode=disable": {addr: "db.example:9000", user: "default", database: "pin_dev_stats"},
 		"clickhouse://me:p%40ss@[::1]:1234/my-stats?sslmode=require&sslrootcert=ca.pem&sslcert=me.pem&sslkey=me.key": {
 			addr: "[::1]:1234", user: "me", password: "p@ss", database: "my-stats",
-			tls: &tlsFiles{roots: "ca.pem", cert: "me.pem", key: "me.key"},
+			secure: true, tls: tlsFiles{roots: "ca.pem", cert: "me.pem", key: "me.key"},
 		},
 	} {
 		if got, err := parseDSN(dsn); err != nil || !reflect.DeepEqual(got, want) {
