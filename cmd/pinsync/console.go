@@ -1,0 +1,110 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/pin-chessboard/pinsync/app"
+)
+
+// console takes results on out, and logs and progress on err.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// format chooses between output for people and for scripts.
+type format struct {
+	JSON bool `name:"json" help:"Print JSON."`
+}
+
+// print writes result as JSON, or else the table that fill makes of it.
+func (f format) print(con console, result any, fill func(*table)) error {
+	if f.JSON {
+		text, err := json.Marshal(result, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(con.out, "%s\n", text)
+		return err
+	}
+	t := newTable(con.out)
+	fill(t)
+	return t.Flush()
+}
+
+// table aligns rows. A line ends the rows before it, so one table can hold several.
+type table struct{ *tabwriter.Writer }
+
+func newTable(w io.Writer) *table { return &table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
+
+func (t *table) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = printable(fmt.Sprint(cell))
+	}
+	fmt.Fprintln(t, strings.Join(texts, "\t"))
+}
+
+func (t *table) line(format string, args ...any) { t.row(fmt.Sprintf(format, args...)) }
+
+// printable escapes whatever a terminal would obey rather than show.
+func printable(text string) string {
+	var b strings.Builder
+	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
+		if strconv.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// orDash shows an absent value.
+func orDash[T any](value *T) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprint(*value)
+}
+
+// age is the time since t, in whole milliseconds, or 0 if t is zero.
+func age(t time.Time) time.Duration {
+	if t.IsZero() {
+		return 0
+	}
+	return max(0, time.Since(t).Round(time.Millisecond))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// withProgress shows a bar while do runs, if a person is watching.
+func withProgress[T any](con console, label string, do func(app.Progress) (T, error)) (T, error) {
+	if !isTerminal(con.err) {
+		return do(nil)
+	}
+	bar := progressbar.NewOptions64(1,
+		progressbar.OptionSetWriter(con.err), progressbar.OptionSetDescription(label),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
+	defer bar.Clear() //nolint:errcheck // Only the display is at stake.
+	return do(func(done, total int64) {
+		bar.ChangeMax64(total + 1) // a full bar would stop, and the total may yet grow
+		_ = bar.Set64(done)
+	})
+}

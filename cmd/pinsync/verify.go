@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+)
+
+type verifyCmd struct {
+	Stream streamArg `embed:""`
+	Format format    `embed:""`
+}
+
+func (c *verifyCmd) Help() string { return "It changes nothing and is safe while run runs." }
+
+func (c *verifyCmd) Run(ctx context.Context, s *settings, con console) error {
+	return c.Stream.with(s, con, func(st stream) error {
+		report, err := withProgress(con, "verifying", func(p app.Progress) (app.Report, error) { return st.Verify(ctx, p) })
+		if err != nil {
+			return err
+		}
+		result := newAuditJSON(st.Name(), report)
+		err = c.Format.print(con, result, func(t *table) {
+			result.table(t)
+			if result.Drift == 0 {
+				t.row("No drift.")
+			} else {
+				t.line("Drift: %d. Run `pinsync rebuild %s` to repair it.", result.Drift, st.Name())
+			}
+		})
+		if err == nil && result.Drift > 0 {
+			return errFound
+		}
+		return err
+	})
+}
+
+type auditJSON struct {
+	Stream   string                        `json:"stream"`
+	Events   int64                         `json:"events"`
+	Rows     int64                         `json:"rows"`
+	Projects int64                         `json:"projects"`
+	Drift    int64                         `json:"drift"`
+	Findings map[audit.Finding]findingJSON `json:"findings"`
+}
+
+type findingJSON struct {
+	Count    int64    `json:"count"`
+	Examples []string `json:"examples"`
+}
+
+func newAuditJSON(stream string, r app.Report) auditJSON {
+	result := auditJSON{stream, r.Events, r.Rows, r.Projects, r.Drift(), map[audit.Finding]findingJSON{}}
+	for _, finding := range audit.Findings() {
+		result.Findings[finding] = findingJSON(r.Findings[finding])
+	}
+	return result
+}
+
+func (a auditJSON) table(t *table) {
+	const shown = 5
+	t.line("%s: read %d events, %d rows and %d projects.", a.Stream, a.Events, a.Rows, a.Projects)
+	header := true
+	for _, finding := range audit.Findings() {
+		found := a.Findings[finding]
+		for i, example := range found.Examples[:min(len(found.Examples), shown)] {
+			if header {
+				t.row("FINDING", "DRIFT", "COUNT", "EXAMPLES")
+				header = false
+			}
+			if i > 0 {
+				t.row("", "", "", example)
+			} else if finding.Drift() {
+				t.row(finding, "yes", found.Count, example)
+			} else {
+				t.row(finding, "no", found.Count, example)
+			}
+		}
+	}
+}
