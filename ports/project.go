@@ -20,7 +20,8 @@ type ProjectStore interface {
 	// names, the next version and project.SystemActor as its author, and changes
 	// nothing else. It returns one event for each project that it changed, with
 	// the project's id as AggregateID; the others are conflicts and are read
-	// again. The events go to the outbox, except those with a nil Payload.
+	// again. The events get their Trace and go to the outbox, except those with a
+	// nil Payload, which is for a store that publishes by its own means.
 	Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error)
 }
 

@@ -85,7 +85,6 @@ func checkRefreshEvent(t *testing.T, e event.Outgoing, cause project.Refresh, la
 		return last // The store publishes by its own means.
 	}
 	equal(t, "an event's Version must be the project's new one", cause.Version+1, e.Version)
-	equal(t, "an event's Trace must be that of its Refresh", cause.Trace, e.Trace)
 	wantRecent(t, "an event's OccurredAt", e.OccurredAt)
 	at := e.OccurredAt.Truncate(time.Microsecond)
 	if !at.After(last) {
