@@ -1,0 +1,91 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// patience bounds any one wait of the benchmark.
+const patience = 10 * time.Minute
+
+// settings returns what every run needs, and extra. The rest are the defaults.
+func (l *lab) settings(extra ...string) []string {
+	return append([]string{"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers(), ","), "PINSYNC_HTTP_ADDR=127.0.0.1:0"}, extra...)
+}
+
+func (l *lab) migrate(ctx context.Context, settings ...string) error {
+	result, err := l.Binary.Run(ctx, settings, "migrate")
+	if err == nil && result.ExitCode != 0 {
+		err = errors.New(result.Stderr)
+	}
+	return err
+}
+
+// whileRunning starts `pinsync run`, calls during and stops it.
+func (l *lab) whileRunning(ctx context.Context, settings []string, during func(context.Context) error) (usage, error) {
+	var log bytes.Buffer
+	service, err := l.Binary.Start(ctx, &log, settings, "run")
+	if err != nil {
+		return usage{}, err
+	}
+	running, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		<-service.Done()
+		cancel(errors.New("pinsync ended by itself"))
+	}()
+
+	err = during(running)
+	used := usage{peakBytes: peakMemory(service.PID())}
+	state := service.Stop(syscall.SIGTERM)
+	used.cpu = state.UserTime() + state.SystemTime()
+	if err != nil || !state.Success() {
+		return used, fmt.Errorf("%w; pinsync's log ends: %s", errors.Join(err, errors.New(state.String())), log.Bytes()[max(0, log.Len()-2000):])
+	}
+	return used, nil
+}
+
+// drain times a run from the start of its process until the group has committed
+// all the topic's events.
+func (l *lab) drain(ctx context.Context, settings []string, group, topic string, events int) (sample, error) {
+	s, began := sample{events: events}, time.Now()
+	var err error
+	s.usage, err = l.whileRunning(ctx, settings, func(ctx context.Context) error {
+		err := l.awaitCommitted(ctx, group, topic, events)
+		s.took = time.Since(began)
+		return err
+	})
+	return s, err
+}
+
+// peakMemory returns the most resident memory that a process has had, or 0 where
+// there is no /proc. The figure from wait would include that of its parent.
+func peakMemory(pid int) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, _ = fmt.Sscan(rest, &kibibytes)
+	return kibibytes << 10
+}
+
+// until polls at intervals small against the times that are measured.
+func until(ctx context.Context, done func() (bool, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// sample is one measurement.
+type sample struct {
+	took time.Duration
+	// events is how many the time is for, or 0 if it is a latency.
+	events int
+	usage
+}
+
+// usage is what a pinsync process used; zero for a baseline.
+type usage struct {
+	peakBytes int64
+	cpu       time.Duration
+}
+
+// contender is pinsync or a baseline, with its samples so far.
+type contender struct {
+	name    string
+	run     func(context.Context) (sample, error)
+	samples []sample
+}
+
+// compete interleaves the contenders, so that a slow spell of the machine meets
+// them all, and prints their figures.
+func (l *lab) compete(ctx context.Context, title string, contenders ...*contender) error {
+	for round := 1; round <= l.Rounds; round++ {
+		for _, c := range contenders {
+			s, err := c.run(ctx)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			c.samples = append(c.samples, s)
+			fmt.Fprintf(l.progress, "round %d: %s: %s\n", round, c.name, brief(s.took))
+		}
+	}
+	fmt.Fprintf(l.out, "\n%s\n", title)
+	for _, c := range contenders {
+		fmt.Fprintf(l.out, "  %-42s %s\n", c.name, c.summary())
+	}
+	return nil
+}
+
+func (c *contender) times() []time.Duration {
+	times := make([]time.Duration, len(c.samples))
+	for i, s := range c.samples {
+		times[i] = s.took
+	}
+	slices.Sort(times)
+	return times
+}
+
+func (c *contender) seconds() float64 { return quantile(c.times(), 0.5).Seconds() }
+
+func (c *contender) rate() float64 { return float64(c.samples[0].events) / c.seconds() }
+
+func (c *contender) summary() string {
+	times := c.times()
+	text := fmt.Sprintf("%8s  %-20s", brief(quantile(times, 0.5)), fmt.Sprintf("[%s to %s]", brief(times[0]), brief(times[len(times)-1])))
+	if c.samples[0].events > 0 {
+		text += fmt.Sprintf(" %7.0f/s", c.rate())
+	}
+	var (
+		peak int64
+		cpu  []time.Duration
+	)
+	for _, s := range c.samples {
+		peak, cpu = max(peak, s.peakBytes), append(cpu, s.cpu)
+	}
+	if slices.Sort(cpu); peak > 0 {
+		text += fmt.Sprintf("  peak %d MB, CPU %s", peak/1e6, brief(quantile(cpu, 0.5)))
+	}
+	return text
+}
+
+func (l *lab) ratio(what string, value float64, goal string) {
+	fmt.Fprintf(l.out, "  => %-39s %8.2f  (goal: %s)\n", what, value, goal)
+}
+
+// quantile takes sorted times.
+func quantile(times []time.Duration, q float64) time.Duration {
+	return times[min(len(times)-1, int(q*float64(len(times))))]
+}
+
+func brief(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.2fms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.2fs", d.Seconds())
+}
+
+// backlog prepares work of a given size, and returns pinsync's way of draining it.
+type backlog func(ctx context.Context, size int) (*contender, error)
+
+// tenfold shows how time and memory grow with a backlog.
+func (l *lab) tenfold(ctx context.Context, title string, size int, prepare backlog) error {
+	small, err := prepare(ctx, l.scaled(size))
+	if err != nil {
+		return err
+	}
+	large, err := prepare(ctx, 10*l.scaled(size))
+	if err != nil {
+		return err
+	}
+	large.name += ", ten times the backlog"
+	if err := l.compete(ctx, title+": ten times the backlog", small, large); err != nil {
+		return err
+	}
+	l.ratio("time, large to small", large.seconds()/small.seconds(), "at most 12")
+	return nil
+}
