@@ -8,7 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -45,8 +46,8 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	return nil
 }
 
-// consume is one membership of the group. One goroutine polls and decodes while
-// this one stores what came before.
+// consume is one membership of the group. Polling and decoding go on while earlier
+// batches are stored.
 func (s *Stream[R]) consume(ctx context.Context) error {
 	consumer, err := s.broker.Subscribe(ctx, ports.Subscription{Group: s.group, Topics: s.Topics(), Resume: s.resume})
 	if err != nil {
@@ -54,46 +55,12 @@ func (s *Stream[R]) consume(ctx context.Context) error {
 	}
 	defer s.leave(ctx, consumer)
 
-	var poller sync.WaitGroup
-	defer poller.Wait()
-	polling, stopPolling := context.WithCancel(ctx)
-	defer stopPolling()
-	decoded, broken := make(chan []*part[R]), make(chan error, 1)
-	poller.Go(func() { broken <- s.poll(polling, consumer, decoded) })
-
-	work, stopWork := withGrace(ctx)
-	defer stopWork()
-	check := time.NewTicker(s.checkEvery)
-	defer check.Stop()
-
-	q := newQueue[R](s.batchSize, s.linger, s.retry)
-	for err == nil && ctx.Err() == nil {
-		intake := decoded
-		if q.full() {
-			intake = nil
-		}
-		select {
-		case parts := <-intake:
-			q.add(parts, time.Now())
-		case <-q.alarm():
-		case <-check.C:
-			err = s.checkPositions(ctx, consumer)
-		case err = <-broken:
-		case <-ctx.Done():
-		}
-		if err == nil {
-			err = s.deliver(work, q, q.take(time.Now()))
-		}
-	}
-	if ctx.Err() == nil {
-		return err
-	}
-	for parts := q.takeNow(); len(parts) > 0; parts = q.takeNow() {
-		if err := s.deliver(work, q, parts); err != nil {
-			return err
-		}
-	}
-	return nil
+	decoded := make(chan []*part[R])
+	membership, ctx := errgroup.WithContext(ctx)
+	membership.Go(func() error { return s.poll(ctx, consumer, decoded) })
+	membership.Go(func() error { return s.watchPositions(ctx, consumer) })
+	membership.Go(func() error { return s.dispatch(ctx, decoded) })
+	return membership.Wait()
 }
 
 func (s *Stream[R]) poll(ctx context.Context, consumer ports.Consumer, decoded chan<- []*part[R]) error {
@@ -120,39 +87,4 @@ func (s *Stream[R]) leave(ctx context.Context, consumer ports.Consumer) {
 	if err := consumer.Close(ctx); err != nil {
 		s.log.WarnContext(ctx, "left the group uncleanly; some events may be delivered again", "error", err)
 	}
-}
-
-// deliver stores parts as one batch and only then commits their offsets. If that
-// fails, they go back into the queue.
-func (s *Stream[R]) deliver(ctx context.Context, q *queue[R], parts []*part[R]) error {
-	if len(parts) == 0 {
-		return nil
-	}
-	var items []*item[R]
-	spans := make([]event.Span, len(parts))
-	for i, p := range parts {
-		items, spans[i] = append(items, p.items...), p.span
-	}
-
-	ctx, end := s.observer.Span(ctx, s.name, "consume", tracesOf(items))
-	done, err := s.settle(ctx, items, write{purpose: consuming, spans: spans})
-	end(err)
-
-	switch {
-	case err == nil:
-		s.reportStored(ctx, items, spans, done)
-		for _, p := range parts {
-			p.claim.Commit(p.span.To)
-		}
-		q.stored(parts)
-	case errors.Is(err, errRewind):
-		return err
-	default:
-		concerned := parts
-		if errors.Is(err, errUnburied) {
-			concerned = slices.DeleteFunc(slices.Clone(parts), func(p *part[R]) bool { return len(unburied(p.items)) == 0 })
-		}
-		s.retrying(ctx, err, q.failed(parts, concerned, time.Now()))
-	}
-	return nil
 }

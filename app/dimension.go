@@ -23,6 +23,9 @@ type DimensionConfig struct {
 	// must merge, so small values cost it dearly.
 	BatchSize  int
 	FlushAfter time.Duration
+	// Concurrency is how many batches, of different partitions, are stored at a
+	// time; default 2.
+	Concurrency int
 	// Retry spaces out retries in an outage.
 	Retry Backoff
 	// CheckEvery is how often lag and dependencies are checked; default 2 s.
@@ -42,6 +45,7 @@ func NewDimensionIngest[R dimension.Row](
 		group:       cmp.Or(cfg.Group, "dev-stats-dim-"+name),
 		letterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1"),
 		batchSize:   positiveOr(cfg.BatchSize, 1000),
+		lanes:       positiveOr(cfg.Concurrency, defaultLanes),
 		linger:      positiveOr(cfg.FlushAfter, 5*time.Second),
 		checkEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
 		retry:       cfg.Retry,

@@ -24,11 +24,14 @@ type HandbookConfig struct {
 	// BatchSize is the most events in one transaction; default 5,000. No event
 	// waits for a batch to fill.
 	BatchSize int
+	// Concurrency is how many batches, of different partitions, are stored at a
+	// time; default 2.
+	Concurrency int
 	// InboxTTL is how long a MessageId is remembered; default 7 days. After that
 	// a redelivery is stale rather than a duplicate.
 	InboxTTL time.Duration
 	// ConflictWait is the first of the five doubling waits of a name refresh that
-	// keeps losing to edits; default 100 ms. The stream stands still meanwhile.
+	// keeps losing to edits; default 100 ms. Its batch waits meanwhile.
 	ConflictWait time.Duration
 	// Retry spaces out retries in an outage.
 	Retry Backoff
@@ -55,6 +58,7 @@ func NewHandbookSync(
 		group:       cmp.Or(cfg.Group, "pin-chessboard-handbook-sync"),
 		letterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1"),
 		batchSize:   positiveOr(cfg.BatchSize, 5000),
+		lanes:       positiveOr(cfg.Concurrency, defaultLanes),
 		checkEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
 		retry:       cfg.Retry,
 	}

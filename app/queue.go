@@ -8,8 +8,13 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// maxBatchBytes closes a batch of large messages early, to bound memory.
-const maxBatchBytes = 32 << 20
+const (
+	// maxBatchBytes closes a batch of large messages early, to bound memory.
+	maxBatchBytes = 32 << 20
+	// readAhead is how many messages may wait behind their partitions' batches
+	// while the queue looks for some of another partition.
+	readAhead = 10_000
+)
 
 // part is a run of one partition's messages.
 type part[R any] struct {
@@ -31,15 +36,16 @@ func (p *part[R]) split(n int) *part[R] {
 	return rest
 }
 
-// queue forms batches, in partition order. A partition whose batch failed sits
-// out until the next retry and is not fetched meanwhile, so the others go on and
-// memory stays bounded.
+// queue forms batches. A partition is in one batch at a time, which keeps its
+// order. One whose batch failed sits out until the next retry and is not fetched
+// meanwhile, so the others go on and memory stays bounded.
 type queue[R any] struct {
 	batchSize int
 	linger    time.Duration
 	retry     Backoff
 
 	parts    []*part[R]
+	busy     map[ports.Claim]bool // in a batch that is being stored
 	paused   map[ports.Claim]bool // not fetched until its parts are stored
 	blocked  map[ports.Claim]bool // not tried until retryAt
 	retryAt  time.Time
@@ -49,7 +55,7 @@ type queue[R any] struct {
 func newQueue[R any](batchSize int, linger time.Duration, retry Backoff) *queue[R] {
 	return &queue[R]{
 		batchSize: batchSize, linger: linger, retry: retry,
-		paused: map[ports.Claim]bool{}, blocked: map[ports.Claim]bool{},
+		busy: map[ports.Claim]bool{}, paused: map[ports.Claim]bool{}, blocked: map[ports.Claim]bool{},
 	}
 }
 
@@ -63,23 +69,33 @@ func (q *queue[R]) add(parts []*part[R], now time.Time) {
 	q.parts = append(q.parts, parts...)
 }
 
-func (q *queue[R]) full() bool {
-	var items, bytes int
+// ready reports whether p may join a batch now.
+func (q *queue[R]) ready(p *part[R]) bool { return !q.busy[p.claim] && !q.blocked[p.claim] }
+
+// holds reports whether the chosen parts reach so many items, or the limit in bytes.
+func (q *queue[R]) holds(items int, chosen func(*part[R]) bool) bool {
+	var bytes int
 	for _, p := range q.parts {
-		if !q.blocked[p.claim] {
-			items, bytes = items+len(p.items), bytes+p.bytes
+		if chosen(p) {
+			items, bytes = items-len(p.items), bytes+p.bytes
 		}
 	}
-	return items >= q.batchSize || bytes >= maxBatchBytes
+	return items <= 0 || bytes >= maxBatchBytes
 }
 
-// due returns when the next batch is to be stored, if any part can be.
+// full reports whether reading more would only use memory.
+func (q *queue[R]) full() bool {
+	return q.holds(q.batchSize, q.ready) ||
+		q.holds(max(readAhead, q.batchSize), func(p *part[R]) bool { return !q.blocked[p.claim] })
+}
+
+// due returns when the next batch is to be stored, if any part is ready.
 func (q *queue[R]) due() (time.Time, bool) {
-	first := slices.IndexFunc(q.parts, func(p *part[R]) bool { return !q.blocked[p.claim] })
+	first := slices.IndexFunc(q.parts, q.ready)
 	switch {
 	case first < 0:
 		return time.Time{}, false
-	case q.full():
+	case q.holds(q.batchSize, q.ready):
 		return q.parts[first].arrived, true
 	}
 	return q.parts[first].arrived.Add(q.linger), true
@@ -97,25 +113,22 @@ func (q *queue[R]) alarm() <-chan time.Time {
 	return time.After(time.Until(at))
 }
 
-// take removes and returns a batch if one is due.
-func (q *queue[R]) take(now time.Time) []*part[R] {
+// take removes and returns a batch if one is due. When flushing, one is due however
+// small it is, and none that failed is tried again.
+func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	q.dropRevoked()
-	if !now.Before(q.retryAt) {
+	if !flushing && !now.Before(q.retryAt) {
 		clear(q.blocked)
 	}
-	if at, ok := q.due(); !ok || now.Before(at) {
+	if at, ok := q.due(); !ok || !flushing && now.Before(at) {
 		return nil
 	}
-	return q.takeNow()
-}
 
-// takeNow removes and returns a batch, however small.
-func (q *queue[R]) takeNow() []*part[R] {
 	var batch, rest []*part[R]
 	room := q.batchSize
 	for _, p := range q.parts {
 		switch {
-		case room == 0 || q.blocked[p.claim]:
+		case room == 0 || !q.ready(p):
 			rest = append(rest, p)
 			continue
 		case len(p.items) > room:
@@ -124,6 +137,9 @@ func (q *queue[R]) takeNow() []*part[R] {
 		batch, room = append(batch, p), room-len(p.items)
 	}
 	q.parts = rest
+	for _, p := range batch {
+		q.busy[p.claim] = true
+	}
 	return batch
 }
 
@@ -131,6 +147,9 @@ func (q *queue[R]) takeNow() []*part[R] {
 // time until they are tried again.
 func (q *queue[R]) failed(batch, concerned []*part[R], now time.Time) time.Duration {
 	q.parts = slices.Concat(batch, q.parts)
+	for _, p := range batch {
+		delete(q.busy, p.claim)
+	}
 	if len(q.blocked) == 0 {
 		q.retryAt = now.Add(q.retry.after(q.failures))
 		q.failures++
@@ -145,6 +164,7 @@ func (q *queue[R]) failed(batch, concerned []*part[R], now time.Time) time.Durat
 // stored resumes those of a batch's partitions that have nothing left waiting.
 func (q *queue[R]) stored(batch []*part[R]) {
 	for _, p := range batch {
+		delete(q.busy, p.claim)
 		if q.paused[p.claim] && !slices.ContainsFunc(q.parts, func(other *part[R]) bool { return other.claim == p.claim }) {
 			p.claim.Resume()
 			delete(q.paused, p.claim)

@@ -73,12 +73,17 @@ func (r *Relay) Run(ctx context.Context) error {
 			events, err = r.round(work)
 			return err
 		})
-		if events == 0 {
-			select {
-			case <-r.outbox.Enqueued():
-			case <-time.After(r.cfg.PollEvery):
-			case <-ctx.Done():
-			}
+		wait := r.cfg.PollEvery
+		if events == r.cfg.BatchSize {
+			continue
+		} else if events > 0 {
+			// Another instance may have found the outbox taken, and left its events to us.
+			wait = min(wait, 10*time.Millisecond)
+		}
+		select {
+		case <-r.outbox.Enqueued():
+		case <-time.After(wait):
+		case <-ctx.Done():
 		}
 	}
 	return nil

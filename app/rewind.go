@@ -30,16 +30,18 @@ func (s *Stream[R]) resume(ctx context.Context, committed event.Positions) (even
 	return committed.Capped(stored), nil
 }
 
-// checkPositions notices a restore on partitions that have no traffic.
-func (s *Stream[R]) checkPositions(ctx context.Context, consumer ports.Consumer) error {
-	consumed := consumer.Positions()
-	stored, err := s.sink.positions(ctx)
-	if err != nil || stored == nil {
-		return nil //nolint:nilerr // The store's watcher reports the outage, and the next check comes soon.
-	}
-	for partition, at := range consumed {
-		if stored[partition] < at {
-			return errRewind
+// watchPositions notices a restore on partitions that have no traffic.
+func (s *Stream[R]) watchPositions(ctx context.Context, consumer ports.Consumer) error {
+	for sleep(ctx, s.checkEvery) {
+		consumed := consumer.Positions()
+		stored, err := s.sink.positions(ctx)
+		if err != nil || stored == nil {
+			continue // the store's watcher reports an outage
+		}
+		for partition, at := range consumed {
+			if stored[partition] < at {
+				return errRewind
+			}
 		}
 	}
 	return nil

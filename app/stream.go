@@ -27,6 +27,7 @@ type streamSettings struct {
 	group       string
 	letterTopic string
 	batchSize   int
+	lanes       int
 	linger      time.Duration
 	checkEvery  time.Duration
 	retry       Backoff

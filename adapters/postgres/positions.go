@@ -1,7 +1,9 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -18,29 +20,26 @@ func (s *Store) Positions(ctx context.Context, group string) (event.Positions, e
 }
 
 func (t *transaction) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
+	// A group has few rows, and filtering them takes a third of the time to plan that a join does.
+	names := column(partitions, func(p *event.Partition) string { return fmt.Sprintf("%s %s %d", p.Topic, p.TopicID, p.Index) })
 	return t.positions(ctx, selectPositions+`
-		AND (topic, topic_id, partition) IN (SELECT * FROM unnest($2::text[], $3::uuid[], $4::int[]))
-		ORDER BY topic, topic_id, partition FOR UPDATE`, partitionArgs(group, partitions)...)
+		AND concat_ws(' ', topic, topic_id, partition) = ANY($2) ORDER BY topic, topic_id, partition FOR UPDATE`, group, names)
 }
 
 func (t *transaction) SetPositions(ctx context.Context, group string, positions event.Positions) error {
-	partitions := slices.Collect(maps.Keys(positions))
-	offsets := column(partitions, func(p *event.Partition) int64 { return positions[*p] })
+	partitions := slices.SortedFunc(maps.Keys(positions), func(a, b event.Partition) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))
+	})
 	_, err := t.exec(ctx, `
 		INSERT INTO {schema}.pinsync_positions (consumer_group, topic, topic_id, partition, next_offset)
-		SELECT $1, * FROM unnest($2::text[], $3::uuid[], $4::int[], $5::bigint[]) ORDER BY 2, 3, 4
+		VALUES ($1, unnest($2::text[]), unnest($3::uuid[]), unnest($4::int[]), unnest($5::bigint[]))
 		ON CONFLICT (consumer_group, topic, topic_id, partition) DO UPDATE SET next_offset = excluded.next_offset`,
-		append(partitionArgs(group, partitions), offsets)...)
-	return err
-}
-
-func partitionArgs(group string, partitions []event.Partition) []any {
-	return []any{
 		group,
 		column(partitions, func(p *event.Partition) string { return p.Topic }),
 		uuids(partitions, func(p *event.Partition) uuid.UUID { return p.TopicID }),
 		column(partitions, func(p *event.Partition) int32 { return p.Index }),
-	}
+		column(partitions, func(p *event.Partition) int64 { return positions[*p] }))
+	return err
 }
 
 func (s session) positions(ctx context.Context, statement string, args ...any) (event.Positions, error) {

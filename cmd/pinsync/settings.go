@@ -48,15 +48,17 @@ type handbookSettings struct {
 	CurrenciesTopic string        `env:"CURRENCIES_TOPIC" default:"pin.handbook.currencies.v1"   help:"Topic of currencies."`
 	DLQTopic        string        `env:"DLQ_TOPIC"        default:"pin.chessboard.handbook-sync-dlq.v1" help:"Topic of dead letters."`
 	BatchSize       int           `env:"BATCH_SIZE"       default:"5000" help:"Most events in one transaction."`
+	Concurrency     int           `env:"CONCURRENCY"      default:"2"    help:"Transactions at a time, each on other partitions."`
 	InboxTTL        time.Duration `env:"INBOX_TTL"        default:"168h" help:"How long a MessageId is remembered."`
 }
 
 type developerSettings struct {
-	Group      string        `env:"GROUP"       default:"dev-stats-dim-developer"              help:"Consumer group."`
-	Topic      string        `env:"TOPIC"       default:"pin.chessboard.developer-upserted.v1" help:"Topic of developers."`
-	DLQTopic   string        `env:"DLQ_TOPIC"   default:"pin.dev-stats.dim-developer-dlq.v1"   help:"Topic of dead letters."`
-	BatchSize  int           `env:"BATCH_SIZE"  default:"1000" help:"Insert once this many records are read."`
-	FlushAfter time.Duration `env:"FLUSH_AFTER" default:"5s"   help:"Or this long after the first."`
+	Group       string        `env:"GROUP"       default:"dev-stats-dim-developer"              help:"Consumer group."`
+	Topic       string        `env:"TOPIC"       default:"pin.chessboard.developer-upserted.v1" help:"Topic of developers."`
+	DLQTopic    string        `env:"DLQ_TOPIC"   default:"pin.dev-stats.dim-developer-dlq.v1"   help:"Topic of dead letters."`
+	BatchSize   int           `env:"BATCH_SIZE"  default:"1000" help:"Insert once this many records are read."`
+	FlushAfter  time.Duration `env:"FLUSH_AFTER" default:"5s"   help:"Or this long after the first."`
+	Concurrency int           `env:"CONCURRENCY" default:"2"    help:"Inserts at a time, each from other partitions."`
 }
 
 type outboxSettings struct {
@@ -86,6 +88,7 @@ func (s *settings) check() error {
 		positive("postgres-timeout", s.Postgres.Database.Timeout), positive("clickhouse-timeout", s.ClickHouse.Timeout),
 		positive("handbook-batch-size", s.Handbook.BatchSize), positive("handbook-inbox-ttl", s.Handbook.InboxTTL),
 		positive("developer-batch-size", s.Developer.BatchSize), positive("developer-flush-after", s.Developer.FlushAfter),
+		positive("handbook-concurrency", s.Handbook.Concurrency), positive("developer-concurrency", s.Developer.Concurrency),
 		positive("outbox-batch-size", s.Outbox.BatchSize), positive("outbox-poll-every", s.Outbox.PollEvery),
 	}
 	taken := map[string]string{}

@@ -56,7 +56,7 @@ func provideSystem(s *settings, p parts, st stores, broker *kafka.Broker, log *s
 		return nil, err
 	} else if h := s.Handbook; ok {
 		sys.streams = append(sys.streams, app.NewHandbookSync(broker, st.chessboard.replica, jsoncodec.DecodeHandbook, app.HandbookConfig{
-			Group: h.Group, DeadLetterTopic: h.DLQTopic, BatchSize: h.BatchSize, InboxTTL: h.InboxTTL,
+			Group: h.Group, DeadLetterTopic: h.DLQTopic, BatchSize: h.BatchSize, Concurrency: h.Concurrency, InboxTTL: h.InboxTTL,
 			CountriesTopic: h.CountriesTopic, RegionsTopic: h.RegionsTopic, CitiesTopic: h.CitiesTopic, CurrenciesTopic: h.CurrenciesTopic,
 			Retry: retry, CheckEvery: s.CheckEvery, Logger: log, Observer: observer,
 		}))
@@ -66,7 +66,7 @@ func provideSystem(s *settings, p parts, st stores, broker *kafka.Broker, log *s
 		return nil, err
 	} else if d := s.Developer; ok {
 		sys.streams = append(sys.streams, app.NewDimensionIngest(ports.StreamDeveloper, broker, st.developers, jsoncodec.DecodeDeveloper, app.DimensionConfig{
-			Group: d.Group, Topic: d.Topic, DeadLetterTopic: d.DLQTopic, BatchSize: d.BatchSize, FlushAfter: d.FlushAfter,
+			Group: d.Group, Topic: d.Topic, DeadLetterTopic: d.DLQTopic, BatchSize: d.BatchSize, Concurrency: d.Concurrency, FlushAfter: d.FlushAfter,
 			Retry: retry, CheckEvery: s.CheckEvery, Logger: log, Observer: observer,
 		}))
 	}
