@@ -3,12 +3,14 @@ package kafka_test
 import (
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
 	"github.com/pin-chessboard/pinsync/ports/porttest"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-func TestMain(m *testing.M) { stacktest.Main(m) }
+func TestMain(m *testing.M) { stacktest.Main(m, func() error { return goleak.Find() }) }
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/uptrace/bun"
+	"go.uber.org/goleak"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
@@ -14,7 +15,7 @@ import (
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-func TestMain(m *testing.M) { stacktest.Main(m) }
+func TestMain(m *testing.M) { stacktest.Main(m, func() error { return goleak.Find() }) }
 
 func must(t *testing.T, err error) {
 	t.Helper()

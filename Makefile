@@ -1,0 +1,52 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
+
+# The packages whose tests depend on which broker it is.
+KAFKA_PACKAGES := ./adapters/kafka ./test/acceptance ./test/fault
+
+.PHONY: help build test test-short test-race test-apache lint generate check-generated verify fault bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/pinsync and bin/pinsync-dev
+	go build -o bin/ ./cmd/...
+
+test: ## Run the tests, which start their own servers
+	go test ./...
+
+test-short: ## Run the tests that need no server
+	go test -short ./...
+
+test-race: ## Run the tests with the race detector, and the alert rules' (needs promtool)
+	go test -race -tags promtool ./...
+
+test-apache: ## Run the acceptance tests and a short fault run on Apache Kafka (needs Java, mvn, pgbouncer, kcat)
+	PINSYNC_STACK_KAFKA=apache go test -race -p 1 $(KAFKA_PACKAGES)
+
+lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
+	go build ./...
+	go vet -tags promtool ./...
+	$(GOLANGCI_LINT) run ./...
+
+generate: ## Regenerate the wire injectors and the mocks
+	go tool wire ./cmd/pinsync
+	go generate ./ports
+
+check-generated: ## Fail if generated code or go.mod is out of date
+	@before=$$(cat $(GENERATED) | cksum) && $(MAKE) --no-print-directory generate && \
+		{ [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || { echo "generated code was out of date; commit it"; exit 1; }; }
+	go mod tidy -diff
+
+verify: check-generated lint test-race test-apache ## Everything that CI checks
+
+fault: ## The long fault run
+	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=500000
+
+bench: ## The benchmark, beside its baselines
+	go run ./cmd/pinsync-dev bench
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv bin/golangci-lint $@
