@@ -26,7 +26,7 @@ func (r *replica) transact(ctx context.Context, items []*handbookItem, how write
 				return err
 			}
 		}
-		if done, err = r.apply(ctx, tx, items, how.purpose); err == nil && how.purpose == rehearsing {
+		if done, err = r.apply(ctx, tx, items, how); err == nil && how.purpose == rehearsing {
 			return errRollback
 		}
 		return err
@@ -55,32 +55,49 @@ func (r *replica) advance(ctx context.Context, tx ports.Tx, spans []event.Span) 
 	return tx.SetPositions(ctx, r.group, next)
 }
 
-// apply locks what the items name, lets the domain plan, and writes the plan.
-func (r *replica) apply(ctx context.Context, tx ports.Tx, items []*handbookItem, why purpose) (written, error) {
+// planBatch locks what the items name and lets the domain decide.
+//
+// Unless it is wary, it looks up only the marks of events that would be stale,
+// since a redelivered event is one of those. Should a newer event reuse a marked
+// MessageId, inserting its mark is a conflict, and the next plan is wary.
+func planBatch(ctx context.Context, tx ports.Tx, items []*handbookItem, how write) (handbook.Plan, error) {
 	guard := handbook.Newer
-	if why == repairing {
+	if how.purpose == repairing {
 		guard = handbook.NotOlder
 	}
 	events := make([]handbook.Event, len(items))
 	keys := make([]handbook.Key, len(items))
-	marks := make([]handbook.Mark, 0, len(items))
 	for i, it := range items {
 		events[i].Record, keys[i] = &it.row, it.row.Key()
-		if it.meta.MessageID != "" && why != repairing {
+		if how.purpose != repairing {
 			events[i].Mark = handbook.MarkOf(it.row.Kind, it.meta.MessageID)
-			marks = append(marks, events[i].Mark)
 		}
 	}
 	stored, err := tx.Lock(ctx, keys)
 	if err != nil {
-		return written{}, err
+		return handbook.Plan{}, err
 	}
-	marked, err := tx.Marked(ctx, marks)
+
+	unmarked := handbook.PlanBatch(events, stored, nil, guard)
+	var suspects []handbook.Mark
+	for i, e := range events {
+		if e.Mark != (handbook.Mark{}) && (how.wary || unmarked.Outcomes[i] == event.Stale) {
+			suspects = append(suspects, e.Mark)
+		}
+	}
+	marked, err := tx.Marked(ctx, suspects)
+	if len(marked) == 0 {
+		return unmarked, err
+	}
+	return handbook.PlanBatch(events, stored, marked, guard), err
+}
+
+// apply plans a batch and writes the plan.
+func (r *replica) apply(ctx context.Context, tx ports.Tx, items []*handbookItem, how write) (written, error) {
+	plan, err := planBatch(ctx, tx, items, how)
 	if err != nil {
 		return written{}, err
 	}
-
-	plan := handbook.PlanBatch(events, stored, marked, guard)
 	passes := immediatePasses
 	for i, it := range items {
 		it.outcome = plan.Outcomes[i]
@@ -89,13 +106,14 @@ func (r *replica) apply(ctx context.Context, tx ports.Tx, items []*handbookItem,
 		}
 	}
 
+	// Marks go first, so that a duplicate is never offered to the store.
+	if err := tx.Mark(ctx, plan.Marks); err != nil {
+		return written{}, err
+	}
 	if err := tx.Insert(ctx, plan.Inserts); err != nil {
 		return written{}, err
 	}
 	if err := tx.Update(ctx, plan.Updates); err != nil {
-		return written{}, err
-	}
-	if err := tx.Mark(ctx, plan.Marks); err != nil {
 		return written{}, err
 	}
 	refresh, err := r.refresh(ctx, tx, plan.Renames, passes, func(cause int) event.Trace {

@@ -26,7 +26,7 @@ func (r *replica) store(ctx context.Context, items []*handbookItem, how write) (
 	for replans := 0; ; {
 		done, err := r.transact(ctx, items, how)
 		if refusal, ok := errors.AsType[*event.Defect](err); ok {
-			err = r.setAsideRefused(ctx, items, how.purpose, refusal)
+			err = r.setAsideRefused(ctx, items, how, refusal)
 		}
 		lost, isLost := errors.AsType[*lostRefresh](err)
 		switch {
@@ -36,6 +36,7 @@ func (r *replica) store(ctx context.Context, items []*handbookItem, how write) (
 			}
 		case errors.Is(err, ports.ErrConflict) && replans < immediateReplans:
 			replans++
+			how.wary = true
 		default:
 			return done, err
 		}
@@ -70,7 +71,7 @@ func (r *replica) awaitTurn(ctx context.Context, items []*handbookItem, lost *lo
 // setAsideRefused finds the snapshots that the store refuses, in a transaction
 // that it rolls back. The events of one record stay together, so that a snapshot
 // which the batch supersedes is never offered.
-func (r *replica) setAsideRefused(ctx context.Context, items []*handbookItem, why purpose, refusal *event.Defect) error {
+func (r *replica) setAsideRefused(ctx context.Context, items []*handbookItem, how write, refusal *event.Defect) error {
 	var (
 		keys    []handbook.Key
 		records [][]*handbookItem
@@ -101,7 +102,7 @@ func (r *replica) setAsideRefused(ctx context.Context, items []*handbookItem, wh
 		}
 		try := func(records [][]*handbookItem) error {
 			err := tx.Attempt(ctx, func() error {
-				_, err := r.apply(ctx, tx, slices.Concat(records...), why)
+				_, err := r.apply(ctx, tx, slices.Concat(records...), how)
 				return err
 			})
 			if _, lost := errors.AsType[*lostRefresh](err); lost {

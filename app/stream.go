@@ -67,6 +67,8 @@ type write struct {
 	purpose purpose
 	// spans is what the batch covers of each partition, when consuming.
 	spans []event.Span
+	// wary says that the batch has met a conflict, so it takes no short cut.
+	wary bool
 }
 
 type purpose uint8

@@ -1,8 +1,9 @@
 package postgres
 
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -29,9 +30,11 @@ func (t *transaction) Mark(ctx context.Context, marks []handbook.Mark) error {
 }
 
 // sorted lets the server walk the index once, and keeps two writers from deadlock.
-func sorted(marks []handbook.Mark) []pgtype.UUID {
+func sorted(marks []handbook.Mark) pgtype.FlatArray[pgtype.UUID] {
 	array := uuids(marks, itself)
-	slices.SortFunc(array, func(a, b pgtype.UUID) int { return bytes.Compare(a.Bytes[:], b.Bytes[:]) })
+	slices.SortFunc(array, func(a, b pgtype.UUID) int {
+		return cmp.Compare(binary.BigEndian.Uint64(a.Bytes[:]), binary.BigEndian.Uint64(b.Bytes[:]))
+	})
 	return array
 }
 

@@ -11,16 +11,35 @@ import (
 // projectPage is how many projects, with their events, a refresh holds at a time.
 const projectPage = 2000
 
+const (
+	selectPlacements = "SELECT id, version, region_id, region_name, city_id, city_name FROM {schema}.projects"
+	// Ordering by the id's bytes is ordering by id, but does not tempt the planner
+	// into walking the whole primary key.
+	inPlaces = " WHERE (region_id = ANY($1) OR city_id = ANY($2)) %s ORDER BY uuid_send(id) %s FOR NO KEY UPDATE"
+)
+
 // Find locks the projects in one pass by id, so that two refreshes cannot
-// deadlock and none can lose to an edit. A cursor keeps memory flat.
+// deadlock and none can lose to an edit. Most places have less than a page of
+// them, which takes one statement.
 func (t projectTable) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {
-	statement := `DECLARE pinsync_projects NO SCROLL CURSOR FOR
-		SELECT id, version, region_id, region_name, city_id, city_name FROM {schema}.projects`
-	var args []any
-	if !filter.All {
-		statement += " WHERE region_id = ANY($1) OR city_id = ANY($2) ORDER BY id FOR NO KEY UPDATE"
-		args = []any{filter.RegionIDs, filter.CityIDs}
+	if filter.All {
+		return t.pageThrough(ctx, page, selectPlacements)
 	}
+	first, err := query(ctx, t.session, placementFields,
+		selectPlacements+fmt.Sprintf(inPlaces, "", "LIMIT $3"), filter.RegionIDs, filter.CityIDs, projectPage)
+	if err != nil || len(first) == 0 {
+		return err
+	}
+	last := first[len(first)-1].ID
+	if err := page(first); err != nil || len(first) < projectPage {
+		return err
+	}
+	return t.pageThrough(ctx, page, selectPlacements+fmt.Sprintf(inPlaces, "AND uuid_send(id) > $3", ""), filter.RegionIDs, filter.CityIDs, last[:])
+}
+
+// pageThrough reads by cursor, which keeps memory flat.
+func (t projectTable) pageThrough(ctx context.Context, page func([]project.Placement) error, statement string, args ...any) error {
+	statement = "DECLARE pinsync_projects NO SCROLL CURSOR FOR " + statement
 	if _, err := t.exec(ctx, statement, args...); err != nil {
 		return err
 	}

@@ -83,8 +83,8 @@ func queryValue[T any](ctx context.Context, s session, statement string, args ..
 	return value, err
 }
 
-// column returns one field of each row, to bind as an array.
-func column[R, V any](rows []R, field func(*R) V) []V {
+// column returns one field of each row, as an array that pgx binds without reflection.
+func column[R, V any](rows []R, field func(*R) V) pgtype.FlatArray[V] {
 	values := make([]V, len(rows))
 	for i := range rows {
 		values[i] = field(&rows[i])
@@ -93,7 +93,7 @@ func column[R, V any](rows []R, field func(*R) V) []V {
 }
 
 // uuids is column for a uuid[], which it binds in binary rather than as text.
-func uuids[R any, U ~[16]byte](rows []R, field func(*R) U) []pgtype.UUID {
+func uuids[R any, U ~[16]byte](rows []R, field func(*R) U) pgtype.FlatArray[pgtype.UUID] {
 	return column(rows, func(row *R) pgtype.UUID { return pgtype.UUID{Bytes: field(row), Valid: true} })
 }
 

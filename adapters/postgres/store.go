@@ -95,7 +95,7 @@ func readCommitted() *sql.TxOptions { return &sql.TxOptions{Isolation: sql.Level
 // txSettings steers the planner to indexes: statistics lag far behind a bootstrap,
 // and would have each batch scan the whole of a growing table.
 const txSettings = `SET LOCAL idle_in_transaction_session_timeout = %d;
-	SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL cursor_tuple_fraction = 1`
+	SET LOCAL enable_seqscan = off; SET LOCAL jit = off`
 
 // transact bounds each step of a transaction rather than the whole, which a large
 // rename may rightly make long.

@@ -1,3 +1,5 @@
+-- A resync updates every row. Half-empty pages let it do so without touching the
+-- index, in half the time.
 CREATE TABLE {schema}.handbook_countries (
     id                  bigint PRIMARY KEY,
     name                text NOT NULL,
@@ -7,7 +9,7 @@ CREATE TABLE {schema}.handbook_countries (
     default_language_id bigint,
     replica_version     bigint NOT NULL,
     synced_at           timestamptz NOT NULL DEFAULT now()
-);
+) WITH (fillfactor = 50);
 
 -- timestamptz stops at microseconds; last_event_ticks is .NET's seventh digit.
 CREATE TABLE {schema}.handbook_regions (
@@ -18,7 +20,7 @@ CREATE TABLE {schema}.handbook_regions (
     last_event_at    timestamptz NOT NULL,
     last_event_ticks smallint NOT NULL DEFAULT 0,
     synced_at        timestamptz NOT NULL DEFAULT now()
-);
+) WITH (fillfactor = 50);
 
 CREATE TABLE {schema}.handbook_cities (
     id              bigint PRIMARY KEY,
@@ -28,7 +30,7 @@ CREATE TABLE {schema}.handbook_cities (
     region_id       bigint,
     replica_version bigint NOT NULL,
     synced_at       timestamptz NOT NULL DEFAULT now()
-);
+) WITH (fillfactor = 50);
 
 CREATE TABLE {schema}.handbook_currencies (
     id              bigint PRIMARY KEY,
@@ -38,7 +40,7 @@ CREATE TABLE {schema}.handbook_currencies (
     symbol          text,
     replica_version bigint NOT NULL,
     synced_at       timestamptz NOT NULL DEFAULT now()
-);
+) WITH (fillfactor = 50);
 
 -- mark is the first 16 bytes of the SHA-256 of the idempotency key.
 CREATE TABLE {schema}.pinsync_inbox (
