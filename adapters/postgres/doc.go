@@ -3,5 +3,5 @@
 //
 // The host owns the *bun.DB. Its driver must be pgx, as that of [Open] is, because
 // batches travel as bound arrays. Only transaction-scoped locks and settings are
-// used, so everything works through PgBouncer in transaction mode.
+// used, so with [Open] everything works through PgBouncer in transaction mode.
 package postgres

@@ -22,7 +22,7 @@ func Open(dsn string) (*bun.DB, error) {
 		return nil, err
 	}
 	const connections = 16
-	pool := stdlib.OpenDB(*cfg)
+	pool := stdlib.OpenDB(*cfg, unpreparedBehindPooler()...)
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
@@ -65,11 +65,6 @@ func parseDSN(dsn string) (*pgx.ConnConfig, error) {
 	// or the database, and be printed as that.
 	if err != nil || strings.Contains(cfg.Host+cfg.Database, "@") {
 		return nil, errors.New("not a valid connection string: write postgres://user:password@host:5432/database?sslmode=verify-full, with special characters percent-encoded")
-	}
-	// Named statements do not survive PgBouncer, and their cached plans would be
-	// those of the tables as they were before a bootstrap: empty.
-	if cfg.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
-		cfg.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	if cfg.RuntimeParams["application_name"] == "" {
 		cfg.RuntimeParams["application_name"] = "pinsync"

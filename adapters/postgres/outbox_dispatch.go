@@ -68,7 +68,7 @@ func (s session) recordDispatch(ctx context.Context, result ports.Dispatched) er
 		UPDATE {schema}.pinsync_outbox AS o
 		SET failures = failures + 1, held_until = clock_timestamp() + make_interval(secs => u.seconds), last_error = u.reason
 		FROM unnest($1::bigint[], $2::float8[], $3::text[]) AS u(seq, seconds, reason)
-		WHERE o.seq = u.seq`,
+		WHERE o.seq BETWEEN u.seq AND u.seq`,
 		column(result.Held, func(h *ports.Hold) int64 { return h.Seq }),
 		column(result.Held, func(h *ports.Hold) float64 { return h.For.Seconds() }),
 		column(result.Held, func(h *ports.Hold) string { return strings.ToValidUTF8(h.Reason, "?") }))

@@ -20,7 +20,7 @@ func (s *Store) Positions(ctx context.Context, group string) (event.Positions, e
 }
 
 func (t *transaction) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
-	// A group has few rows, and filtering them takes a third of the time to plan that a join does.
+	// A group has few rows, and filtering them is quicker than a join.
 	names := column(partitions, func(p *event.Partition) string { return fmt.Sprintf("%s %s %d", p.Topic, p.TopicID, p.Index) })
 	return t.positions(ctx, selectPositions+`
 		AND concat_ws(' ', topic, topic_id, partition) = ANY($2) ORDER BY topic, topic_id, partition FOR UPDATE`, group, names)

@@ -66,7 +66,7 @@ func (t projectTable) Refresh(ctx context.Context, refreshes []project.Refresh) 
 		SET region_name = u.region_name, city_name = u.city_name,
 			version = p.version + 1, updated_at = `+nextUpdatedAt+`, updated_by = $5
 		FROM unnest($1::uuid[], $2::bigint[], $3::text[], $4::text[]) AS u(id, version, region_name, city_name)
-		WHERE p.id = u.id AND p.version = u.version
+		WHERE p.id BETWEEN u.id AND u.id AND p.version = u.version
 		RETURNING `+projectColumns,
 		uuids(refreshes, func(r *project.Refresh) project.ID { return r.ID }),
 		column(refreshes, func(r *project.Refresh) int64 { return r.Version }),

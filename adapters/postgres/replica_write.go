@@ -18,7 +18,7 @@ func (t *transaction) Insert(ctx context.Context, records []handbook.Record) err
 func (t *transaction) Update(ctx context.Context, records []handbook.Record) error {
 	return t.write(ctx, records, func(table replicaTable, source string) string {
 		content := table.all()[1:]
-		return fmt.Sprintf("UPDATE %s AS r SET (%s, synced_at) = (%s, now()) FROM %s WHERE r.id = u.id AND (%s) <= (%s)",
+		return fmt.Sprintf("UPDATE %s AS r SET (%s, synced_at) = (%s, now()) FROM %s WHERE r.id BETWEEN u.id AND u.id AND (%s) <= (%s)",
 			table.name, content.list(""), content.list("u."), source, table.version.list("r."), table.version.list("u."))
 	})
 }

@@ -92,10 +92,12 @@ func (s *Store) View(ctx context.Context, fn func(context.Context, ports.Tx) err
 
 func readCommitted() *sql.TxOptions { return &sql.TxOptions{Isolation: sql.LevelReadCommitted} }
 
-// txSettings steers the planner to indexes: statistics lag far behind a bootstrap,
-// and would have each batch scan the whole of a growing table.
+// txSettings has each statement planned once, on an index. Statistics lag far behind
+// a bootstrap, and would have each batch scan the whole of a growing table. For the
+// same reason our joins say "id BETWEEN u.id AND u.id": unlike "=", it leaves the
+// planner nothing but one index probe for each row.
 const txSettings = `SET LOCAL idle_in_transaction_session_timeout = %d;
-	SET LOCAL enable_seqscan = off; SET LOCAL jit = off`
+	SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off`
 
 // transact bounds each step of a transaction rather than the whole, which a large
 // rename may rightly make long.
