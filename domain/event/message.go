@@ -59,6 +59,9 @@ func (m Message) Size() int {
 }
 
 func sameName(a, b string) bool {
+	if a == b {
+		return true
+	}
 	for {
 		a, b = skipSeparators(a), skipSeparators(b)
 		if a == "" || b == "" {

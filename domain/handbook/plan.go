@@ -52,7 +52,7 @@ const notRenamed = -1
 // PlanBatch plans events, given in partition order, against the stored records
 // that they name and those of their marks that are in the inbox.
 func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
-	slots := make([]slot, 0, len(stored)+len(events))
+	slots := make([]slot, 0, len(events))
 	index := make(map[Key]int, len(events))
 	for _, head := range stored {
 		index[head.Key] = len(slots)
@@ -94,6 +94,13 @@ func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
 func (p *Plan) collect(slots []slot) {
 	slots = slices.DeleteFunc(slots, func(s slot) bool { return s.winner == nil })
 	slices.SortFunc(slots, func(a, b slot) int { return a.Key.Compare(b.Key) })
+	var updates int
+	for _, s := range slots {
+		if s.stored {
+			updates++
+		}
+	}
+	p.Updates, p.Inserts = slices.Grow(p.Updates, updates), slices.Grow(p.Inserts, len(slots)-updates)
 	for _, s := range slots {
 		if s.stored {
 			p.Updates = append(p.Updates, *s.winner)
