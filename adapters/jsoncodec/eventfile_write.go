@@ -1,8 +1,10 @@
 package jsoncodec
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -17,7 +19,7 @@ type eventLine struct {
 	Topic         string            `json:"topic"`
 	Key           *string           `json:"key,omitzero"`
 	KeyBase64     []byte            `json:"key_base64,omitzero"`
-	Timestamp     time.Time         `json:"timestamp,omitzero"`
+	Timestamp     jsontext.Value    `json:"timestamp,omitzero"`
 	Headers       map[string]string `json:"headers,omitempty"`
 	HeadersBase64 map[string][]byte `json:"headers_base64,omitempty"`
 	Value         jsontext.Value    `json:"value,omitzero"`
@@ -28,7 +30,7 @@ type eventLine struct {
 // insignificant white space, and a repeated header all but its last value.
 func WriteEventLine(w io.Writer, m event.Message) error {
 	line := eventLine{
-		Topic: m.Topic, Timestamp: m.Timestamp.UTC(),
+		Topic: m.Topic, Timestamp: formatTimestamp(m.Timestamp),
 		Headers: map[string]string{}, HeadersBase64: map[string][]byte{},
 	}
 	if !utf8.Valid(m.Key) {
@@ -37,6 +39,9 @@ func WriteEventLine(w io.Writer, m event.Message) error {
 		line.Key = new(string(m.Key))
 	}
 	for _, h := range m.Headers {
+		if !bytes.Equal(h.Value, m.Header(h.Name)) {
+			continue // superseded, perhaps under another spelling that sorts before it
+		}
 		name := strings.ToValidUTF8(h.Name, "\uFFFD")
 		delete(line.Headers, name)
 		delete(line.HeadersBase64, name)
@@ -64,4 +69,15 @@ func WriteEventLine(w io.Writer, m event.Message) error {
 	}
 	_, err = w.Write(append(text, '\n'))
 	return err
+}
+
+// formatTimestamp falls back on Unix milliseconds for a year that RFC 3339 cannot hold.
+func formatTimestamp(t time.Time) jsontext.Value {
+	if t.IsZero() {
+		return nil
+	}
+	if text, err := t.UTC().MarshalJSON(); err == nil {
+		return text
+	}
+	return strconv.AppendInt(nil, t.UnixMilli(), 10)
 }
