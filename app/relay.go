@@ -145,7 +145,8 @@ func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports
 				result.Sent = append(result.Sent, w.Seq)
 				continue
 			}
-			refused := errors.Is(err, ports.ErrTooLarge) || errors.Is(err, ports.ErrRejected)
+			refused := errors.Is(err, ports.ErrTooLarge) || errors.Is(err, ports.ErrRejected) ||
+				errors.Is(err, ports.ErrNoTopic) && w.Topic != r.cfg.Topic
 			err = fmt.Errorf("publish %s %s version %d to %s: %w", w.AggregateType, w.AggregateID, w.Version, w.Topic, err)
 			if !refused {
 				outage = err
