@@ -1,0 +1,112 @@
+package app_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+func TestStatusShowsRowsLagAndUnresolvedLetters(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withLetters(city(1, "Omsk", 1), city(2, " ", 1))
+		w.pass(time.Minute)
+		oldest := time.Now()
+		w.send(city(3, "Tver", 1))
+		w.pass(time.Minute)
+		w.send(city(4, "Ufa", 1))
+
+		status, err := stream.Status(w.Context())
+		w.must(err)
+		w.equal("status", status, app.Status{DeadLetters: 1, Topics: []app.TopicStatus{
+			{Topic: countries, Kind: "country", Rows: 1},
+			{Topic: regions, Kind: "region", Rows: 1},
+			{Topic: cities, Kind: "city", Rows: 2, Lag: app.Lag{Offsets: 2, Oldest: oldest}},
+			{Topic: currencies, Kind: "currency"},
+		}})
+
+		w.restore(0)
+		status, err = stream.Status(w.Context())
+		w.must(err)
+		w.equal("lag of a restored store", status.Topics[2].Lag.Offsets, int64(4))
+	})
+}
+
+func TestStatusNeedsNoLetterTopic(t *testing.T) {
+	inWorld(t, func(w *world) {
+		status, err := w.dimension(app.DimensionConfig{DeadLetterTopic: "absent"}).Status(w.Context())
+		w.must(err)
+		w.equal("status", status, app.Status{Topics: []app.TopicStatus{{Topic: developers, Kind: "developer"}}})
+	})
+}
+
+func TestLagAndReachabilityAreReportedThroughAnOutage(t *testing.T) {
+	inWorld(t, func(w *world) {
+		cityLag := func() (oldest time.Time) {
+			for _, call := range w.observer.LagCalls() {
+				if call.Kind == "city" {
+					oldest = call.Oldest
+				}
+			}
+			return oldest
+		}
+		w.run(w.handbook(app.HandbookConfig{}))
+		w.onCommit.fail(errDown)
+		w.onPositions.fail(errDown)
+		sent := time.Now()
+		w.send(city(1, "Omsk", 1))
+		w.pass(10 * time.Minute)
+		w.equal("oldest event in the outage", cityLag(), sent)
+		w.equal("store and broker", []bool{w.reachable(ports.DependencyStore), w.reachable(ports.DependencyBroker)}, []bool{false, true})
+
+		w.onCommit.heal()
+		w.onPositions.heal()
+		w.pass(2 * time.Minute)
+		w.equal("oldest event when idle", cityLag(), time.Time{})
+		w.equal("store", w.reachable(ports.DependencyStore), true)
+	})
+}
+
+func TestWaitCaughtUpReturnsOnceTheEventsSeenAtItsCallAreStored(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.onWrite.set(func(r handbook.Record) error { return when(r.Name == "Late", errDown) })
+		w.onCommit.failFirst(2, errDown)
+		stream := w.handbook(app.HandbookConfig{})
+		w.send(city(1, "Omsk", 1))
+		w.run(stream)
+		time.AfterFunc(time.Second/2, func() { w.broker.Publish(w.Context(), []event.Message{city(2, "Late", 1)}) })
+
+		waited := timed(func() { w.must(stream.WaitCaughtUp(w.Context())) })
+		w.equal("wait", waited.Truncate(time.Second), 3*time.Second)
+	})
+}
+
+func TestWaitCaughtUpSaysWhatWasInTheWay(t *testing.T) {
+	inWorld(t, func(w *world) {
+		ctx, cancel := context.WithTimeout(w.Context(), time.Minute)
+		defer cancel()
+		err := w.handbook(app.HandbookConfig{CitiesTopic: "absent"}).WaitCaughtUp(ctx)
+		w.equal("error", err, context.DeadlineExceeded)
+		w.equal("obstacle", err, ports.ErrNoTopic)
+	})
+}
+
+func TestSampleDecodesTheLatestEventsAndChangesNothing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.send(city(1, " ", 1), city(2, "Perm", 1, "ContractVersion", "2"), city(3, " ", 1), message(cities, "not JSON"))
+		w.send(region(1, "Altai", 1))
+		samples, err := w.handbook(app.HandbookConfig{CountriesTopic: "absent"}).Sample(w.Context(), 3)
+		w.must(err)
+		w.equal("samples", samples, []app.TopicSample{
+			{Topic: "absent"},
+			{Topic: regions, Partitions: 1, Sampled: 1},
+			{Topic: cities, Partitions: 1, Sampled: 3, Defects: 2, FirstDefect: cities + ":0:2: Name is blank", UnknownContracts: 1},
+			{Topic: currencies, Partitions: 1},
+		})
+		w.equal("transactions and messages", len(w.onCommit.calls())+len(w.onPublish.calls()), 0)
+	})
+}

@@ -1,0 +1,109 @@
+package app_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/pin-chessboard/pinsync/adapters/memory"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/ports/portmock"
+)
+
+func riverside() project.Project {
+	return project.Project{
+		ID: guid(1), DeveloperID: guid(1), Name: "Riverside",
+		References: handbook.References{CountryID: 1, RegionID: 16, CityID: 7},
+	}
+}
+
+func (w *world) save(p project.Project) error {
+	return w.store.Atomically(w.Context(), func(ctx context.Context, tx ports.Tx) error {
+		_, err := app.SaveProject(ctx, tx, p, event.Trace{CorrelationID: "c"})
+		return err
+	})
+}
+
+func TestSavingFillsInTheNamesAndEnqueuesTheEvent(t *testing.T) {
+	inWorld(t, func(w *world) {
+		p := riverside()
+		p.CityName = "What the caller thought"
+		w.must(w.save(p))
+		w.must(w.save(w.project(1)))
+		w.equal("project", w.shown(1), "Tatarstan, Kazan v2")
+
+		events := w.outbox()
+		w.equal("versions", []int64{events[0].Version, events[1].Version}, []int64{1, 2})
+		w.equal("trace", events[0].Trace, event.Trace{CorrelationID: "c"})
+	})
+}
+
+func TestABadProjectIsRefusedWithATypedErrorAndNoEvent(t *testing.T) {
+	for want, spoil := range map[error]func(*project.Project){
+		handbook.ErrCountryNotFound:       func(p *project.Project) { p.CountryID = 99 },
+		handbook.ErrRegionNotFound:        func(p *project.Project) { p.RegionID = 99 },
+		handbook.ErrCityNotFound:          func(p *project.Project) { p.CityID = 99 },
+		handbook.ErrCurrencyNotFound:      func(p *project.Project) { p.CurrencyID = 99 },
+		handbook.ErrCountryArchived:       func(p *project.Project) { p.CountryID = 3 },
+		handbook.ErrRegionArchived:        func(p *project.Project) { p.RegionID = 3 },
+		handbook.ErrCityArchived:          func(p *project.Project) { p.CityID = 3 },
+		handbook.ErrCurrencyArchived:      func(p *project.Project) { p.CurrencyID = 3 },
+		handbook.ErrCityRegionMismatch:    func(p *project.Project) { p.RegionID = 2 },
+		handbook.ErrCityCountryMismatch:   func(p *project.Project) { p.CountryID = 2 },
+		handbook.ErrRegionCountryMismatch: func(p *project.Project) { p.CountryID, p.CityID = 2, 2 },
+		project.ErrInvalid:                func(p *project.Project) { p.Name = " " },
+		project.ErrVersionConflict:        func(p *project.Project) { p.Version = 1 },
+	} {
+		t.Run(want.Error(), func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				for _, kind := range handbook.Kinds() {
+					w.edit(func(ctx context.Context, tx ports.Tx) error {
+						return tx.Insert(ctx, []handbook.Record{{Kind: kind, ID: 2, Name: "Other"}, {Kind: kind, ID: 3, Name: "Gone", Archived: true}})
+					})
+				}
+				p := riverside()
+				spoil(&p)
+				w.equal("error", w.save(p), want)
+				w.equal("events", len(w.outbox()), 0)
+			})
+		})
+	}
+}
+
+func TestAnArchivedReferenceMayStay(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.must(w.save(riverside()))
+		w.run(w.handbook(app.HandbookConfig{}))
+		w.send(message(cities, `{"Id":7,"Name":"Kazan","ReplicaVersion":1,"IsArchived":true}`))
+		w.must(w.save(w.project(1)))
+	})
+}
+
+func TestAnEditReadBeforeARefreshIsAVersionConflict(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.must(w.save(riverside()))
+		read := w.project(1)
+		w.run(w.handbook(app.HandbookConfig{}))
+		w.send(city(7, "Qazan", 1))
+		w.equal("error", w.save(read), project.ErrVersionConflict)
+	})
+}
+
+func TestSaveProjectPointsAHostWithItsOwnTableToResolve(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.store = memory.NewStore(nil)
+		w.contains("error", fmt.Sprint(w.save(riverside())), "call Resolve")
+	})
+}
+
+func TestResolveShareLocksAndDoesNotTakeAnOutageForAMissingRecord(t *testing.T) {
+	tx := &portmock.TxMock{ShareFunc: func(context.Context, []handbook.Key) ([]handbook.Record, error) { return nil, errDown }}
+	if _, err := app.Resolve(t.Context(), tx, riverside().References, handbook.References{}); !errors.Is(err, errDown) {
+		t.Errorf("got %v, want the store's error", err)
+	}
+}
