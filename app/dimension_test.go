@@ -72,7 +72,7 @@ func TestADimensionsOffsetFollowsTheAcknowledgedInsert(t *testing.T) {
 
 func TestARefusedRowIsDeadLetteredAloneAndItsPredecessorStored(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.refuse("Bad")
+		w.refuseBad()
 		w.run(w.dimension(app.DimensionConfig{BatchSize: 5}))
 		w.send(developer(1, "A", 1), developer(2, "B", 1), developer(2, "Bad", 2), developer(3, "C", 1), developer(4, "Bad", 1))
 		w.equal("developers", w.developerNames(), names{1: "A", 2: "B", 3: "C"})
@@ -92,7 +92,7 @@ func TestAnOutageWhileIsolatingARefusalBlamesNoSoundRow(t *testing.T) {
 		})
 		w.run(w.dimension(app.DimensionConfig{BatchSize: 2}))
 		w.send(developer(1, "Bad", 1), developer(2, "B", 1))
-		w.refuse("Bad")
+		w.refuseBad()
 		w.pass(time.Minute)
 		w.equal("developers", w.developerNames(), names{2: "B"})
 		w.equal("letters", w.letters(developerLetters), []string{"0 STORE_REFUSED"})

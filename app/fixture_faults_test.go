@@ -88,11 +88,11 @@ func (f *fault[T]) gaps() (seconds []float64) {
 	return seconds
 }
 
-// refuse makes both stores refuse the rows with this name, as a constraint would.
-func (f *faults) refuse(name string) {
-	f.onWrite.set(func(r handbook.Record) error { return when(r.Name == name, errRefused) })
+// refuseBad makes both stores refuse the rows named Bad, as a constraint would.
+func (f *faults) refuseBad() {
+	f.onWrite.set(func(r handbook.Record) error { return when(r.Name == "Bad", errRefused) })
 	f.onInsert.set(func(rows []dimension.Developer) error {
-		return when(slices.ContainsFunc(rows, func(d dimension.Developer) bool { return d.Name == name }), errRefused)
+		return when(slices.ContainsFunc(rows, func(d dimension.Developer) bool { return d.Name == "Bad" }), errRefused)
 	})
 }
 

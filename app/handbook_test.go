@@ -83,7 +83,7 @@ func TestASnapshotOverwritesEveryField(t *testing.T) {
 
 func TestARefusalIsolatesItsEvent(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.refuse("Bad")
+		w.refuseBad()
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(1, "Omsk", 1, "MessageId", "a"), city(2, "Bad", 1, "MessageId", "b"), city(3, "Tver", 1), city(4, "Bad", 1))
 		w.equal("cities", w.cityNames(), names{1: "Omsk", 3: "Tver", 7: "Kazan"})
@@ -95,7 +95,7 @@ func TestARefusalIsolatesItsEvent(t *testing.T) {
 
 func TestASupersededSnapshotGetsItsTurnWhenItsSuccessorIsRefused(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.refuse("Bad")
+		w.refuseBad()
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(7, "A", 1), city(7, "Bad", 3), city(7, "Bad", 4), city(7, "B", 2))
 		w.equal("cities", w.cityNames(), names{7: "B"})
@@ -106,7 +106,7 @@ func TestASupersededSnapshotGetsItsTurnWhenItsSuccessorIsRefused(t *testing.T) {
 
 func TestASupersededSnapshotIsNeverOfferedToTheStore(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.refuse("Bad")
+		w.refuseBad()
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(7, "Bad", 1), city(8, "Bad", 1), city(7, "A", 2))
 		w.equal("cities", w.cityNames(), names{7: "A"})
@@ -116,7 +116,7 @@ func TestASupersededSnapshotIsNeverOfferedToTheStore(t *testing.T) {
 
 func TestADuplicateIsNotBlamedForARefusal(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.refuse("Bad")
+		w.refuseBad()
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(7, "A", 1, "MessageId", "a"))
 		w.send(city(7, "Bad", 2, "MessageId", "a"), city(8, "Bad", 1))

@@ -30,7 +30,7 @@ func TestRebuildRepairsDriftDespiteTheInboxAndNeverLowersAVersion(t *testing.T) 
 func TestRebuildWritesNoLetterAndNoPosition(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.synced()
-		w.refuse("Bad")
+		w.refuseBad()
 		w.send(city(1, "Omsk", 1), city(2, " ", 1), city(3, "Bad", 1))
 		report, _ := w.audit(stream.Rebuild)
 		w.equal("cities", w.cityNames(), names{1: "Omsk"})

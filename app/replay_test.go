@@ -16,7 +16,7 @@ import (
 // the stream and lifts the constraint.
 func (w *world) withLetters(messages ...event.Message) *app.Stream[handbook.Record] {
 	stream := w.handbook(app.HandbookConfig{BatchSize: 2})
-	w.refuse("Bad")
+	w.refuseBad()
 	stop := w.run(stream)
 	for _, m := range messages {
 		w.send(m)
@@ -71,7 +71,7 @@ func TestADryRunChangesNothing(t *testing.T) {
 func TestWhatTheStoreStillRefusesStaysListedWithNoSecondLetter(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.withLetters(city(1, "Bad", 1))
-		w.refuse("Bad")
+		w.refuseBad()
 		for _, dryRun := range []bool{true, false} {
 			w.equal("outcomes", w.replay(stream, app.ReplayOptions{DryRun: dryRun}).Tally, event.Tally{Dead: 1})
 		}
@@ -122,7 +122,7 @@ func TestATruncatedLetterIsNotReplayedEvenIfItDecodes(t *testing.T) {
 func TestADimensionsReplayTellsStaleFromApplied(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.dimension(app.DimensionConfig{BatchSize: 1})
-		w.refuse("Bad")
+		w.refuseBad()
 		w.send(developer(1, "Bad", 1), developer(2, "Bad", 1), developer(2, "B", 2))
 		w.run(stream)
 		w.onInsert.heal()

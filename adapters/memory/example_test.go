@@ -36,6 +36,8 @@ func Example() {
 	fmt.Println(app.NewDeveloperReader(table).Exists(ctx, id))
 
 	stop()
-	<-stopped
+	if err := <-stopped; err != nil {
+		log.Fatal(err)
+	}
 	// Output: true <nil>
 }
