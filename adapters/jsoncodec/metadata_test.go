@@ -58,7 +58,7 @@ func TestEachStreamPrefersItsOwnTimeHeader(t *testing.T) {
 }
 
 func TestAnotherContractVersionIsReportedAndGoesOn(t *testing.T) {
-	for sent, want := range map[string]string{"1": "", " 1 ": "", "": "", "2": "2", "beta": "beta"} {
+	for sent, want := range map[string]string{"1": "", "1\r\n": "", "": "", "2": "2", "beta": "beta"} {
 		equal(t, sent, metadata(t, "contract-version", sent).UnknownContract, want)
 	}
 }
