@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [promtool]
+  build-tags: [pgbouncer, promtool]
 
 linters:
   default: standard
@@ -28,8 +28,14 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    sloglint:
+      no-mixed-args: false
   exclusions:
     presets: [std-error-handling]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 
 formatters:
   enable: [gofmt, goimports]

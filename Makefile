@@ -2,6 +2,8 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 
+# The tests that need a program which they cannot fetch.
+TAGS := pgbouncer,promtool
 # The packages whose tests depend on which broker it is.
 KAFKA_PACKAGES := ./adapters/kafka ./test/acceptance ./test/fault
 
@@ -19,15 +21,15 @@ test: ## Run the tests, which start their own servers
 test-short: ## Run the tests that need no server
 	go test -short ./...
 
-test-race: ## Run the tests with the race detector, and the alert rules' (needs promtool)
-	go test -race -tags promtool ./...
+test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
+	go test -race -tags $(TAGS) ./...
 
-test-apache: ## Run the acceptance tests and a short fault run on Apache Kafka (needs Java, mvn, pgbouncer, kcat)
+test-apache: ## Run the acceptance tests and a short fault run on Apache Kafka (needs Java and mvn)
 	PINSYNC_STACK_KAFKA=apache go test -race -p 1 $(KAFKA_PACKAGES)
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	go build ./...
-	go vet -tags promtool ./...
+	go vet -tags $(TAGS) ./...
 	$(GOLANGCI_LINT) run ./...
 
 generate: ## Regenerate the wire injectors and the mocks

@@ -72,7 +72,7 @@ func (t *table[R]) decode(it *item[R], horizon time.Time) (err error) {
 
 func (t *table[R]) logStored(ctx context.Context, items []*item[R], spans []event.Span, done written) {
 	for _, span := range spans {
-		t.log.DebugContext(ctx, "consumed", partitionAttr(span.Partition),
+		t.log.InfoContext(ctx, "consumed", partitionAttr(span.Partition),
 			"first_offset", span.From, "last_offset", span.To-1, "size", len(items))
 	}
 	for _, it := range items {

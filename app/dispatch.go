@@ -52,12 +52,13 @@ func (s *Stream[R]) dispatch(ctx context.Context, decoded <-chan []*part[R]) (ou
 			q.add(parts, time.Now())
 		case a := <-attempts:
 			running--
-			if errors.Is(a.err, errRewind) {
-				outcome = a.err
-			} else if a.err != nil {
-				s.retrying(work, a.err, q.failed(a.parts, a.concerned(), time.Now()))
-			} else {
+			switch {
+			case a.err == nil:
 				q.stored(a.parts)
+			case errors.Is(a.err, errRewind):
+				outcome = a.err
+			default:
+				s.retrying(work, a.err, q.failed(a.parts, a.concerned(), time.Now()))
 			}
 		case <-alarm:
 		case <-done:

@@ -16,12 +16,12 @@ type ProjectStore interface {
 	// must not lock.
 	Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error
 
-	// Refresh gives each project that is still at the stated version its new
-	// names, the next version and project.SystemActor as its author, and changes
-	// nothing else. It returns one event for each project that it changed, with
-	// the project's id as AggregateID; the others are conflicts and are read
-	// again. The events get their Trace and go to the outbox, except those with a
-	// nil Payload, which is for a store that publishes by its own means.
+	// Refresh gives each of one or more projects, if it is still at the stated
+	// version, its new names, the next version and project.SystemActor as its
+	// author, and changes nothing else. It returns one event for each project that
+	// it changed, with the project's id as AggregateID; the others are conflicts
+	// and are read again. The events get their Trace and go to the outbox, except
+	// those with a nil Payload, which is for a store that publishes by its own means.
 	Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error)
 }
 

@@ -38,7 +38,7 @@ func TestProjectStore(t *testing.T) {
 		store := storeWithProjects()
 		return porttest.ProjectFixture{Store: store, Put: func(p project.Placement) error {
 			return store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
-				return saveUpTo(ctx, tx.Projects().(ports.ProjectRepository), p)
+				return saveUpTo(ctx, tx.Projects().(ports.ProjectRepository), p) //nolint:forcetypeassert // As Projects.In promises.
 			})
 		}}
 	})

@@ -31,7 +31,7 @@ func (c *rebuildCmd) Run(ctx context.Context, s *settings, con console) error {
 		result := rebuildJSON{newAuditJSON(st.Name(), r), r.RepairedRows, r.RefreshedProjects, findingJSON(r.Unrepaired)}
 		err = c.Format.print(con, result, func(t *table) {
 			result.table(t)
-			t.line("Repaired %d rows and refreshed %d projects.", r.RepairedRows, r.RefreshedProjects)
+			t.line("Rows repaired: %d. Projects refreshed: %d.", r.RepairedRows, r.RefreshedProjects)
 			if r.Unrepaired.Count > 0 {
 				t.line("The store refused %d repairs:", r.Unrepaired.Count)
 			}

@@ -42,7 +42,7 @@ func provideLogger(s *settings, con console) (*slog.Logger, error) {
 		}
 		return a
 	}
-	return slog.New(tint.NewHandler(con.err, &tint.Options{
+	return slog.New(tint.NewTextHandler(con.err, &tint.Options{
 		Level: level, TimeFormat: time.TimeOnly, NoColor: !terminal || os.Getenv("NO_COLOR") != "", ReplaceAttr: escape,
 	})), nil
 }

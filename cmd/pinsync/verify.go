@@ -69,11 +69,12 @@ func (a auditJSON) table(t *table) {
 				t.row("FINDING", "DRIFT", "COUNT", "EXAMPLES")
 				header = false
 			}
-			if i > 0 {
+			switch {
+			case i > 0:
 				t.row("", "", "", example)
-			} else if finding.Drift() {
+			case finding.Drift():
 				t.row(finding, "yes", found.Count, example)
-			} else {
+			default:
 				t.row(finding, "no", found.Count, example)
 			}
 		}

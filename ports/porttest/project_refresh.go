@@ -34,7 +34,6 @@ func refreshSetsNames(ctx context.Context, t *testing.T, f ProjectFixture) {
 	refreshA, a := renamed(a, awkwardText)
 	refreshB, b := renamed(b, "New city")
 	commit(ctx, t, f.Store, func(ctx context.Context, tx ports.Tx) {
-		equal(t, "Refresh of nothing must return no event", nil, refresh(ctx, t, tx))
 		equal(t, "Refresh must return one event for each project, with its id as AggregateID",
 			[]project.ID{a.ID, b.ID}, aggregatesOf(refresh(ctx, t, tx, refreshB, refreshA)))
 	})

@@ -91,7 +91,7 @@ func (l *lab) throughBareConsumer(ctx context.Context, c *chessboard, cities str
 	if err != nil {
 		return s, err
 	}
-	defer db.Close(ctx) //nolint:errcheck // Its work is checked by counting rows.
+	defer db.Close(ctx)
 
 	if err := l.kafka.ProduceSync(ctx, city{1, 1}.record(cities)).FirstErr(); err != nil {
 		return s, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -42,7 +41,7 @@ func (l *lab) whileRunning(ctx context.Context, settings []string, during func(c
 	}()
 
 	err = during(running)
-	used := usage{peakBytes: peakMemory(service.PID())}
+	used := usage{peakBytes: service.PeakMemory()}
 	state := service.Stop(syscall.SIGTERM)
 	used.cpu = state.UserTime() + state.SystemTime()
 	if err != nil || !state.Success() {
@@ -62,16 +61,6 @@ func (l *lab) drain(ctx context.Context, settings []string, group, topic string,
 		return err
 	})
 	return s, err
-}
-
-// peakMemory returns the most resident memory that a process has had, or 0 where
-// there is no /proc. The figure from wait would include that of its parent.
-func peakMemory(pid int) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes int64
-	_, _ = fmt.Sscan(rest, &kibibytes)
-	return kibibytes << 10
 }
 
 // until polls at intervals small against the times that are measured.

@@ -78,9 +78,6 @@ func (b Binary) Start(ctx context.Context, log io.Writer, settings []string, arg
 	return s, nil
 }
 
-// PID returns the process id.
-func (s *Service) PID() int { return s.cmd.Process.Pid }
-
 // Done is closed once the process has ended.
 func (s *Service) Done() <-chan struct{} { return s.done }
 

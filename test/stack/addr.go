@@ -7,6 +7,9 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Ports come from below the range that kernels hand out by themselves, so that
@@ -64,4 +67,11 @@ func assignAddrs(ctx context.Context, addrs ...*netip.AddrPort) (err error) {
 func listen(ctx context.Context, addr netip.AddrPort) (net.Listener, error) {
 	var config net.ListenConfig
 	return config.Listen(ctx, "tcp", addr.String())
+}
+
+// listenSoon is listen for a port that this process has just closed. A child that
+// was forked meanwhile holds the socket until it executes its program.
+func listenSoon(ctx context.Context, addr netip.AddrPort) (net.Listener, error) {
+	return backoff.Retry(ctx, func() (net.Listener, error) { return listen(ctx, addr) },
+		backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(2*time.Second))
 }

@@ -19,7 +19,8 @@ type KafkaKind string
 
 const (
 	// Kfake is franz-go's broker, run inside this process. It starts at once
-	// and can inject faults, but it cannot crash: Kill is the same as Stop.
+	// and can inject faults, but it cannot crash: Kill is the same as Stop. It
+	// compacts when told to.
 	Kfake KafkaKind = "kfake"
 
 	// ApacheKafka is Apache Kafka as one KRaft node. It needs Java 17 or later,

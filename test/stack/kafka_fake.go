@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -18,14 +19,14 @@ func startKfake(ctx context.Context, opts Options) (*Kafka, error) {
 		return nil, fmt.Errorf("start kfake: %w", err)
 	}
 	k := &Kafka{kind: Kfake, brokers: []string{addr.String()}}
-	err = k.open(ctx, "kfake", func(_ context.Context, dir string) (instance, error) {
+	err = k.open(ctx, "kfake", func(ctx context.Context, dir string) (instance, error) {
 		cluster, err := kfake.NewCluster(
 			kfake.Ports(int(addr.Port())),
+			kfake.ListenFn(func(_, _ string) (net.Listener, error) { return listenSoon(ctx, addr) }),
 			kfake.DataDir(dir),
 			// These match the settings of Apache Kafka, so one test suits both.
 			kfake.DefaultNumPartitions(1),
 			kfake.GroupMinSessionTimeout(time.Second),
-			kfake.BrokerConfigs(map[string]string{"log.cleaner.backoff.ms": "500"}),
 		)
 		return kfakeInstance{cluster}, err
 	})

@@ -56,6 +56,9 @@ func TestKafkaCompactsWithinSeconds(t *testing.T) {
 	stacktest.Eventually(t, "the first record to be compacted away", func() bool {
 		// Only a write rolls a segment, and only rolled segments are cleaned.
 		check(t, producer.ProduceSync(t.Context(), kgo.KeyStringRecord("key", "value")).FirstErr())
+		if fake := server.Fake(); fake != nil {
+			fake.Compact()
+		}
 		return firstRecord(t, server, topic).Offset > 0
 	})
 }

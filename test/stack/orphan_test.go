@@ -26,7 +26,7 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 	}
 	// The killed parent cannot clean up, and t.TempDir is closed to the account
 	// that runs PostgreSQL for root.
-	dir, err := os.MkdirTemp("", "pinsync-orphans-")
+	dir, err := os.MkdirTemp("", "pinsync-orphans-") //nolint:usetesting // See above.
 	check(t, err)
 	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
 	check(t, os.Chmod(dir, 0o711))
@@ -57,13 +57,10 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 
 func serveUntilKilled(t *testing.T) {
 	t.Helper()
-	servers := startOwn(t, stack.Start, stack.Options{})
-	bouncer, err := stack.StartPgBouncer(t.Context(), servers.Postgres)
-	check(t, err)
+	startOwn(t, stack.Start, stack.Options{})
 	fmt.Println("ready")
-	_, err = io.Copy(io.Discard, os.Stdin)
+	_, err := io.Copy(io.Discard, os.Stdin)
 	check(t, err)
-	check(t, bouncer.Close())
 }
 
 func isReady(output *bufio.Reader) bool {

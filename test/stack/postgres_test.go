@@ -24,18 +24,6 @@ func TestPostgresKeepsDataAcrossRestarts(t *testing.T) {
 	})
 }
 
-func TestPgBouncerReachesAnyDatabase(t *testing.T) {
-	server, name := stacktest.Postgres(t), stacktest.Name(t)
-	bouncer, err := stack.StartPgBouncer(t.Context(), server)
-	check(t, err)
-	check(t, server.CreateDatabase(t.Context(), name))
-	defer func() { check(t, errors.Join(bouncer.Close(), server.DropDatabase(t.Context(), name))) }()
-
-	if got := psql(t, server, bouncer.DSN(name), "SELECT current_database()"); got != name {
-		t.Errorf("database = %q, want %q", got, name)
-	}
-}
-
 func TestPostgresDSNIsAFreshDatabaseUntilTheTestEnds(t *testing.T) {
 	server := stacktest.Postgres(t)
 	var name string

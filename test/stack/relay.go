@@ -22,7 +22,7 @@ type relay struct {
 }
 
 func startRelay(ctx context.Context, addr, engine netip.AddrPort, admit func(context.Context, hello) *exception) (*relay, error) {
-	listener, err := listen(ctx, addr)
+	listener, err := listenSoon(ctx, addr)
 	if err != nil {
 		return nil, err
 	}

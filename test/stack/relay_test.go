@@ -92,7 +92,7 @@ func insertUntilReset(t *testing.T, server *stack.ClickHouse, limit int64) error
 	t.Helper()
 	upstream, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.Addr())
 	check(t, err)
-	check(t, upstream.(*net.TCPConn).SetLinger(0)) // Close now sends a reset.
+	check(t, upstream.(*net.TCPConn).SetLinger(0)) //nolint:forcetypeassert // It is TCP; Close now sends a reset.
 	proxy, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	check(t, err)
 

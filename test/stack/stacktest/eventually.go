@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// patience is generous because only a failing test waits it out.
-	patience     = time.Minute
+	// Patience is how long a test waits for anything. It is generous because only a failing test waits it out.
+	Patience     = time.Minute
 	pollInterval = 20 * time.Millisecond
 )
 
@@ -15,9 +15,9 @@ const (
 // minute it fails the test, saying that it was waiting for what.
 func Eventually(tb testing.TB, what string, cond func() bool) {
 	tb.Helper()
-	for deadline := time.Now().Add(patience); !cond(); time.Sleep(pollInterval) {
+	for deadline := time.Now().Add(Patience); !cond(); time.Sleep(pollInterval) {
 		if time.Now().After(deadline) {
-			tb.Fatalf("gave up after %s waiting for %s", patience, what)
+			tb.Fatalf("gave up after %s waiting for %s", Patience, what)
 		}
 	}
 }

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/test/bench"
+	"github.com/pin-chessboard/pinsync/test/process"
+)
+
+type benchCmd struct {
+	Works  []string   `arg:"" optional:"" name:"work" help:"handbook, developer, rename, latency, handbook-x10, developer-x10, rename-x10; by default all."`
+	Rounds int        `default:"5" help:"How often each is measured."`
+	Scale  float64    `default:"1" help:"Multiplies every size, for a quick look."`
+	Binary string     `type:"existingfile" placeholder:"FILE" help:"The pinsync to measure; by default the checkout's."`
+	Broker brokerFlag `embed:""`
+}
+
+func (c *benchCmd) Run(ctx context.Context, con console) error {
+	opts := bench.Options{Only: c.Works, Rounds: c.Rounds, Scale: c.Scale, Kafka: c.Broker.Kafka, Binary: process.Binary(c.Binary)}
+	return bench.Run(ctx, opts, con.out, con.err)
+}

@@ -1,0 +1,45 @@
+package examplehost
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// projectRow is a row of dim_project.
+type projectRow struct {
+	ID            uuid.UUID `ch:"ProjectId"`
+	Title, City   string
+	SourceVersion int64
+	UpsertedAt    time.Time
+}
+
+func (r projectRow) Key() dimension.Key { return r.ID }
+
+func (r projectRow) Stamp() dimension.Stamp {
+	return dimension.Stamp{UpsertedAt: r.UpsertedAt, SourceVersion: r.SourceVersion}
+}
+
+func decodeProjectRow(m event.Message) (projectRow, event.Metadata, error) {
+	o := jsoncodec.ParseObject(m.Value)
+	meta, err := jsoncodec.DimensionMetadata(m)
+	row := projectRow{
+		ID: o.GUID("Id"), Title: o.Text("Title"), City: o.Text("CityLabel"),
+		SourceVersion: o.Int("Revision"), UpsertedAt: meta.Time,
+	}
+	return row, meta, cmp.Or(o.Err(), err)
+}
+
+func newDimProject(db *clickhouse.DB) (*clickhouse.Table[projectRow], error) {
+	return clickhouse.NewTable[projectRow](db, clickhouse.TableSpec{
+		Name: "dim_project", KeyColumn: "ProjectId",
+		DDL: `(ProjectId UUID, Title String, City String, SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC'))
+			ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY ProjectId`,
+	})
+}

@@ -1,0 +1,90 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	domain = module + "/domain"
+	ports  = module + "/ports"
+
+	uuid             = "github.com/google/uuid"
+	wire             = "github.com/google/wire"
+	tint             = "github.com/lmittmann/tint"
+	kafkaClient      = "github.com/twmb/franz-go"
+	bun              = "github.com/uptrace/bun"
+	pgx              = "github.com/jackc/pgx"
+	clickhouseClient = "github.com/uptrace/go-clickhouse"
+	prometheus       = "github.com/prometheus"
+	otel             = "go.opentelemetry.io"
+	jsonV2           = "github.com/go-json-experiment/json"
+)
+
+// helpers talk to no server, so app and any adapter may use them.
+var helpers = []string{uuid, jsonV2, "github.com/cenkalti/backoff", "golang.org/x/sync", "golang.org/x/text"}
+
+// mayImport lists what each package of the library may import besides the standard
+// library, with the packages beneath it. Packages in cmd and test may import anything.
+var mayImport = map[string][]string{
+	"domain":              {domain, uuid},
+	"ports":               {domain},
+	"ports/portmock":      {domain, ports, uuid},
+	"ports/porttest":      {domain, ports, uuid, "github.com/google/go-cmp"},
+	"app":                 append([]string{domain, ports}, helpers...),
+	"adapters/clickhouse": append([]string{domain, ports, clickhouseClient}, helpers...),
+	"adapters/jsoncodec":  append([]string{domain, ports}, helpers...),
+	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
+	"adapters/memory":     append([]string{domain, ports}, helpers...),
+	"adapters/postgres":   append([]string{domain, ports, bun, pgx}, helpers...),
+	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
+}
+
+var library = []string{"./domain/...", "./ports/...", "./app/...", "./adapters/..."}
+
+func TestEachLayerImportsOnlyWhatItMay(t *testing.T) {
+	for _, p := range list(t, library...) {
+		layer := strings.TrimPrefix(p.ImportPath, module+"/")
+		if within(p.ImportPath, domain) {
+			layer = "domain"
+		}
+		allowed, known := mayImport[layer]
+		if !known {
+			t.Errorf("%s is not in mayImport", layer)
+			continue
+		}
+		for _, imported := range p.Imports {
+			if !standard(imported) && !within(imported, allowed...) {
+				t.Errorf("%s imports %s", p.ImportPath, imported)
+			}
+		}
+	}
+}
+
+func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
+	forTests := []string{module + "/test", ports + "/portmock", ports + "/porttest", kafkaClient + "/pkg/kfake", "testing"}
+	for _, test := range []struct {
+		rule             string
+		packages, banned []string
+	}{
+		{"the library needs neither wire nor tint", library, []string{wire, tint}},
+		{"app links no client", []string{"./app"}, []string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, "net/http"}},
+		{"the binary links nothing made for tests", []string{"./cmd/pinsync"}, forTests},
+		{
+			"a host of the replica links no ClickHouse client",
+			[]string{"./app", "./adapters/postgres", "./adapters/kafka", "./adapters/jsoncodec"},
+			slices.Concat(forTests, []string{clickhouseClient, prometheus}),
+		},
+	} {
+		t.Run(test.rule, func(t *testing.T) {
+			for _, p := range list(t, test.packages...) {
+				for _, linked := range p.Deps {
+					if within(linked, test.banned...) {
+						t.Errorf("%s links %s", p.ImportPath, linked)
+					}
+				}
+			}
+		})
+	}
+}
