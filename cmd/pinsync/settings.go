@@ -67,10 +67,13 @@ type outboxSettings struct {
 	PollEvery time.Duration `env:"POLL_EVERY" default:"200ms" help:"How often to look for other processes' events."`
 }
 
+func variableOf(flag string) string {
+	return "PINSYNC_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
 // badSetting names a setting both ways, since either may have set it.
 func badSetting(flag, format string, args ...any) error {
-	variable := "PINSYNC_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-	return fmt.Errorf("%s (--%s): %w", variable, flag, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s (--%s): %w", variableOf(flag), flag, fmt.Errorf(format, args...))
 }
 
 var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)

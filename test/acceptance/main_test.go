@@ -4,8 +4,6 @@ import (
 	"context"
 	"flag"
 	"os"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 
@@ -23,16 +21,11 @@ func TestMain(m *testing.M) {
 	stacktest.Main(m, func() error { return os.RemoveAll(binaryDir) }, func() error { return goleak.Find() })
 }
 
-// build gives the binary the race detector if the tests have it.
 var build = sync.OnceValues(func() (binary process.Binary, err error) {
 	if binaryDir, err = os.MkdirTemp("", "pinsync-acceptance-"); err != nil {
 		return "", err
 	}
-	var flags []string
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		flags = []string{"-race"}
-	}
-	return process.Build(context.Background(), binaryDir, flags...)
+	return process.Build(context.Background(), binaryDir)
 })
 
 func must(t *testing.T, err error) {

@@ -66,7 +66,8 @@ func (s *site) createTopic(topic string, partitions int32, configs map[string]*s
 	_, err := s.admin.CreateTopic(s.Context(), partitions, -1, configs, s.topic(topic))
 	must(s.T, err)
 	// Hundreds of leftover partitions would slow the broker down.
-	s.Cleanup(func() { _, _ = s.admin.DeleteTopic(context.WithoutCancel(s.Context()), s.topic(topic)) })
+	admin := s.admin
+	s.Cleanup(func() { _, _ = admin.DeleteTopic(context.WithoutCancel(s.Context()), s.topic(topic)) })
 	s.eventually("the topic to have leaders", func() bool {
 		s.kafka.PurgeTopicsFromClient(s.topic(topic))
 		ends, err := s.admin.ListEndOffsets(s.Context(), s.topic(topic))

@@ -31,6 +31,8 @@ const (
 	developerLetters = "DEVELOPER_DLQ"
 )
 
+var allTopics = []string{countries, regions, cities, currencies, letters, projects, developers, developerLetters}
+
 const (
 	postgresDSN   = "PINSYNC_POSTGRES_DSN"
 	clickHouseDSN = "PINSYNC_CLICKHOUSE_DSN"
@@ -72,14 +74,17 @@ func newSite(t *testing.T, l layout) *site {
 	s := &site{T: t, name: stacktest.Name(t), binary: binary}
 	s.kafka = s.connect(l.broker.Brokers())
 	s.admin = kadm.NewClient(s.kafka)
-	s.set("PINSYNC_KAFKA_BROKERS="+strings.Join(l.broker.Brokers(), ","), "PINSYNC_LOG_LEVEL=debug", "GORACE=atexit_sleep_ms=0",
+	s.set("PINSYNC_KAFKA_BROKERS="+strings.Join(l.broker.Brokers(), ","), "PINSYNC_LOG_LEVEL=debug",
 		"PINSYNC_HANDBOOK_GROUP="+s.group(cities), "PINSYNC_DEVELOPER_GROUP="+s.group(developers),
 		"PINSYNC_RETRY_MIN=50ms", "PINSYNC_RETRY_MAX=200ms", "PINSYNC_CHECK_EVERY=200ms", "PINSYNC_DEVELOPER_FLUSH_AFTER=50ms")
 
-	topics := []string{countries, regions, cities, currencies, letters, projects, developers, developerLetters}
-	for i, topic := range topics {
+	for _, topic := range allTopics {
 		s.set("PINSYNC_" + topic + "_TOPIC=" + s.topic(topic))
-		if unused := i < 6 && l.noPostgres || i >= 6 && l.noClickHouse; !unused && !slices.Contains(l.missing, topic) {
+		unused := l.noPostgres
+		if strings.HasPrefix(topic, developers) {
+			unused = l.noClickHouse
+		}
+		if !unused && !slices.Contains(l.missing, topic) {
 			s.createTopic(topic, max(1, l.partitions[topic]), l.configs[topic])
 		}
 	}

@@ -69,6 +69,7 @@ func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 		packages, banned []string
 	}{
 		{"the library needs neither wire nor tint", library, []string{wire, tint}},
+		{"the fault run's oracle shares no code with pinsync", []string{"./test/fault/oracle"}, []string{module}},
 		{"app links no client", []string{"./app"}, []string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, "net/http"}},
 		{"the binary links nothing made for tests", []string{"./cmd/pinsync"}, forTests},
 		{

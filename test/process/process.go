@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 )
@@ -17,11 +18,13 @@ import (
 // Binary is the path of a built pinsync.
 type Binary string
 
-// Build compiles cmd/pinsync into dir. It needs the working directory to be
-// inside the module.
-func Build(ctx context.Context, dir string, flags ...string) (Binary, error) {
+// Build compiles cmd/pinsync into dir, with the race detector if the caller has it.
+// It needs the working directory to be inside the module.
+func Build(ctx context.Context, dir string) (Binary, error) {
 	path := filepath.Join(dir, "pinsync")
-	args := slices.Concat([]string{"build", "-o", path}, flags, []string{"github.com/pin-chessboard/pinsync/cmd/pinsync"})
+	info, ok := debug.ReadBuildInfo()
+	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	args := []string{"build", "-o", path, fmt.Sprint("-race=", race), "github.com/pin-chessboard/pinsync/cmd/pinsync"}
 	if output, err := exec.CommandContext(ctx, "go", args...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build pinsync, which must be done from inside its checkout: %w\n%s", err, output)
 	}
@@ -35,6 +38,7 @@ func (b Binary) Command(ctx context.Context, settings []string, args ...string) 
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "PINSYNC_") || strings.HasPrefix(variable, "OTEL_")
 	}), settings...)
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 	dieWithParent(cmd)
 	return cmd
 }

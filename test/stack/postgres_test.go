@@ -1,7 +1,6 @@
 package stack_test
 
 import (
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"strings"

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+)
+
+// Nothing here gets as far as connecting.
+const (
+	brokers = "PINSYNC_KAFKA_BROKERS=127.0.0.1:1"
+	dsn     = "PINSYNC_POSTGRES_DSN=postgres://user:hunter2@127.0.0.1:1/pin"
+)
+
+// executeWith runs a command with only the given NAME=value settings.
+func executeWith(t *testing.T, settings, args []string) (code int, stdout, stderr string) {
+	t.Helper()
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PINSYNC_") || strings.HasPrefix(name, "OTEL_") {
+			t.Setenv(name, "") // to have it restored
+			os.Unsetenv(name)
+		}
+	}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+	var out, err strings.Builder
+	code = execute(t.Context(), args, console{in: strings.NewReader(""), out: &out, err: &err})
+	return code, out.String(), err.String()
+}
+
+func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
+	for _, c := range []struct {
+		command  string
+		settings []string
+		want     string
+	}{
+		{"run", nil, "set PINSYNC_POSTGRES_DSN, PINSYNC_CLICKHOUSE_DSN or both"},
+		{"run", []string{dsn}, "PINSYNC_KAFKA_BROKERS (--kafka-brokers): is not set"},
+		{"run developer", []string{dsn, brokers}, "PINSYNC_CLICKHOUSE_DSN (--clickhouse-dsn): is not set"},
+		{"run languages", []string{dsn, brokers}, `"languages"`},
+		{"run", []string{dsn, "PINSYNC_KAFKA_BROKERS=kafka"}, `"kafka" is not host:port`},
+		{"run", []string{dsn, brokers, "PINSYNC_HTTP_ADDR=9464"}, "PINSYNC_HTTP_ADDR"},
+		{"run", []string{dsn, brokers, "PINSYNC_DEVELOPER_FLUSH_AFTER=5"}, "PINSYNC_DEVELOPER_FLUSH_AFTER"},
+		{"run", []string{dsn, brokers, "PINSYNC_HANDBOOK_BATCH_SIZE=0"}, "must be above 0"},
+		{"run", []string{dsn, brokers, "PINSYNC_LOG_LEVEL=loud"}, "debug, info, warn, error"},
+		{"run", []string{dsn, brokers, "PINSYNC_OUTBOX_TOPIC=two words"}, "not a topic name"},
+		{"run", []string{dsn, brokers, "PINSYNC_HANDBOOK_DLQ_TOPIC=pin.handbook.cities.v1"}, "--handbook-cities-topic already"},
+		{"run", []string{dsn, brokers, "PINSYNC_KAFKA_SASL_PASSWORD=hunter2"}, "PINSYNC_KAFKA_SASL_USER"},
+		{"run", []string{dsn, brokers, "PINSYNC_KAFKA_TLS_KEY_FILE=key.pem"}, "goes together"},
+		{"run", []string{dsn, brokers, "OTEL_TRACES_EXPORTER=zipkin"}, "OTEL_TRACES_EXPORTER"},
+		{"migrate", []string{"PINSYNC_POSTGRES_DSN=postgres://user:hunter2@127.0.0.1:port/pin"}, "PINSYNC_POSTGRES_DSN"},
+		{"migrate", []string{"PINSYNC_CLICKHOUSE_DSN=http://user:hunter2@127.0.0.1:1/pin"}, "PINSYNC_CLICKHOUSE_DSN"},
+		{"migrate", []string{"PINSYNC_POSTGRES_DSN_FILE=absent"}, "PINSYNC_POSTGRES_DSN_FILE"},
+		{"migrate", []string{dsn, "PINSYNC_POSTGRES_DSN_FILE=absent"}, "not both"},
+		{"migrate postgres://user:hunter2@127.0.0.1:1/pin", nil, "unexpected argument"},
+		{"verify", []string{dsn, brokers}, "<stream>"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			code, stdout, stderr := executeWith(t, c.settings, strings.Fields(c.command))
+			if code != exitFailed || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, c.want) || strings.Contains(stderr, "hunter2") {
+				t.Errorf("exit %d, standard output %q, standard error %q", code, stdout, stderr)
+			}
+		})
+	}
+}
+
+func TestVariableThatIsSetButEmptyMeansItsDefault(t *testing.T) {
+	settings := []string{dsn, "PINSYNC_POSTGRES_SCHEMA=", "PINSYNC_RETRY_MIN=", "PINSYNC_KAFKA_TLS=", "PINSYNC_OUTBOX_TOPIC=", "PINSYNC_LOG_LEVEL="}
+	code, stdout, stderr := executeWith(t, settings, []string{"migrate", "--print"})
+	if code != 0 || !strings.Contains(stdout, `"chessboard".handbook_cities`) {
+		t.Errorf("exit %d: %s%s", code, stderr, stdout)
+	}
+}
+
+func TestFlagWinsOverItsVariable(t *testing.T) {
+	_, stdout, _ := executeWith(t, []string{dsn, "PINSYNC_POSTGRES_SCHEMA=variable"}, []string{"migrate", "--print", "--postgres-schema=flag"})
+	if !strings.Contains(stdout, `"flag".projects`) {
+		t.Errorf("the SQL is not for schema flag:\n%s", stdout)
+	}
+}
+
+func TestEverySettingIsAFlagAVariableAndDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var variables []string
+	for _, flag := range kong.Must(new(cli)).Model.Flags {
+		if want := variableOf(flag.Name); flag.Name != "help" && flag.Name != "version" {
+			if variables = append(variables, want); !slices.Equal(flag.Envs, []string{want}) {
+				t.Errorf("--%s has the variables %q, want %s", flag.Name, flag.Envs, want)
+			}
+		}
+	}
+	documented := regexp.MustCompile(`PINSYNC_[A-Z_]+`).FindAllString(string(page), -1)
+	slices.Sort(documented)
+	if slices.Sort(variables); !slices.Equal(slices.Compact(documented), variables) {
+		t.Errorf("docs/settings.md has\n%q, want\n%q", documented, variables)
+	}
+}

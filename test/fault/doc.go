@@ -1,0 +1,9 @@
+// Package fault runs three instances of the real binary under a steady load while
+// it kills and freezes them, restarts their servers and breaks their links. Package
+// oracle then judges what is left.
+//
+// The seed fixes the events and the faults, though not how they interleave. On
+// kfake the broker is restarted but its link stays whole.
+//
+//	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -fault.seed=7 -fault.faults=100
+package fault

@@ -1,0 +1,163 @@
+package fault
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pin-chessboard/pinsync/test/fault/oracle"
+	"github.com/pin-chessboard/pinsync/test/process"
+	"github.com/pin-chessboard/pinsync/test/proxy"
+	"github.com/pin-chessboard/pinsync/test/stack"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
+)
+
+const sessionTimeout = 2 * time.Second
+
+// impatient shortens the waits, so that a run holds many faults.
+var impatient = []string{
+	"PINSYNC_KAFKA_SESSION_TIMEOUT=" + sessionTimeout.String(), "PINSYNC_KAFKA_TIMEOUT=2s",
+	"PINSYNC_POSTGRES_TIMEOUT=4s", "PINSYNC_CLICKHOUSE_TIMEOUT=2s",
+	"PINSYNC_RETRY_MIN=100ms", "PINSYNC_RETRY_MAX=500ms", "PINSYNC_DEVELOPER_FLUSH_AFTER=300ms",
+}
+
+// rig is the servers and the instances. The load and the oracle reach the servers
+// directly, and the instances through links.
+type rig struct {
+	*stack.Stack
+	t         *testing.T
+	binary    process.Binary
+	direct    []string
+	producer  *kgo.Client
+	db        *pgxpool.Pool
+	instances []*instance
+	// links has one for each instance to a database, and to Kafka one for all, or none.
+	links map[string][]*proxy.Link
+}
+
+type instance struct {
+	*process.Service
+	addr     string
+	settings []string
+	log      *os.File
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{t: t, links: map[string][]*proxy.Link{}}
+	var err error
+	r.binary, err = process.Build(t.Context(), t.TempDir())
+	must(t, err)
+	opts := stack.Options{Progress: os.Stderr}
+	if os.Getenv("PINSYNC_STACK_KAFKA") == string(stack.ApacheKafka) {
+		opts.KafkaProxyAddr = r.freeAddr()
+	}
+	r.Stack, err = stack.Start(t.Context(), opts)
+	must(t, err)
+	t.Cleanup(func() { must(t, r.Close()) })
+	r.prepareServers()
+
+	var linkedBroker []string
+	if opts.KafkaProxyAddr != "" {
+		linkedBroker = []string{"PINSYNC_KAFKA_BROKERS=" + r.link("Kafka", opts.KafkaProxyAddr, r.Kafka.ProxiedAddr())}
+	}
+	for n := range 3 {
+		in := &instance{addr: r.freeAddr()}
+		in.settings = slices.Concat(r.direct, linkedBroker, impatient, []string{
+			"PINSYNC_HTTP_ADDR=" + in.addr,
+			strings.Replace(r.direct[1], r.Postgres.Addr(), r.link("PostgreSQL", r.freeAddr(), r.Postgres.Addr()), 1),
+			strings.Replace(r.direct[2], r.ClickHouse.Addr(), r.link("ClickHouse", r.freeAddr(), r.ClickHouse.Addr()), 1),
+		})
+		in.log, err = os.Create(filepath.Join(t.ArtifactDir(), fmt.Sprintf("instance-%d.log", n)))
+		must(t, err)
+		must(t, r.start(in))
+		t.Cleanup(func() {
+			in.Stop(syscall.SIGKILL)
+			must(t, in.log.Close())
+		})
+		r.instances = append(r.instances, in)
+	}
+	return r
+}
+
+func (r *rig) prepareServers() {
+	t := r.t
+	r.direct = []string{
+		"PINSYNC_KAFKA_BROKERS=" + strings.Join(r.Kafka.Brokers(), ","),
+		"PINSYNC_POSTGRES_DSN=" + r.Postgres.DSN("pin"),
+		"PINSYNC_CLICKHOUSE_DSN=" + r.ClickHouse.DSN("pin_dev_stats"),
+	}
+	var err error
+	r.producer, err = kgo.NewClient(kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1))
+	must(t, err)
+	t.Cleanup(r.producer.Close)
+	created, err := kadm.NewClient(r.producer).CreateTopics(t.Context(), 3, -1, nil,
+		oracle.Countries, oracle.Regions, oracle.Cities, oracle.Currencies, oracle.Developers, oracle.Projects, oracle.HandbookLetters, oracle.DeveloperLetters)
+	must(t, err)
+	must(t, created.Error())
+
+	r.command("migrate")
+	r.db, err = pgxpool.New(t.Context(), r.Postgres.DSN("pin"))
+	must(t, err)
+	t.Cleanup(r.db.Close)
+	_, err = r.db.Exec(t.Context(), oracle.Witnesses+"ALTER TABLE chessboard.handbook_cities ADD CHECK (name <> '"+refusedName+"')")
+	must(t, err)
+	_, err = r.ClickHouse.Query(t.Context(), "ALTER TABLE pin_dev_stats.dim_developer ADD CONSTRAINT named CHECK Name != '"+refusedName+"'")
+	must(t, err)
+}
+
+func (r *rig) freeAddr() string {
+	addr, err := stack.FreeAddr()
+	must(r.t, err)
+	return addr
+}
+
+func (r *rig) link(server, addr, upstream string) string {
+	link, err := proxy.Start(addr, upstream)
+	must(r.t, err)
+	r.t.Cleanup(link.Cut)
+	r.links[server] = append(r.links[server], link)
+	return addr
+}
+
+// start returns once the instance has set up its handling of signals.
+func (r *rig) start(in *instance) (err error) {
+	if in.Service, err = r.binary.Start(context.WithoutCancel(r.t.Context()), in.log, in.settings, "run"); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.t.Context(), stacktest.Patience)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if status, _, _ := process.Get(ctx, in.addr, "/healthz"); status == http.StatusOK {
+			return nil
+		}
+	}
+	return fmt.Errorf("an instance did not start: %w", ctx.Err())
+}
+
+// command runs pinsync on direct connections, wants exit 0, and returns the output.
+func (r *rig) command(args ...string) string {
+	r.t.Helper()
+	result, err := r.binary.Run(r.t.Context(), r.direct, args...)
+	if err != nil || result.ExitCode != 0 {
+		r.t.Errorf("pinsync %s: exit %d (%v):\n%s%s", strings.Join(args, " "), result.ExitCode, err, result.Stdout, result.Stderr)
+	}
+	return result.Stdout
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
