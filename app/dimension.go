@@ -70,21 +70,6 @@ func (t *table[R]) decode(it *item[R], horizon time.Time) (err error) {
 	return dimension.Check(&it.row, horizon)
 }
 
-func (t *table[R]) logStored(ctx context.Context, items []*item[R], spans []event.Span, done written) {
-	for _, span := range spans {
-		t.log.InfoContext(ctx, "consumed", partitionAttr(span.Partition),
-			"first_offset", span.From, "last_offset", span.To-1, "size", len(items))
-	}
-	for _, it := range items {
-		if it.defect != nil {
-			t.log.ErrorContext(ctx, "skipped-poison", "id", it.row.Key().String(), originAttr(it.message), defectAttr(it.defect))
-		}
-	}
-	if done.rows > 0 {
-		t.log.InfoContext(ctx, "flushed", "rows", done.rows, "duration", done.took.Round(time.Microsecond).String())
-	}
-}
-
 // A dimension keeps no positions, no inbox and no projects.
 func (t *table[R]) positions(context.Context) (event.Positions, error) { return nil, nil } //nolint:nilnil // See sink.
 func (t *table[R]) tidy(context.Context)                               {}

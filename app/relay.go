@@ -107,8 +107,10 @@ func (r *Relay) round(ctx context.Context) (int, error) {
 		result, outage = r.send(ctx, waiting)
 		return result
 	})
-	if err != nil || events == 0 {
-		return 0, err
+	if err != nil {
+		return 0, fmt.Errorf("take from the outbox: %w", err)
+	} else if events == 0 {
+		return 0, nil
 	}
 	r.observer.Relayed(len(result.Sent))
 	down := outage != nil && len(result.Sent) == 0

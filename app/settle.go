@@ -27,9 +27,11 @@ func (s *Stream[R]) settle(ctx context.Context, items []*item[R], how write) (wr
 		}
 		began := time.Now()
 		done, err := s.sink.store(ctx, liveItems(items), how)
-		if !errors.Is(err, errSetAside) {
+		if err == nil {
 			done.took = time.Since(began)
-			return done, err
+			return done, nil
+		} else if !errors.Is(err, errSetAside) {
+			return written{}, fmt.Errorf("store a batch: %w", err)
 		}
 	}
 }

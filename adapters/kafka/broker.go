@@ -40,6 +40,7 @@ type Broker struct {
 	cfg    Config
 	client *kgo.Client
 	admin  *kadm.Client
+	dials  *dials
 }
 
 var _ ports.Broker = (*Broker)(nil)
@@ -54,8 +55,9 @@ func NewBroker(cfg Config) (*Broker, error) {
 	if cfg.Murmur2 {
 		hasher = nil
 	}
+	dials := new(dials)
 	client, err := cfg.newClient(
-		[]kgo.Opt{kgo.RecordPartitioner(kgo.StickyKeyPartitioner(hasher))},
+		[]kgo.Opt{kgo.RecordPartitioner(kgo.StickyKeyPartitioner(hasher)), kgo.WithHooks(dials)},
 		kgo.RequiredAcks(kgo.AllISRAcks()),
 		// Publish sizes its own batches, and leaves judging a message to the broker.
 		kgo.ProducerBatchMaxBytes(maxMessageBytes),
@@ -65,7 +67,7 @@ func NewBroker(cfg Config) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Broker{cfg: cfg, client: client, admin: kadm.NewClient(client)}, nil
+	return &Broker{cfg: cfg, client: client, admin: kadm.NewClient(client), dials: dials}, nil
 }
 
 // Close releases the connections. Call it after every Run has returned.

@@ -87,7 +87,7 @@ func ask[T any](ctx context.Context, b *Broker, topic string, question func(cont
 		return answer, err
 	}, soon())
 	if err != nil {
-		return answer, topicError(topic, cmp.Or(last, err))
+		return answer, topicError(topic, b.dials.explain(cmp.Or(last, err)))
 	}
 	return answer, nil
 }

@@ -105,7 +105,7 @@ func (b *Broker) classify(topic string, err error) error {
 		// The client refuses a recreated topic until it forgets the old one.
 		b.client.PurgeTopicsFromProducing(topic)
 	}
-	return topicError(topic, err)
+	return topicError(topic, b.dials.explain(err))
 }
 
 func topicError(topic string, err error) error {

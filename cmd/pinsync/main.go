@@ -72,6 +72,12 @@ func (c *cli) execute(ctx context.Context, args []string, con console) error {
 	if err != nil {
 		return err
 	}
+	for _, flag := range parser.Model.Flags {
+		// Templates set variables that have no value, and mean the default.
+		if value, set := os.LookupEnv(variableOf(flag.Name)); set && value == "" {
+			flag.Tag.Envs = nil
+		}
+	}
 	command, err := parser.Parse(args)
 	if err != nil {
 		return fmt.Errorf("%w (see pinsync --help)", err)

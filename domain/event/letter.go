@@ -64,7 +64,7 @@ func (l Letter) Message(topic string) Message {
 		Header{headerTopic, []byte(l.Source.Topic)},
 		Header{headerPartition, strconv.AppendInt(nil, int64(l.Source.Partition), 10)},
 		Header{headerOffset, strconv.AppendInt(nil, l.Source.Offset, 10)},
-		Header{headerTimestamp, l.Source.Timestamp.UTC().AppendFormat(nil, time.RFC3339Nano)},
+		Header{headerTimestamp, formatTimestamp(l.Source.Timestamp)},
 	)
 	if l.Truncated {
 		headers = append(headers, Header{headerTruncated, []byte("true")})
@@ -89,10 +89,22 @@ func ParseLetter(m Message) (Letter, bool) {
 		return letter, false
 	}
 	letter.Source.Topic, letter.Source.Partition, letter.Source.Offset = topic, int32(partition), offset
-	if at, err := time.Parse(time.RFC3339Nano, string(m.Header(headerTimestamp))); err == nil {
+	timestamp := string(m.Header(headerTimestamp))
+	if at, err := time.Parse(time.RFC3339Nano, timestamp); err == nil {
 		letter.Source.Timestamp = at
+	} else if millis, err := strconv.ParseInt(timestamp, 10, 64); err == nil {
+		letter.Source.Timestamp = time.UnixMilli(millis).UTC()
 	}
 	return letter, true
+}
+
+// formatTimestamp falls to Unix milliseconds past the year 9999, where a producer
+// that sends microseconds lands.
+func formatTimestamp(t time.Time) []byte {
+	if text, err := t.UTC().MarshalText(); err == nil {
+		return text
+	}
+	return strconv.AppendInt(nil, t.UnixMilli(), 10)
 }
 
 // Cut returns a smaller, marked letter, or false if nothing is left to cut. It

@@ -48,6 +48,13 @@ func TestParseLetterUndoesMessage(t *testing.T) {
 	}
 }
 
+func TestALetterKeepsATimestampPastTheYear9999(t *testing.T) {
+	want := letter()
+	want.Source.Timestamp = time.UnixMilli(want.Source.Timestamp.UnixMicro())
+	got, _ := event.ParseLetter(want.Message("dlq"))
+	equal(t, "origin", got.Source.Origin(), want.Source.Origin())
+}
+
 func TestALetterDropsTheHeadersOfAnEarlierOne(t *testing.T) {
 	again := letter()
 	again.Source.Headers = headers("X_DLQ_Reason", "old", "MessageId", "m", "x-dlq-truncated", "true")

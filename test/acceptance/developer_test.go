@@ -23,7 +23,7 @@ func TestDeveloperHappyPathCreatesTheRow(t *testing.T) {
 	s.wantDimension(developerNames, "Стройтрест")
 	s.wantDimension("SELECT * FROM {db}.dim_developer", guid(1)+"|Стройтрест|ООО|Draft|"+guid(2)+"|7|2026-01-15 09:00:00.123456700")
 	equal(t, "rows counted", in.metric("dev_stats_dim_developer_upserted_total"), 1)
-	equal(t, "consumed", in.logged("consumed", "level", "first_offset", "last_offset", "size"), []string{"INFO 0 0 1"})
+	equal(t, "consumed", in.logged("consumed", "level", "offsets", "size"), []string{"INFO 0:0-0 1"})
 	equal(t, "flushed", in.logged("flushed", "level", "rows"), []string{"INFO 1"})
 }
 

@@ -90,7 +90,7 @@ func TestKafkaSASLWithThePasswordInAVariableOrAFile(t *testing.T) {
 			s := handbookSite(t)
 			s.moveToKfake(superuser, kfake.EnableSASL(), kfake.Superuser("PLAIN", "tester", "tester"), kfake.Superuser(mechanism, "pinsync", password))
 			s.set("PINSYNC_KAFKA_SASL_MECHANISM="+mechanism, "PINSYNC_KAFKA_SASL_USER=pinsync")
-			t.Log(s.refused("PINSYNC_KAFKA_SASL_PASSWORD=wrong s3cr3t"))
+			s.contains(s.refused("PINSYNC_KAFKA_SASL_PASSWORD=wrong s3cr3t"), "SASL")
 			if mechanism == "PLAIN" {
 				s.set("PINSYNC_KAFKA_SASL_PASSWORD=" + password)
 			} else {

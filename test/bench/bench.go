@@ -42,6 +42,8 @@ func works() []work {
 		{"developer", (*lab).developer},
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
+		{"audit", (*lab).audit},
+		{"outage", (*lab).outage},
 		{"handbook-x10", func(l *lab, ctx context.Context) error {
 			return l.tenfold(ctx, "Handbook", handbookCities, l.handbookBacklog)
 		}},

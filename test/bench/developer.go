@@ -78,7 +78,7 @@ func (l *lab) intoDimension(name string, n int, measure func(ctx context.Context
 		if err != nil {
 			return s, err
 		}
-		rows, err := l.ClickHouse.Query(ctx, "SELECT count() FROM "+database+".dim_developer WHERE UpsertedAt > '2020-01-01'")
+		rows, err := l.ClickHouse.Query(ctx, "SELECT count() FROM "+database+".dim_developer FINAL WHERE UpsertedAt > '2020-01-01'")
 		if err == nil && rows != strconv.Itoa(n) {
 			err = fmt.Errorf("dim_developer has %s rows, want %d", rows, n)
 		}
@@ -87,15 +87,21 @@ func (l *lab) intoDimension(name string, n int, measure func(ctx context.Context
 	}}
 }
 
+// developerSettings are those of a run on a database, with a group of its own.
+func (l *lab) developerSettings(ctx context.Context, database, group, topic string) ([]string, error) {
+	letters, err := l.newTopic(ctx, "letters")
+	return l.settings("PINSYNC_CLICKHOUSE_DSN="+l.ClickHouse.DSN(database),
+		"PINSYNC_DEVELOPER_GROUP="+group, "PINSYNC_DEVELOPER_TOPIC="+topic, "PINSYNC_DEVELOPER_DLQ_TOPIC="+letters), err
+}
+
 func (l *lab) developersByPinsync(topic string, n int) *contender {
 	return l.intoDimension("pinsync", n, func(ctx context.Context, database string) (sample, error) {
 		group := l.name("group")
-		letters, err := l.newTopic(ctx, "letters")
+		settings, err := l.developerSettings(ctx, database, group, topic)
 		if err != nil {
 			return sample{}, err
 		}
-		return l.drain(ctx, l.settings("PINSYNC_CLICKHOUSE_DSN="+l.ClickHouse.DSN(database),
-			"PINSYNC_DEVELOPER_GROUP="+group, "PINSYNC_DEVELOPER_TOPIC="+topic, "PINSYNC_DEVELOPER_DLQ_TOPIC="+letters), group, topic, n)
+		return l.drain(ctx, settings, group, topic, n)
 	})
 }
 
