@@ -4,8 +4,6 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
-# The packages whose tests depend on which broker it is.
-KAFKA_PACKAGES := ./adapters/kafka ./test/acceptance ./test/fault
 
 .PHONY: help build test test-short test-race test-apache lint generate check-generated verify fault bench
 
@@ -24,8 +22,9 @@ test-short: ## Run the tests that need no server
 test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
 	go test -race -tags $(TAGS) ./...
 
-test-apache: ## Run the acceptance tests and a short fault run on Apache Kafka (needs Java and mvn)
-	PINSYNC_STACK_KAFKA=apache go test -race -p 1 $(KAFKA_PACKAGES)
+test-apache: ## Run the acceptance tests and a minute of faults on Apache Kafka (needs Java and mvn)
+	PINSYNC_STACK_KAFKA=apache go test -race -p 1 ./adapters/kafka ./test/acceptance
+	PINSYNC_STACK_KAFKA=apache go test -race ./test/fault -fault.faults=30 -fault.events=30000
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	go build ./...
