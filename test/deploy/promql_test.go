@@ -90,7 +90,7 @@ func TestMisspellingsAreFound(t *testing.T) {
 		"event_total":                  {expr: `sum(rate(event_total[5m] offset 1m))`},
 		"pinsync_retries_total_bucket": {expr: `pinsync_retries_total or pinsync_retries_total_bucket`},
 		"kind":                         {expr: `pinsync_retries_total{kind="city"}`},
-		"atlas":                      {expr: `pinsync_retries_total{stream="atlas"}`},
+		"atlas":                        {expr: `pinsync_retries_total{stream="atlas"}`},
 		"dimension":                    {expr: `sum by (stream, dimension) (pinsync_retries_total)`},
 		"topic":                        {expr: `label_replace(pinsync_retries_total, "kind", "$1", "topic", "(.+)")`},
 		"outcome":                      {expr: `sum by (kind) (pinsync_events_total)`, template: "{{ $labels.outcome }}"},
