@@ -23,7 +23,7 @@ type attempt[R any] struct {
 func (s *Stream[R]) dispatch(ctx context.Context, decoded <-chan []*part[R]) (outcome error) {
 	work, stop := withGrace(ctx)
 	defer stop()
-	q, attempts := newQueue[R](s.batchSize, s.linger, s.retry), make(chan attempt[R])
+	q, attempts := newQueue[R](&s.streamSettings), make(chan attempt[R])
 
 	for running := 0; ; {
 		stopping := ctx.Err() != nil

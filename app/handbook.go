@@ -61,6 +61,7 @@ func NewHandbookSync(
 		lanes:       positiveOr(cfg.Concurrency, defaultLanes),
 		checkEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
 		retry:       cfg.Retry,
+		retryApart:  true,
 	}
 	r := &replica{
 		reporter: newReporter(ports.StreamHandbook, cfg.Logger, cfg.Observer),

@@ -40,9 +40,7 @@ func (p *part[R]) split(n int) *part[R] {
 // order. One whose batch failed sits out until the next retry and is not fetched
 // meanwhile, so the others go on and memory stays bounded.
 type queue[R any] struct {
-	batchSize int
-	linger    time.Duration
-	retry     Backoff
+	*streamSettings
 
 	parts    []*part[R]
 	busy     map[ports.Claim]bool // in a batch that is being stored
@@ -52,10 +50,10 @@ type queue[R any] struct {
 	failures int
 }
 
-func newQueue[R any](batchSize int, linger time.Duration, retry Backoff) *queue[R] {
+func newQueue[R any](settings *streamSettings) *queue[R] {
 	return &queue[R]{
-		batchSize: batchSize, linger: linger, retry: retry,
-		busy: map[ports.Claim]bool{}, paused: map[ports.Claim]bool{}, blocked: map[ports.Claim]bool{},
+		streamSettings: settings,
+		busy:           map[ports.Claim]bool{}, paused: map[ports.Claim]bool{}, blocked: map[ports.Claim]bool{},
 	}
 }
 
@@ -71,6 +69,11 @@ func (q *queue[R]) add(parts []*part[R], now time.Time) {
 
 // ready reports whether p may join a batch now.
 func (q *queue[R]) ready(p *part[R]) bool { return !q.busy[p.claim] && !q.blocked[p.claim] }
+
+// apart reports whether two partitions must not share a batch.
+func (q *queue[R]) apart(a, b ports.Claim) bool {
+	return q.retryApart && a != b && (q.paused[a] || q.paused[b])
+}
 
 // holds reports whether the chosen parts reach so many items, or the limit in bytes.
 func (q *queue[R]) holds(items int, chosen func(*part[R]) bool) bool {
@@ -128,7 +131,7 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	room := q.batchSize
 	for _, p := range q.parts {
 		switch {
-		case room == 0 || !q.ready(p):
+		case room == 0 || !q.ready(p) || len(batch) > 0 && q.apart(batch[0].claim, p.claim):
 			rest = append(rest, p)
 			continue
 		case len(p.items) > room:

@@ -114,23 +114,29 @@ func (r *replay[R]) flush(ctx context.Context) error {
 	if _, err := s.settle(ctx, r.items, r.how); err != nil {
 		return err
 	}
-	var resolved []event.Origin
+	resolved := map[event.Resolution][]event.Origin{}
 	for i, it := range r.items {
 		r.report.Add(it.outcome)
 		switch {
 		case it.defect == nil && r.listed[i]:
-			resolved = append(resolved, it.message.Origin())
+			how := r.resolution
+			if how == event.Replayed && it.outcome == event.Stale {
+				how = event.Superseded // or Verify would expect it in place of the event that won
+			}
+			resolved[how] = append(resolved[how], it.message.Origin())
 		case it.defect != nil && len(r.report.StillDead) < maxExamples:
 			r.report.StillDead = append(r.report.StillDead, it.message.Origin().String()+": "+it.defect.Error())
 		}
 	}
 	r.items, r.listed, r.bytes = nil, nil, 0
-	if len(resolved) == 0 || r.how.purpose == rehearsing {
+	if r.how.purpose == rehearsing {
 		return nil
 	}
-	if err := s.ledger.Resolve(ctx, s.group, r.resolution, resolved); err != nil {
-		return err
+	for how, letters := range resolved {
+		if err := s.ledger.Resolve(ctx, s.group, how, letters); err != nil {
+			return err
+		}
+		r.report.Resolved += len(letters)
 	}
-	r.report.Resolved += len(resolved)
 	return nil
 }

@@ -51,6 +51,10 @@ func (s *Stream[R]) bury(ctx context.Context, items []*item[R]) error {
 	if len(items) == 0 {
 		return nil
 	}
+	if err := s.burying.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.burying.Release(1)
 	letters := make([]event.Letter, len(items))
 	messages := make([]event.Message, len(items))
 	for i, it := range items {

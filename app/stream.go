@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -20,6 +22,9 @@ type Stream[R any] struct {
 	ledger  ports.Ledger
 	sink    sink[R]
 	auditor auditor[R]
+	// burying lets one batch write dead letters at a time: the broker refuses those
+	// in flight together, and only one that is too large by itself may be cut.
+	burying *semaphore.Weighted
 }
 
 type streamSettings struct {
@@ -31,6 +36,9 @@ type streamSettings struct {
 	linger      time.Duration
 	checkEvery  time.Duration
 	retry       Backoff
+	// retryApart retries each partition of a failed batch alone, for a store that can
+	// fail on one table or row. A dimension fails as a whole, and small inserts harm it.
+	retryApart bool
 }
 
 // source is a topic, and the kind that its events count as in logs and metrics.
@@ -93,7 +101,7 @@ func newStream[R any](settings streamSettings, r reporter, broker ports.Broker, 
 		kinds[i] = src.kind
 	}
 	r.observer.Started(r.name, kinds)
-	return &Stream[R]{streamSettings: settings, reporter: r, broker: broker, ledger: ledger}
+	return &Stream[R]{streamSettings: settings, reporter: r, broker: broker, ledger: ledger, burying: semaphore.NewWeighted(1)}
 }
 
 // Name returns "handbook", or the name of the dimension.

@@ -57,7 +57,7 @@ func NewBroker(cfg Config) (*Broker, error) {
 	}
 	dials := new(dials)
 	client, err := cfg.newClient(
-		[]kgo.Opt{kgo.RecordPartitioner(kgo.StickyKeyPartitioner(hasher)), kgo.WithHooks(dials)},
+		[]kgo.Opt{kgo.RecordPartitioner(kgo.StickyKeyPartitioner(hasher)), kgo.ProducerLinger(0), kgo.WithHooks(dials)},
 		kgo.RequiredAcks(kgo.AllISRAcks()),
 		// Publish sizes its own batches, and leaves judging a message to the broker.
 		kgo.ProducerBatchMaxBytes(maxMessageBytes),

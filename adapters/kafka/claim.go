@@ -40,10 +40,27 @@ func (c *claim) deliver(ctx context.Context, p kgo.FetchPartition) ports.Deliver
 	c.consumer.mu.Unlock()
 
 	if span.Rewritten || expected > 0 && expected < p.LogStartOffset && first.Offset > expected {
-		c.consumer.log.WarnContext(ctx, "offset out of range: the broker no longer has what followed it",
-			"topic", c.partition.Topic, "partition", c.partition.Index, "offset", expected, "resumed_at", first.Offset)
+		c.warnOfGap(ctx, expected, first.Offset)
 	}
 	return ports.Delivery{Claim: c, Span: span, Messages: toMessages(p.Records)}
+}
+
+// truncate brings the positions back to where the log now ends, since a quiet
+// partition may have no message to do that for a long time.
+func (c *claim) truncate(ctx context.Context, end int64) ports.Delivery {
+	c.consumer.mu.Lock()
+	expected := c.next
+	end = min(end, expected)
+	c.next, c.epoch = end, noEpoch
+	c.consumer.mu.Unlock()
+
+	c.warnOfGap(ctx, expected, end)
+	return ports.Delivery{Claim: c, Span: event.Span{Partition: c.partition, From: end, To: end, Rewritten: true}}
+}
+
+func (c *claim) warnOfGap(ctx context.Context, expected, resumedAt int64) {
+	c.consumer.log.WarnContext(ctx, "offset out of range: the broker no longer has what followed it",
+		"topic", c.partition.Topic, "partition", c.partition.Index, "offset", expected, "resumed_at", resumedAt)
 }
 
 func (c *claim) Revoked() bool {

@@ -102,8 +102,12 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 	for _, fetch := range fetches {
 		for _, topic := range fetch.Topics {
 			for _, p := range topic.Partitions {
+				held := c.claim(claimKey{topic.Topic, p.Partition})
+				loss, truncated := errors.AsType[*kgo.ErrDataLoss](p.Err)
 				switch {
 				case p.Err == nil, errors.Is(p.Err, ctx.Err()):
+				case truncated && held != nil:
+					deliveries = append(deliveries, held.truncate(ctx, loss.ResetTo))
 				case isAny(p.Err, kerr.UnknownTopicID, kerr.InconsistentTopicID, kgo.ErrClientClosed):
 					return nil, true, topicError(topic.Topic, p.Err)
 				default:
@@ -113,7 +117,6 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 				if len(p.Records) == 0 {
 					continue
 				}
-				held := c.claim(claimKey{topic.Topic, p.Partition})
 				if held == nil || topic.TopicID != [16]byte{} && topic.TopicID != held.partition.TopicID {
 					return nil, true, topicError(topic.Topic, errRecreated)
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -49,6 +50,9 @@ func (b *Broker) Publish(ctx context.Context, messages []event.Message) []error 
 // batches, so refused messages go again in halves until each stands alone. It
 // returns the last error that was not a refusal.
 func (b *Broker) produce(ctx context.Context, messages []event.Message, chosen []int, errs []error) (outage error) {
+	if len(chosen) == 0 {
+		return nil
+	}
 	var refused []int
 	for n, err := range b.produceOnce(ctx, messages, chosen) {
 		i := chosen[n]
@@ -66,27 +70,39 @@ func (b *Broker) produce(ctx context.Context, messages []event.Message, chosen [
 	return errors.Join(outage, b.produce(ctx, messages, refused[:half], errs), b.produce(ctx, messages, refused[half:], errs))
 }
 
+// produceOnce gives each message its own answer, so that a partition which is out
+// does not fail the messages of the others.
 func (b *Broker) produceOnce(ctx context.Context, messages []event.Message, chosen []int) []error {
 	ctx, cancel := context.WithTimeout(ctx, b.cfg.Timeout)
 	defer cancel()
+	var (
+		mu      sync.Mutex
+		answers = make(map[*kgo.Record]error, len(chosen))
+		all     = make(chan struct{})
+	)
+	answer := func(r *kgo.Record, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if answers[r] = err; len(answers) == len(chosen) {
+			close(all)
+		}
+	}
 	records := make([]*kgo.Record, len(chosen))
-	place := make(map[*kgo.Record]int, len(chosen))
 	for n, i := range chosen {
 		records[n] = toRecord(messages[i])
-		place[records[n]] = n
+		b.client.Produce(ctx, records[n], answer)
+	}
+	select {
+	case <-all:
+	case <-ctx.Done(): // the client looks at ctx only between requests, and one may be stalled
 	}
 
-	// The client looks at ctx only between requests, and one may be stalled.
-	finished := make(chan kgo.ProduceResults, 1)
-	go func() { finished <- b.client.ProduceSync(ctx, records...) }()
+	mu.Lock()
+	defer mu.Unlock()
 	errs := make([]error, len(chosen))
-	select {
-	case results := <-finished:
-		for _, result := range results {
-			errs[place[result.Record]] = result.Err
-		}
-	case <-ctx.Done():
-		for n := range errs {
+	for n, r := range records {
+		var answered bool
+		if errs[n], answered = answers[r]; !answered {
 			errs[n] = ctx.Err()
 		}
 	}

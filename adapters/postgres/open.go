@@ -25,7 +25,8 @@ func Open(dsn string) (*bun.DB, error) {
 	pool := stdlib.OpenDB(*cfg, unpreparedBehindPooler()...)
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
-	pool.SetConnMaxIdleTime(5 * time.Minute)
+	// After a failover, an old connection may lead to a server that has become read-only.
+	pool.SetConnMaxLifetime(time.Minute)
 	return bun.NewDB(pool, pgdialect.New()), nil
 }
 

@@ -30,10 +30,14 @@ func (cfg Config) expand(statement string) string {
 	return strings.ReplaceAll(statement, "{schema}", pgx.Identifier{cfg.Schema}.Sanitize())
 }
 
-func (s session) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+func (s session) progressed() {
 	if s.watchdog != nil {
 		s.watchdog.Reset(s.cfg.Timeout)
 	}
+}
+
+func (s session) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	s.progressed()
 	return context.WithTimeout(ctx, s.cfg.Timeout)
 }
 

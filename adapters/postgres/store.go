@@ -63,6 +63,9 @@ func (s *Store) lend(tx bun.Tx, on session) *transaction {
 	if s.projects != nil {
 		t.projects = s.projects(tx)
 	}
+	if _, builtIn := t.projects.(ports.ProjectRepository); t.projects != nil && !builtIn {
+		t.projects = hostProjects{t.projects, on}
+	}
 	return t
 }
 

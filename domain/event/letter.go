@@ -42,9 +42,10 @@ type Resolution string
 
 // The resolutions.
 const (
-	Replayed  Resolution = "replayed"  // the original event went through the handler
-	Corrected Resolution = "corrected" // another event went through in its place
-	Discarded Resolution = "discarded"
+	Replayed   Resolution = "replayed"   // the original event went through the handler
+	Corrected  Resolution = "corrected"  // another event went through in its place
+	Superseded Resolution = "superseded" // the replay found its version stored, or a higher one
+	Discarded  Resolution = "discarded"
 )
 
 // Letter is a source record that could not be applied, and the reason.

@@ -38,7 +38,7 @@ func TestEventRefusedByATemporaryConstraintIsListedAndThenReplayed(t *testing.T)
 	for _, stream := range streams {
 		s.contains(s.run(0, "dlq", "list", stream).Stdout, ":0:0", ":0:1", "STORE_REFUSED", "temporary")
 		equal(t, "under the constraint", runJSON[replayed](s, 1, "dlq", "replay", stream), replayed{Stale: 1, StillDead: 1, Resolved: 1})
-		equal(t, "dead letters are no drift", runJSON[audit](s, 0, "verify", stream).Findings["dead-lettered"].Count, 1)
+		equal(t, "dead letters are no drift", runJSON[audit](s, 0, "verify", stream).Findings["dead-lettered"].Count, 2)
 	}
 	s.exec("ALTER TABLE handbook_cities DROP CONSTRAINT temporary")
 	s.clickHouse("ALTER TABLE {db}.dim_developer DROP CONSTRAINT temporary")
@@ -88,4 +88,15 @@ func TestFiltersChooseWhatIsListedAndDiscarded(t *testing.T) {
 	s.run(0, "dlq", "discard", "handbook", "--all")
 	equal(t, "waiting", s.countLetters("handbook"), 0)
 	s.wantRows(allCities)
+}
+
+func TestLetterThatLostToAResendOfItsVersionIsNoDrift(t *testing.T) {
+	s := handbookSite(t)
+	s.exec("ALTER TABLE handbook_cities ADD CHECK (name <> 'Refused')")
+	s.start()
+	s.consume(city(1, "Refused", 5))
+	s.consume(city(1, "Sent again", 5))
+
+	equal(t, "replay", runJSON[replayed](s, 0, "dlq", "replay", "handbook"), replayed{Stale: 1, Resolved: 1})
+	s.run(0, "verify", "handbook")
 }

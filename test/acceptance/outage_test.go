@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/pin-chessboard/pinsync/test/stack"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -123,4 +125,15 @@ func TestBrokerOutageKeepsProjectEventsAndResumes(t *testing.T) {
 	s.wantRows(allCities, "1|After|2")
 	s.published()
 	equal(t, "first deliveries", s.firstDeliveries(), []string{"1:1"})
+}
+
+func TestFailureOnOneRowHoldsOnlyItsPartition(t *testing.T) {
+	s := newSite(t, layout{noClickHouse: true, partitions: map[string]int32{cities: 3}})
+	mend := s.trigger("INSERT ON handbook_cities", "IF NEW.id = 1 THEN RAISE 'not now'; END IF")
+	s.produce(series(6, func(i int) *kgo.Record { return inPartition(i%3, city(i, "N", 1)) })...)
+	s.start()
+	s.awaitRows("SELECT id FROM handbook_cities ORDER BY id", "2", "3", "5", "6")
+
+	mend()
+	s.awaitRows(countCities, "6")
 }
