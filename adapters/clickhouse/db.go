@@ -15,9 +15,6 @@ type Config struct {
 	// Timeout bounds each statement, with its wait for a connection. The default
 	// is 30 seconds. A scan is many statements, and may take longer.
 	Timeout time.Duration
-
-	// Password, if set, overrides the DSN's.
-	Password string
 }
 
 // DB is one database of a ClickHouse server. It is safe for concurrent use.
@@ -43,7 +40,6 @@ func Open(dsn string, config Config) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: bad DSN: %w", err)
 	}
-	server.password = cmp.Or(config.Password, server.password)
 	return &DB{name: server.database, pool: newPool(server, cmp.Or(config.Timeout, defaultTimeout))}, nil
 }
 

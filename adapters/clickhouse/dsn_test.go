@@ -48,13 +48,3 @@ func TestABadDSNGivesOneLineWithoutThePassword(t *testing.T) {
 		}
 	}
 }
-
-func TestConfigOverridesThePassword(t *testing.T) {
-	db, err := Open("clickhouse://me:old@db.example", Config{Password: "new"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := db.pool.server.password; got != "new" {
-		t.Errorf("the password is %q", got)
-	}
-}
