@@ -6,11 +6,17 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 )
+
+// heapFloor is memory that run allocates and never touches. Its live heap is so small
+// that a backlog would have the collector run all the time. Unlike a higher GOGC
+// or a memory limit, a floor does no harm when the heap is large.
+const heapFloor = 32 << 20
 
 type runCmd struct {
 	Parts []string `arg:"" optional:"" name:"part" enum:"handbook,developer,outbox" help:"handbook, developer, outbox; by default all that have a store."`
@@ -37,6 +43,7 @@ func (c *runCmd) Run(ctx context.Context, s *settings, con console) error {
 	if err != nil {
 		return badSetting("http-addr", "%w", err)
 	}
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	return svc.run(ctx, listener)
 }
 
