@@ -2,7 +2,6 @@ package fault
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"maps"
 	"math/rand/v2"
@@ -55,12 +54,12 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	faults := r.inflictFaults(ctx, random(0), *faultCount)
 	close(calm)
 	must(t, load.Wait())
-	t.Logf("seed %d: %d faults in %s, after which %d offsets and outbox rows waited", *seed, *faultCount, time.Since(began).Round(time.Second), r.backlog())
+	t.Logf("seed %d: %d faults in %s", *seed, *faultCount, time.Since(began).Round(time.Second))
 	for _, name := range slices.Sorted(maps.Keys(faults)) {
 		t.Logf("%4d  %s", faults[name], name)
 	}
 
-	stacktest.Eventually(t, "the instances to catch up", func() bool { return r.backlog() == 0 })
+	r.awaitCatchUp(ctx)
 	r.judge(produced, slices.Concat(edits[:]...))
 	t.Log(r.command("verify", "handbook"), r.command("verify", "developer"))
 	for _, in := range r.instances {
@@ -93,25 +92,6 @@ func (r *rig) produce(ctx context.Context, mix *events, calm <-chan struct{}) (p
 			}
 		}
 	}
-}
-
-// backlog is what `pinsync status` says is waiting, or -1 if it cannot tell yet.
-func (r *rig) backlog() int {
-	var status struct {
-		Streams []struct{ Topics []struct{ Lag int } }
-		Outbox  struct{ Backlog int }
-	}
-	result, err := r.binary.Run(r.t.Context(), r.direct, "status", "--json")
-	if err != nil || json.Unmarshal([]byte(result.Stdout), &status) != nil {
-		return -1
-	}
-	waiting := status.Outbox.Backlog
-	for _, stream := range status.Streams {
-		for _, topic := range stream.Topics {
-			waiting += topic.Lag
-		}
-	}
-	return waiting
 }
 
 func (r *rig) judge(produced int, edits []oracle.Edit) {

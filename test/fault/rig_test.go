@@ -98,7 +98,8 @@ func (r *rig) prepareServers() {
 		"PINSYNC_CLICKHOUSE_DSN=" + r.ClickHouse.DSN("pin_dev_stats"),
 	}
 	var err error
-	r.producer, err = kgo.NewClient(kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1))
+	r.producer, err = kgo.NewClient(kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1),
+		kgo.AlwaysRetryEOF()) // or a broker that dies during a handshake passes for a wrong TLS setting
 	must(t, err)
 	t.Cleanup(r.producer.Close)
 	created, err := kadm.NewClient(r.producer).CreateTopics(t.Context(), 3, -1, nil,
