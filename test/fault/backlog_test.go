@@ -11,7 +11,8 @@ import (
 )
 
 // awaitCatchUp waits for as long as the backlog shrinks, because its size depends on
-// the length of the run and on the machine.
+// the length of the run and on the machine. It asks less often than stacktest.Eventually
+// would, since each question starts a process that competes with the instances.
 func (r *rig) awaitCatchUp(ctx context.Context) {
 	began := time.Now()
 	most, least, shrank := 0, math.MaxInt, began
