@@ -5,7 +5,7 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
 
-.PHONY: help build test test-short test-race test-apache lint generate check-generated verify fault bench
+.PHONY: help build test test-short test-race test-apache lint generate check-generated verify baseline fault bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -41,6 +41,11 @@ check-generated: ## Fail if generated code or go.mod is out of date
 	go mod tidy -diff
 
 verify: check-generated lint test-race test-apache ## Everything that CI checks
+
+baseline: ## At a release, record what later versions must keep: make baseline RELEASE=v1.1.0
+	$(if $(RELEASE),,$(error name the release, as in RELEASE=v1.1.0))
+	go test -count=1 ./test/release ./test/acceptance -run Release
+	go test -count=1 ./test/release ./test/acceptance -run 'TestReleased|TestRecord' -release.record=$(RELEASE)
 
 fault: ## The long fault run
 	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=500000
