@@ -1,0 +1,114 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
+	t.Parallel()
+	releases, err := os.ReadDir(snapshots)
+	must(t, err)
+	for _, release := range releases {
+		snapshot := filepath.Join(snapshots, release.Name())
+		t.Run(release.Name()+" before migrate", func(t *testing.T) {
+			s, answers := siteFrom(t, snapshot)
+			s.wantAnswers(answers)
+			s.wantToGoOn()
+		})
+		t.Run(release.Name()+" after migrate", func(t *testing.T) {
+			s, answers := siteFrom(t, snapshot)
+			wantSameRows := s.rememberRows()
+			s.run(0, "migrate")
+			wantSameRows()
+			s.wantAnswers(answers)
+			s.wantToGoOn()
+			// What a later migration makes of the old rows is checked here.
+		})
+	}
+}
+
+// rememberRows returns a check that the columns which exist now keep their values.
+func (s *site) rememberRows() (wantSame func()) {
+	postgres, clickHouse := map[string]string{}, map[string]string{}
+	for statement := range strings.Lines(s.query(`
+		SELECT format('SELECT ROW(%s)::text FROM %I ORDER BY 1', string_agg(quote_ident(column_name), ', '), table_name)
+		FROM information_schema.columns WHERE table_schema = 'chessboard' AND table_name <> 'pinsync_migrations' GROUP BY table_name`)) {
+		postgres[statement] = s.query(statement)
+	}
+	for statement := range strings.Lines(s.clickHouse(`
+		SELECT concat('SELECT (', arrayStringConcat(groupArray(name), ', '), ') AS row FROM ', database, '.', table, ' ORDER BY row')
+		FROM system.columns WHERE database = '{db}' GROUP BY database, table`)) {
+		clickHouse[statement] = s.clickHouse(statement)
+	}
+	return func() {
+		for statement, rows := range postgres {
+			s.wantRows(statement, rows)
+		}
+		for statement, rows := range clickHouse {
+			s.wantDimension(statement, rows)
+		}
+	}
+}
+
+func (s *site) answer(question string) string {
+	s.Helper()
+	return s.run(0, append(strings.Fields(question), "--json")...).Stdout
+}
+
+// wantAnswers checks that today's answers hold all that the release's did.
+func (s *site) wantAnswers(released map[string]string) {
+	decode := func(text string) (values []any) {
+		for decoder := json.NewDecoder(strings.NewReader(text)); decoder.More(); {
+			var value any
+			must(s.T, decoder.Decode(&value))
+			values = append(values, value)
+		}
+		return values
+	}
+	newFields := cmp.FilterPath(func(path cmp.Path) bool {
+		_, inObject := path.Last().(cmp.MapIndex)
+		was, _ := path.Last().Values()
+		return inObject && !was.IsValid()
+	}, cmp.Ignore())
+	for _, question := range questions {
+		if answer, asked := released[question]; asked {
+			if diff := cmp.Diff(decode(answer), decode(s.answer(question)), newFields); diff != "" {
+				s.Errorf("%s (-released +today):\n%s", question, diff)
+			}
+		}
+	}
+}
+
+// wantToGoOn finishes the work that TestRecordWhatThisReleaseStores left.
+func (s *site) wantToGoOn() {
+	waiting := s.query("SELECT message_id FROM pinsync_outbox ORDER BY aggregate_id")
+	in := s.start()
+	s.awaitCommitted(cities, developers)
+	for _, stream := range []string{"handbook", "developer"} {
+		in.awaitAbove(0, "pinsync_events_total", `stream="`+stream+`"`)
+		equal(s.T, "events read by "+stream, in.metric("pinsync_events_total", `stream="`+stream+`"`), 1)
+		equal(s.T, "replay of "+stream, runJSON[replayed](s, 0, "dlq", "replay", stream), replayed{Applied: 1, Resolved: 1})
+		equal(s.T, "letters of "+stream, s.countLetters(stream), 0)
+		s.run(0, "verify", stream)
+	}
+
+	s.published()
+	delivered := map[string]string{}
+	for _, r := range s.read(projects) {
+		delivered[string(r.Key)] = header(r, "MessageId")
+		s.contains(string(r.Value), `"CityName":"New"`)
+		s.contains(header(r, "traceparent"), traceID)
+	}
+	equal(s.T, "MessageIds", []string{delivered[guid(1)], delivered[guid(2)]}, strings.Fields(waiting))
+
+	s.consume(city(1, "A duplicate", 3, "MessageId", "marked"), city(5, "Later", 2), developer(5, "Later", 2))
+	s.wantRows(allCities, "1|New|2", "2|Refused|1", "4|Refused|1", "5|Later|2")
+	s.wantDimension(developerNames, "Later", "New", "Refused", "Refused")
+	s.wantRows(allProjects, "Akmola|New|2", "Akmola|New|2")
+}
