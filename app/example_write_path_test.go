@@ -50,3 +50,19 @@ func ExampleResolve() {
 	// saving in Kazan
 	// CHESSBOARD_CITY_NOT_FOUND for city 8
 }
+
+func ExampleCheckReference() {
+	check(newReplica().Atomically(context.Background(), func(ctx context.Context, tx ports.Tx) error {
+		city, err := app.CheckReference(ctx, tx, handbook.Key{Kind: handbook.City, ID: 7})
+		fmt.Println(city.Name, err)
+
+		// A price that was in currency 643 is being changed to 840.
+		had := handbook.Key{Kind: handbook.Currency, ID: 643}
+		_, err = app.CheckReference(ctx, tx, handbook.Key{Kind: handbook.Currency, ID: 840}, had)
+		fmt.Println(err)
+		return nil
+	}))
+	// Output:
+	// Kazan <nil>
+	// CHESSBOARD_CURRENCY_NOT_FOUND: currency 840
+}

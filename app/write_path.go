@@ -25,6 +25,20 @@ func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (h
 	return handbook.Resolve(refs, had, records)
 }
 
+// CheckReference checks one reference, such as the currency of a price, and returns
+// its record, or a *handbook.ReferenceError. had is what the entity referred to
+// before, if anything: an archived record may stay but not be chosen.
+//
+// The record stays share-locked until tx ends, as in Resolve. Check several in the
+// order of handbook.Key.Compare, in which the consumer locks them.
+func CheckReference(ctx context.Context, tx ports.Tx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
+	records, err := tx.Share(ctx, []handbook.Key{key})
+	if err != nil {
+		return handbook.Record{}, err
+	}
+	return handbook.CheckReference(key, had, records)
+}
+
 // SaveProject creates or updates a project of the built-in store: it resolves the
 // names, raises the version and enqueues project-upserted under trace, which may
 // be zero. p.Version is the version that the caller read, or 0 for a new project;

@@ -107,3 +107,22 @@ func TestResolveShareLocksAndDoesNotTakeAnOutageForAMissingRecord(t *testing.T) 
 		t.Errorf("got %v, want the store's error", err)
 	}
 }
+
+func TestCheckReferenceShareLocksOneRecordAndLetsAnArchivedOneStay(t *testing.T) {
+	mark := handbook.Record{Kind: handbook.Currency, ID: 276, Name: "Mark", Archived: true}
+	tx := &portmock.TxMock{ShareFunc: func(_ context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+		if len(keys) != 1 || keys[0] != mark.Key() {
+			return nil, errDown
+		}
+		return []handbook.Record{mark}, nil
+	}}
+	if _, err := app.CheckReference(t.Context(), tx, mark.Key()); !errors.Is(err, handbook.ErrCurrencyArchived) {
+		t.Errorf("choosing it gave %v", err)
+	}
+	if got, err := app.CheckReference(t.Context(), tx, mark.Key(), mark.Key()); got != mark || err != nil {
+		t.Errorf("keeping it gave %v, %v", got, err)
+	}
+	if _, err := app.CheckReference(t.Context(), tx, handbook.Key{Kind: handbook.City, ID: 7}); !errors.Is(err, errDown) {
+		t.Errorf("an outage gave %v, want the store's error", err)
+	}
+}

@@ -25,7 +25,7 @@ const (
 
 func (c ErrorCode) Error() string { return string(c) }
 
-// ReferenceError says why a project may not point at the record with this Key.
+// ReferenceError says why an entity may not point at the record with this Key.
 type ReferenceError struct {
 	Code ErrorCode
 	Key  Key

@@ -1,6 +1,9 @@
 package handbook
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // References are the handbook records that a project points at.
 type References struct {
@@ -25,21 +28,34 @@ type Names struct {
 	Country, Region, City, Currency string
 }
 
-// Resolve checks refs against the replica's records for them and returns their
-// names, or a *ReferenceError. An archived record is allowed if it is among had,
-// the references that the project held before. A region or city that names no
-// parent fits any.
+// CheckReference returns the record of key from among records, or a *ReferenceError.
+// An archived record is allowed if it is among had, the references that the entity
+// held before.
+func CheckReference(key Key, had []Key, records []Record) (Record, error) {
+	if !slices.Contains(Kinds(), key.Kind) {
+		return Record{}, fmt.Errorf("reference %d is to %s, which is no handbook", key.ID, key.Kind)
+	}
+	i := slices.IndexFunc(records, func(r Record) bool { return r.Key() == key })
+	if i < 0 {
+		return Record{}, &ReferenceError{Code: notFound(key.Kind), Key: key}
+	}
+	if records[i].Archived && !slices.Contains(had, key) {
+		return Record{}, &ReferenceError{Code: archived(key.Kind), Key: key}
+	}
+	return records[i], nil
+}
+
+// Resolve checks each of refs as CheckReference does, and then that they fit
+// together. It returns their names, or a *ReferenceError. A region or city that
+// names no parent fits any.
 func Resolve(refs, had References, records []Record) (Names, error) {
 	found := make(map[Kind]Record, len(records))
 	for _, key := range refs.Keys() {
-		i := slices.IndexFunc(records, func(r Record) bool { return r.Key() == key })
-		if i < 0 {
-			return Names{}, &ReferenceError{Code: notFound(key.Kind), Key: key}
+		record, err := CheckReference(key, had.Keys(), records)
+		if err != nil {
+			return Names{}, err
 		}
-		if records[i].Archived && !slices.Contains(had.Keys(), key) {
-			return Names{}, &ReferenceError{Code: archived(key.Kind), Key: key}
-		}
-		found[key.Kind] = records[i]
+		found[key.Kind] = record
 	}
 
 	region, city := found[Region], found[City]

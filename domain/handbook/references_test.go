@@ -89,3 +89,26 @@ func TestTheCurrencyIsOptional(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestOneReferenceIsJudgedAsResolveJudgesIt(t *testing.T) {
+	for _, key := range refs.Keys() {
+		for _, change := range []func(*handbook.Record){remove, archive} {
+			records := replica(key.Kind, change)
+			_, want := handbook.Resolve(refs, handbook.References{}, records)
+			_, err := handbook.CheckReference(key, []handbook.Key{{Kind: key.Kind, ID: 99}}, records)
+			if err == nil || err.Error() != want.Error() {
+				t.Errorf("%s: got %v, want %v", key, err, want)
+			}
+		}
+		if got, err := handbook.CheckReference(key, []handbook.Key{key}, replica(key.Kind, archive)); got.Key() != key || err != nil {
+			t.Errorf("its own archived %s: got %v, %v", key, got, err)
+		}
+	}
+}
+
+func TestAReferenceWithoutAKindIsAMistakeAndHasNoCode(t *testing.T) {
+	_, err := handbook.CheckReference(handbook.Key{ID: 4}, nil, nil)
+	if _, coded := errors.AsType[*handbook.ReferenceError](err); err == nil || coded {
+		t.Errorf("got %v", err)
+	}
+}
