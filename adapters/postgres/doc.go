@@ -1,7 +1,10 @@
 // Package postgres keeps the handbook replica, the outbox and the built-in
 // project table in PostgreSQL, through bun.
 //
-// The host owns the *bun.DB. Its driver must be pgx, as that of [Open] is, because
-// batches travel as bound arrays. Only transaction-scoped locks and settings are
-// used, so with [Open] everything works through PgBouncer in transaction mode.
+// The host owns the pool: a *bun.DB of its own, or one from [Open], [FromSQL] or
+// [FromPool]. Its driver must be pgx, because batches travel as bound arrays. The
+// host's transactions and project store may be written on bun.Tx, *sql.Tx or pgx.Tx.
+//
+// Only transaction-scoped locks and settings are used, so with [Open] everything
+// works through PgBouncer in transaction mode.
 package postgres

@@ -6,18 +6,22 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
+// resolvedRow is a row of pinsync_resolved_letters.
+type resolvedRow struct {
+	Topic           string
+	Partition       int32
+	SourceOffset    int64
+	SourceUnixMilli int64
+	Resolution      event.Resolution
+}
+
 // Resolutions implements ports.Ledger.
 func (s *Store) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	type row struct {
-		event.Origin
-		how event.Resolution
-	}
-	rows, err := query(ctx, s.pool, func(r *row) []any { return []any{&r.Topic, &r.Partition, &r.Offset, &r.UnixMilli, &r.how} }, `
-		SELECT topic, partition, source_offset, source_unix_milli, resolution
-		FROM {schema}.pinsync_resolved_letters WHERE consumer_group = $1`, group)
+	var rows []resolvedRow
+	err := s.scan(ctx, selectFrom(s.db, "pinsync_resolved_letters", &rows).Where("consumer_group = $1"), group)
 	resolutions := make(map[event.Origin]event.Resolution, len(rows))
 	for _, r := range rows {
-		resolutions[r.Origin] = r.how
+		resolutions[event.Origin{Topic: r.Topic, Partition: r.Partition, Offset: r.SourceOffset, UnixMilli: r.SourceUnixMilli}] = r.Resolution
 	}
 	return resolutions, err
 }

@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/uptrace/bun"
@@ -64,8 +66,11 @@ func script(cfg Config, steps []migration) string {
 	return cfg.expand(strings.Join(parts, "\n") + "COMMIT;\n")
 }
 
+// migrationRow is a row of pinsync_migrations.
+type migrationRow struct{ Name string }
+
 func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) error {
-	return transact(ctx, db, cfg, readCommitted(), func(ctx context.Context, _ bun.Tx, on session) error {
+	return transactAlone(ctx, db, cfg, func(ctx context.Context, tx *sql.Tx, on session) error {
 		if _, err := on.exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", "pinsync migrate "+cfg.Schema); err != nil {
 			return err
 		}
@@ -81,8 +86,15 @@ func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) err
 		if _, err := on.exec(ctx, setUp); err != nil {
 			return err
 		}
+		var applied []migrationRow
+		if err := on.scan(ctx, tx, selectFrom(db, "pinsync_migrations", &applied)); err != nil {
+			return err
+		}
 		for _, step := range steps {
-			if err := step.applyOnce(ctx, on); err != nil {
+			if slices.Contains(applied, migrationRow{step.name}) {
+				continue
+			}
+			if err := step.apply(ctx, on); err != nil {
 				return fmt.Errorf("migration %s: %w", step.name, err)
 			}
 		}
@@ -90,12 +102,9 @@ func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) err
 	})
 }
 
-func (m migration) applyOnce(ctx context.Context, on session) error {
-	applied, err := queryValue[bool](ctx, on, "SELECT true FROM {schema}.pinsync_migrations WHERE name = $1", m.name)
-	if err != nil || applied {
-		return err
-	}
-	if _, err = on.exec(ctx, m.script()); sqlState(err) == duplicateTable {
+func (m migration) apply(ctx context.Context, on session) error {
+	_, err := on.exec(ctx, m.script())
+	if sqlState(err) == duplicateTable {
 		return fmt.Errorf("schema %s has a table that pinsync did not make and will not touch; rename it or choose another schema: %w", on.cfg.Schema, err)
 	}
 	return err

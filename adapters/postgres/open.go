@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/pgdialect"
@@ -27,8 +29,16 @@ func Open(dsn string) (*bun.DB, error) {
 	pool.SetMaxIdleConns(connections)
 	// After a failover, an old connection may lead to a server that has become read-only.
 	pool.SetConnMaxLifetime(time.Minute)
-	return bun.NewDB(pool, pgdialect.New()), nil
+	return FromSQL(pool), nil
 }
+
+// FromSQL returns a host's pool, whose driver must be pgx, as this package takes it.
+// Closing either closes both.
+func FromSQL(pool *sql.DB) *bun.DB { return bun.NewDB(pool, pgdialect.New()) }
+
+// FromPool returns a host's pgx pool as this package takes it. The result keeps no
+// connection of its own. Close it when done, which leaves pool open.
+func FromPool(pool *pgxpool.Pool) *bun.DB { return FromSQL(stdlib.OpenDBFromPool(pool)) }
 
 // CreateDatabase creates the database that dsn names, unless it exists.
 func CreateDatabase(ctx context.Context, dsn string) error {

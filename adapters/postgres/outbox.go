@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/google/uuid"
@@ -47,17 +46,11 @@ func (s *Store) Enqueued() <-chan struct{} { return s.enqueued }
 
 // Backlog implements ports.Outbox.
 func (s *Store) Backlog(ctx context.Context) (ports.Backlog, error) {
-	type row struct {
-		ports.Backlog
-		oldest sql.NullTime
-	}
-	rows, err := query(ctx, s.pool, func(r *row) []any { return []any{&r.Events, &r.oldest, &r.Failing, &r.Reason} }, `
-		SELECT count(*), min(enqueued_at), count(held_until), coalesce((
-			SELECT last_error FROM {schema}.pinsync_outbox WHERE held_until IS NOT NULL ORDER BY seq + 0 LIMIT 1), '')
-		FROM {schema}.pinsync_outbox`)
-	if err != nil {
-		return ports.Backlog{}, err
-	}
-	rows[0].Oldest = rows[0].oldest.Time
-	return rows[0].Backlog, nil
+	const outbox = "{schema}.pinsync_outbox"
+	// Adding 0 keeps the planner from walking the whole primary key.
+	firstError := s.db.NewSelect().TableExpr(outbox).Column("last_error").Where("held_until IS NOT NULL").OrderExpr("seq + 0").Limit(1)
+	var backlog ports.Backlog
+	err := s.scan(ctx, s.db.NewSelect().Model(&backlog).ModelTableExpr(outbox).
+		ColumnExpr("count(*) AS events, min(enqueued_at) AS oldest, count(held_until) AS failing, (?) AS reason", firstError))
+	return backlog, err
 }

@@ -2,10 +2,10 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -34,7 +34,7 @@ const selectWaiting = `
 // ends, picks the one instance that sends.
 func (s *Store) Dispatch(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
 	var waiting []ports.Waiting
-	err := transact(ctx, s.db, s.pool.cfg, readCommitted(), func(ctx context.Context, _ bun.Tx, on session) error {
+	err := transactAlone(ctx, s.db, s.pool.cfg, func(ctx context.Context, _ *sql.Tx, on session) error {
 		ours, err := queryValue[bool](ctx, on, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", "pinsync outbox "+on.cfg.Schema)
 		if err != nil || !ours {
 			return err

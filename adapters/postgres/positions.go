@@ -12,18 +12,30 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-const selectPositions = `SELECT topic, topic_id, partition, next_offset FROM {schema}.pinsync_positions WHERE consumer_group = $1`
+// positionRow is a row of pinsync_positions.
+type positionRow struct {
+	Topic      string
+	TopicID    uuid.UUID
+	Partition  int32
+	NextOffset int64
+}
+
+var positionModel = modelOf[positionRow]()
 
 // Positions implements ports.ReplicaStore.
 func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
-	return s.pool.positions(ctx, selectPositions, group)
+	var rows []positionRow
+	err := s.scan(ctx, selectFrom(s.db, "pinsync_positions", &rows).Where("consumer_group = $1"), group)
+	return positionsOf(rows), err
 }
 
 func (t *transaction) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
 	// A group has few rows, and filtering them is quicker than a join.
 	names := column(partitions, func(p *event.Partition) string { return fmt.Sprintf("%s %s %d", p.Topic, p.TopicID, p.Index) })
-	return t.positions(ctx, selectPositions+`
-		AND concat_ws(' ', topic, topic_id, partition) = ANY($2) ORDER BY topic, topic_id, partition FOR UPDATE`, group, names)
+	rows, err := query(ctx, t.session, positionModel.targets, "SELECT "+positionModel.columns+`
+		FROM {schema}.pinsync_positions AS p WHERE consumer_group = $1 AND concat_ws(' ', topic, topic_id, partition) = ANY($2)
+		ORDER BY topic, topic_id, partition FOR UPDATE`, group, names)
+	return positionsOf(rows), err
 }
 
 func (t *transaction) SetPositions(ctx context.Context, group string, positions event.Positions) error {
@@ -42,15 +54,10 @@ func (t *transaction) SetPositions(ctx context.Context, group string, positions 
 	return err
 }
 
-func (s session) positions(ctx context.Context, statement string, args ...any) (event.Positions, error) {
-	type row struct {
-		event.Partition
-		next int64
-	}
-	rows, err := query(ctx, s, func(r *row) []any { return []any{&r.Topic, &r.TopicID, &r.Index, &r.next} }, statement, args...)
+func positionsOf(rows []positionRow) event.Positions {
 	positions := make(event.Positions, len(rows))
 	for _, r := range rows {
-		positions[r.Partition] = r.next
+		positions[event.Partition{Topic: r.Topic, TopicID: r.TopicID, Index: r.Partition}] = r.NextOffset
 	}
-	return positions, err
+	return positions
 }

@@ -26,12 +26,12 @@ func NewProjects(db *bun.DB, encode ports.ProjectEncoder, cfg Config) *Projects 
 
 // In is the table's ProjectFactory. Its result is a ports.ProjectRepository.
 func (p *Projects) In(tx bun.Tx) ports.ProjectStore {
-	return projectTable{session: session{cfg: p.cfg, on: tx.Tx}, encode: p.encode}
+	return projectTable{session: session{cfg: p.cfg, on: sqlConn{tx.Tx}}, encode: p.encode}
 }
 
 // Get returns the projects that exist among ids, in id order.
 func (p *Projects) Get(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
-	return projectTable{session: session{cfg: p.cfg, on: p.db.DB}}.Get(ctx, ids...)
+	return projectTable{session: session{cfg: p.cfg, on: sqlConn{p.db.DB}}}.Get(ctx, ids...)
 }
 
 type projectTable struct {
@@ -41,23 +41,20 @@ type projectTable struct {
 
 var _ ports.ProjectRepository = projectTable{}
 
-const (
-	projectColumns = `p.id, p.developer_id, p.name, p.country_id, p.region_id, p.region_name, p.city_id, p.city_name,
-		coalesce(p.currency_id, 0), p.attributes::text, p.version, p.updated_at, p.updated_by`
+// projectModel has the columns of the table, which are named after the fields.
+var projectModel = modelOf[project.Project]()
 
-	// nextUpdatedAt rises even if the clock does not, since consumers order by it.
-	nextUpdatedAt = `greatest(statement_timestamp(), p.updated_at + interval '1 microsecond')`
-)
+// nextUpdatedAt rises even if the clock does not, since consumers order by it.
+const nextUpdatedAt = `greatest(statement_timestamp(), p.updated_at + interval '1 microsecond')`
 
-func projectFields(p *project.Project) []any {
-	return []any{
-		&p.ID, &p.DeveloperID, &p.Name, &p.CountryID, &p.RegionID, &p.RegionName, &p.CityID, &p.CityName,
-		&p.CurrencyID, &p.Attributes, &p.Version, &p.UpdatedAt, &p.UpdatedBy,
-	}
+func (t projectTable) within(on session) ports.ProjectStore {
+	on.cfg = t.cfg
+	t.session = on
+	return t
 }
 
 func (t projectTable) Get(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
-	return t.projects(ctx, "SELECT "+projectColumns+" FROM {schema}.projects AS p WHERE id = ANY($1) ORDER BY id", uuids(ids, itself))
+	return t.projects(ctx, "SELECT "+projectModel.columns+" FROM {schema}.projects AS p WHERE id = ANY($1) ORDER BY id", uuids(ids, itself))
 }
 
 func (t projectTable) Save(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
@@ -70,7 +67,7 @@ func (t projectTable) Save(ctx context.Context, p project.Project) (project.Proj
 	if p.Version == 0 {
 		statement = `INSERT INTO {schema}.projects AS p (id, ` + columns + `) VALUES ($1, ` + values + `) ON CONFLICT (id) DO NOTHING`
 	}
-	saved, err := t.projects(ctx, statement+" RETURNING "+projectColumns,
+	saved, err := t.projects(ctx, statement+" RETURNING "+projectModel.columns,
 		p.ID, p.DeveloperID, p.Name, p.CountryID, p.RegionID, p.RegionName, p.CityID, p.CityName,
 		p.CurrencyID, string(p.Attributes), p.UpdatedBy, p.Version)
 	if refusal, ok := errors.AsType[*event.Defect](err); ok {
@@ -86,7 +83,7 @@ func (t projectTable) Save(ctx context.Context, p project.Project) (project.Proj
 }
 
 func (t projectTable) projects(ctx context.Context, statement string, args ...any) ([]project.Project, error) {
-	projects, err := query(ctx, t.session, projectFields, statement, args...)
+	projects, err := query(ctx, t.session, projectModel.targets, statement, args...)
 	for i := range projects {
 		projects[i].UpdatedAt = projects[i].UpdatedAt.UTC()
 	}

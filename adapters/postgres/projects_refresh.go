@@ -67,7 +67,7 @@ func (t projectTable) Refresh(ctx context.Context, refreshes []project.Refresh) 
 			version = p.version + 1, updated_at = `+nextUpdatedAt+`, updated_by = $5
 		FROM unnest($1::uuid[], $2::bigint[], $3::text[], $4::text[]) AS u(id, version, region_name, city_name)
 		WHERE p.id BETWEEN u.id AND u.id AND p.version = u.version
-		RETURNING `+projectColumns,
+		RETURNING `+projectModel.columns,
 		uuids(refreshes, func(r *project.Refresh) project.ID { return r.ID }),
 		column(refreshes, func(r *project.Refresh) int64 { return r.Version }),
 		column(refreshes, func(r *project.Refresh) string { return r.RegionName }),

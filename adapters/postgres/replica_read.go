@@ -33,7 +33,9 @@ func (s *Store) Scan(ctx context.Context, kind handbook.Kind, page func([]handbo
 
 // Count implements ports.ReplicaStore.
 func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
-	return queryValue[int64](ctx, s.pool, "SELECT count(*) FROM "+tableOf(kind).name)
+	var row struct{ Count int64 }
+	err := s.scan(ctx, s.db.NewSelect().Model(&row).ModelTableExpr(tableOf(kind).name).ColumnExpr("count(*)"))
+	return row.Count, err
 }
 
 func (t *transaction) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"database/sql"
 	"strings"
 	"time"
 
@@ -10,20 +9,15 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// querier is a pool or a transaction beneath bun, which would format arguments
-// into the statement rather than bind them.
-type querier interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 // session runs statements in which {schema} stands for the configured schema. It
 // gives each a deadline and classifies its error.
 type session struct {
 	cfg Config
-	on  querier
+	on  conn
 	// watchdog, if there is one, ends a transaction that makes no progress.
 	watchdog *time.Timer
+	// planner is nil on the pool and in a host's transaction, whose settings we leave alone.
+	planner *planner
 }
 
 func (cfg Config) expand(statement string) string {
@@ -43,39 +37,36 @@ func (s session) deadline(ctx context.Context) (context.Context, context.CancelF
 
 // exec returns the number of rows affected.
 func (s session) exec(ctx context.Context, statement string, args ...any) (int, error) {
+	if err := s.planFor(ctx, pinsync); err != nil {
+		return 0, err
+	}
+	return s.control(ctx, statement, args...)
+}
+
+// control is exec for a statement that needs no plan, and so leaves the planner's settings alone.
+func (s session) control(ctx context.Context, statement string, args ...any) (int, error) {
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
-	result, err := s.on.ExecContext(ctx, s.cfg.expand(statement), args...)
-	if err != nil {
-		return 0, classify(err)
-	}
-	affected, err := result.RowsAffected()
-	return int(affected), err
+	affected, err := s.on.exec(ctx, s.cfg.expand(statement), args)
+	return int(affected), classify(err)
 }
 
 // query returns every row, scanned into the targets that fields gives for it.
 func query[T any](ctx context.Context, s session, fields func(*T) []any, statement string, args ...any) ([]T, error) {
+	if err := s.planFor(ctx, pinsync); err != nil {
+		return nil, err
+	}
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
-	rows, err := s.on.QueryContext(ctx, s.cfg.expand(statement), args...)
-	if err != nil {
-		return nil, classify(err)
-	}
-	defer rows.Close()
-
 	var (
 		all       []T
 		row, zero T
-		targets   = fields(&row)
 	)
-	for rows.Next() {
-		row = zero
-		if err := rows.Scan(targets...); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
+	err := s.on.query(ctx, s.cfg.expand(statement), args, fields(&row), func() { all, row = append(all, row), zero })
+	if err != nil {
+		return nil, classify(err)
 	}
-	return all, classify(rows.Err())
+	return all, nil
 }
 
 // queryValue is query for one column of one row.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
+	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/ports"
@@ -36,7 +36,8 @@ type ProjectFactory func(tx bun.Tx) ports.ProjectStore
 type Store struct {
 	db       *bun.DB
 	pool     session
-	projects ProjectFactory
+	begin    beginFunc
+	projects lender
 	enqueued chan struct{}
 }
 
@@ -48,33 +49,51 @@ var (
 // NewStore returns a Store whose renames reach the given projects: the host's own,
 // [Projects.In] for the built-in table, or nil for none.
 func NewStore(db *bun.DB, projects ProjectFactory, cfg Config) *Store {
+	return newStore(db, beginBun(db), lendAs(projects, anyTx.asBun), cfg)
+}
+
+// NewSQLStore is [NewStore] for a project store that is written on database/sql.
+func NewSQLStore(db *bun.DB, projects func(*sql.Tx) ports.ProjectStore, cfg Config) *Store {
+	return newStore(db, beginBun(db), lendAs(projects, anyTx.asSQL), cfg)
+}
+
+// NewPgxStore is [NewStore] for a project store that is written on pgx.
+func NewPgxStore(db *bun.DB, projects func(pgx.Tx) ports.ProjectStore, cfg Config) *Store {
+	return newStore(db, beginPgx(db), lendAs(projects, anyTx.asPgx), cfg)
+}
+
+func newStore(db *bun.DB, begin beginFunc, projects lender, cfg Config) *Store {
 	return &Store{
-		db: db, pool: session{cfg: cfg.withDefaults(), on: db.DB},
-		projects: projects, enqueued: make(chan struct{}, 1),
+		db: db, pool: session{cfg: cfg.withDefaults(), on: sqlConn{db.DB}},
+		begin: begin, projects: projects, enqueued: make(chan struct{}, 1),
 	}
 }
 
 // Join returns the replica and the outbox as the host's own transaction sees them,
-// for app.Resolve, app.SaveProject and Enqueue. The host commits as usual.
-func (s *Store) Join(tx bun.Tx) ports.Tx { return s.lend(tx, session{cfg: s.pool.cfg, on: tx.Tx}) }
+// for app.Resolve, app.CheckReference, app.SaveProject and Enqueue. It changes none
+// of the transaction's settings. The host commits as usual.
+func (s *Store) Join(tx bun.Tx) ports.Tx { return s.join(anyTx{bun: &tx, sql: tx.Tx}) }
 
-func (s *Store) lend(tx bun.Tx, on session) *transaction {
-	t := &transaction{session: on}
-	if s.projects != nil {
-		t.projects = s.projects(tx)
-	}
-	if _, builtIn := t.projects.(ports.ProjectRepository); t.projects != nil && !builtIn {
-		t.projects = hostProjects{t.projects, on}
-	}
-	return t
+// JoinSQL is [Store.Join] for a transaction of database/sql, whose driver must be pgx.
+func (s *Store) JoinSQL(tx *sql.Tx) ports.Tx { return s.join(anyTx{sql: tx}) }
+
+// JoinPgx is [Store.Join] for a transaction of pgx.
+func (s *Store) JoinPgx(tx pgx.Tx) ports.Tx { return s.join(anyTx{pgx: tx}) }
+
+func (s *Store) join(tx anyTx) *transaction {
+	return s.lend(tx, session{cfg: s.pool.cfg, on: tx.conn()})
+}
+
+func (s *Store) lend(tx anyTx, on session) *transaction {
+	return &transaction{session: on, projects: sync.OnceValue(func() ports.ProjectStore { return s.projects(tx, on) })}
 }
 
 // Atomically implements ports.ReplicaStore, under READ COMMITTED.
 func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
 	var t *transaction
-	err := transact(ctx, s.db, s.pool.cfg, readCommitted(), func(ctx context.Context, tx bun.Tx, on session) error {
+	err := transact(ctx, s.begin, s.pool.cfg, readCommitted, func(ctx context.Context, tx anyTx, on session) error {
 		t = s.lend(tx, on)
-		return fn(ctx, t)
+		return t.run(ctx, fn)
 	})
 	if err == nil && t.enqueued {
 		select {
@@ -87,40 +106,7 @@ func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.T
 
 // View implements ports.ReplicaStore.
 func (s *Store) View(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	snapshot := &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
-	return transact(ctx, s.db, s.pool.cfg, snapshot, func(ctx context.Context, tx bun.Tx, on session) error {
-		return fn(ctx, s.lend(tx, on))
+	return transact(ctx, s.begin, s.pool.cfg, snapshot, func(ctx context.Context, tx anyTx, on session) error {
+		return s.lend(tx, on).run(ctx, fn)
 	})
-}
-
-func readCommitted() *sql.TxOptions { return &sql.TxOptions{Isolation: sql.LevelReadCommitted} }
-
-// txSettings has each statement planned once, on an index. Statistics lag far behind
-// a bootstrap, and would have each batch scan the whole of a growing table. For the
-// same reason our joins say "id BETWEEN u.id AND u.id": unlike "=", it leaves the
-// planner nothing but one index probe for each row.
-const txSettings = `SET LOCAL idle_in_transaction_session_timeout = %d;
-	SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off`
-
-// transact bounds each step of a transaction rather than the whole, which a large
-// rename may rightly make long.
-func transact(ctx context.Context, db *bun.DB, cfg Config, opts *sql.TxOptions, fn func(context.Context, bun.Tx, session) error) error {
-	stalled := fmt.Errorf("postgres made no progress for %s: %w", cfg.Timeout, context.DeadlineExceeded)
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(cfg.Timeout, func() { cancel(stalled) })
-	defer watchdog.Stop()
-
-	err := db.RunInTx(ctx, opts, func(ctx context.Context, tx bun.Tx) error {
-		defer watchdog.Reset(cfg.Timeout) // for the commit or the rollback
-		on := session{cfg: cfg, on: tx.Tx, watchdog: watchdog}
-		if _, err := on.exec(ctx, fmt.Sprintf(txSettings, cfg.Timeout.Milliseconds()/2)); err != nil {
-			return err
-		}
-		return fn(ctx, tx, on)
-	})
-	if err != nil && errors.Is(context.Cause(ctx), stalled) {
-		return stalled
-	}
-	return classify(err)
 }

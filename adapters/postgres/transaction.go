@@ -10,22 +10,40 @@ import (
 // transaction implements ports.Tx.
 type transaction struct {
 	session
-	projects ports.ProjectStore
+	projects func() ports.ProjectStore
 	enqueued bool
 }
 
-func (t *transaction) Projects() ports.ProjectStore { return t.projects }
+func (t *transaction) Projects() ports.ProjectStore { return t.projects() }
 
-func (t *transaction) Attempt(ctx context.Context, fn func() error) error {
-	// A deferred constraint must speak now, while the attempt can still be told apart.
-	if _, err := t.exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE; SAVEPOINT pinsync_attempt"); err != nil {
+// run takes a transaction of ours from its beginning to just before its commit.
+func (t *transaction) run(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	// A host's factory is the host's code too, so it runs before our settings are made.
+	t.Projects()
+	if err := t.setUp(ctx); err != nil {
 		return err
 	}
+	if err := fn(ctx, t); err != nil {
+		return err
+	}
+	return t.planForDeferred(ctx)
+}
+
+func (t *transaction) Attempt(ctx context.Context, fn func() error) error {
+	if err := t.planForDeferred(ctx); err != nil {
+		return err
+	}
+	// A deferred constraint must speak now, while the attempt can still be told apart.
+	if _, err := t.control(ctx, "SET CONSTRAINTS ALL IMMEDIATE; SAVEPOINT pinsync_attempt"); err != nil {
+		return err
+	}
+	rolledBack := t.planner.savepoint()
 	failure, finish := fn(), "RELEASE pinsync_attempt"
 	if failure != nil {
 		finish = "ROLLBACK TO pinsync_attempt; " + finish
+		rolledBack()
 	}
-	if _, err := t.exec(ctx, finish); err != nil {
+	if _, err := t.control(ctx, finish); err != nil {
 		return fmt.Errorf("end an attempt: %w", err)
 	}
 	return classify(failure)
