@@ -2,13 +2,14 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/app/internal/consume"
+	"github.com/pin-chessboard/pinsync/app/internal/ingest"
+	"github.com/pin-chessboard/pinsync/app/internal/observe"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -36,56 +37,27 @@ type DimensionConfig struct {
 }
 
 // NewDimensionIngest returns the stream that keeps a dimension true. Its name,
-// such as "developer", appears in logs, metrics and the default topic names.
+// such as "developer", appears in logs, metrics and the default topic names. If
+// the name is blank, every method of the stream returns an error.
 func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
-	settings := streamSettings{
-		sources:     []source{{topic: cmp.Or(cfg.Topic, "pin.chessboard."+name+"-upserted.v1"), kind: name}},
-		group:       cmp.Or(cfg.Group, "dev-stats-dim-"+name),
-		letterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1"),
-		batchSize:   positiveOr(cfg.BatchSize, 1000),
-		lanes:       positiveOr(cfg.Concurrency, defaultLanes),
-		linger:      positiveOr(cfg.FlushAfter, 5*time.Second),
-		checkEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-		retry:       cfg.Retry,
+	src, reporter := dimensionSource(name, broker, decode, cfg), observe.New(name, cfg.Logger, cfg.Observer)
+	return newStream(src, broker, &ingest.Handler[R]{Store: store, Reporter: reporter}, store, reporter, consume.Settings{
+		BatchSize:   positiveOr(cfg.BatchSize, 1000),
+		Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
+		FlushAfter:  positiveOr(cfg.FlushAfter, 5*time.Second),
+		CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
+		Retry:       cfg.Retry.withDefaults(),
+	})
+}
+
+func dimensionSource[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) source.Source[R] {
+	stream := source.Stream{
+		Name:        name,
+		Group:       cmp.Or(cfg.Group, "dev-stats-dim-"+name),
+		Topics:      []source.Topic{{Name: cmp.Or(cfg.Topic, "pin.chessboard."+name+"-upserted.v1"), Kind: name}},
+		LetterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1"),
 	}
-	t := &table[R]{reporter: newReporter(name, cfg.Logger, cfg.Observer), db: store, decoder: decode}
-	stream := newStream[R](settings, t.reporter, broker, store)
-	stream.sink, stream.auditor = t, t
-	return stream
+	return source.Source[R]{Stream: stream, Log: log, Decoder: ingest.Decoder(decode)}
 }
-
-// table is the sink and auditor of a dimension's stream.
-type table[R dimension.Row] struct {
-	reporter
-	db      ports.DimensionStore[R]
-	decoder ports.DimensionDecoder[R]
-}
-
-func (t *table[R]) decode(it *item[R], horizon time.Time) (err error) {
-	if it.row, it.meta, err = t.decoder(*it.message); err != nil {
-		return err
-	}
-	return dimension.Check(&it.row, horizon)
-}
-
-// A dimension keeps no positions, no inbox and no projects.
-func (t *table[R]) positions(context.Context) (event.Positions, error) { return nil, nil } //nolint:nilnil // See sink.
-func (t *table[R]) tidy(context.Context)                               {}
-func (t *table[R]) checkProjects(context.Context, *Report, bool) error { return nil }
-
-func (t *table[R]) ping(ctx context.Context) error { return t.db.Ping(ctx) }
-
-func (t *table[R]) count(ctx context.Context, _ string) (int64, error) { return t.db.Count(ctx) }
-
-func (t *table[R]) scan(ctx context.Context, _ *Report, page func([]R) error) error {
-	return t.db.Scan(ctx, page)
-}
-
-func (t *table[R]) identify(row *R) (audit.Key, audit.Version) {
-	stamp := (*row).Stamp()
-	return audit.Key((*row).Key()), audit.Version{stamp.UpsertedAt.UnixNano(), stamp.SourceVersion}
-}
-
-func (t *table[R]) describe(key audit.Key) string { return t.name + " " + dimension.Key(key).String() }

@@ -3,10 +3,12 @@ package app_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -137,5 +139,28 @@ func TestTheReaderTellsAnOutageFromAMissingDeveloper(t *testing.T) {
 		w.equal("error of Exists", err, errDown)
 		_, err = reader.Labels(w.Context(), guid(1))
 		w.equal("error of Labels", err, errDown)
+	})
+}
+
+func TestADimensionWithNoNameIsRefused(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := app.NewDimensionIngest(" ", w.broker, w.table, jsoncodec.DecodeDeveloper, app.DimensionConfig{Observer: w.observer})
+		_, verifyErr := stream.Verify(w.Context(), nil)
+		_, sampleErr := app.NewDimensionSampler("", w.broker, jsoncodec.DecodeDeveloper, app.DimensionConfig{}).Sample(w.Context(), 1)
+		for _, err := range []error{stream.Run(w.Context()), stream.WaitCaughtUp(w.Context()), verifyErr, sampleErr} {
+			w.contains("error", fmt.Sprint(err), "a dimension needs a name")
+		}
+		w.equal("streams announced", len(w.observer.StartedCalls()), 0)
+	})
+}
+
+func TestAReplayWithARefusalDoesNotTakeItsOwnInsertForANewerRow(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.dimension(app.DimensionConfig{BatchSize: 5})
+		w.onInsert.fail(errRefused)
+		w.send(developer(1, "A", 1), developer(2, "Bad", 1))
+		w.run(stream)()
+		w.refuseBad()
+		w.equal("outcomes", w.replay(stream, app.ReplayOptions{}).Tally, event.Tally{Applied: 1, Dead: 1})
 	})
 }

@@ -2,12 +2,13 @@ package app
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"log/slog"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/app/internal/consume"
+	"github.com/pin-chessboard/pinsync/app/internal/observe"
+	"github.com/pin-chessboard/pinsync/app/internal/replica"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -48,85 +49,43 @@ type HandbookConfig struct {
 func NewHandbookSync(
 	broker ports.Broker, store ports.ReplicaStore, decode ports.HandbookDecoder, cfg HandbookConfig,
 ) *Stream[handbook.Record] {
-	topics := map[handbook.Kind]string{
-		handbook.Country:  cmp.Or(cfg.CountriesTopic, "pin.handbook.countries.v1"),
-		handbook.Region:   cmp.Or(cfg.RegionsTopic, "pin.handbook.regions.v1"),
-		handbook.City:     cmp.Or(cfg.CitiesTopic, "pin.handbook.cities.v1"),
-		handbook.Currency: cmp.Or(cfg.CurrenciesTopic, "pin.handbook.currencies.v1"),
+	src, reporter := handbookSource(broker, decode, cfg), observe.New(ports.StreamHandbook, cfg.Logger, cfg.Observer)
+	h := &replica.Handler{
+		Store: store, Group: src.Group, Kinds: kindsOf(src.Topics), Reporter: reporter,
+		InboxTTL:     positiveOr(cfg.InboxTTL, 7*24*time.Hour),
+		ConflictWait: Backoff{Min: positiveOr(cfg.ConflictWait, 100*time.Millisecond)}.withDefaults(),
 	}
-	settings := streamSettings{
-		group:       cmp.Or(cfg.Group, "pin-chessboard-handbook-sync"),
-		letterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1"),
-		batchSize:   positiveOr(cfg.BatchSize, 5000),
-		lanes:       positiveOr(cfg.Concurrency, defaultLanes),
-		checkEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-		retry:       cfg.Retry,
-		retryApart:  true,
-	}
-	r := &replica{
-		reporter: newReporter(ports.StreamHandbook, cfg.Logger, cfg.Observer),
-		db:       store, decoder: decode, group: settings.group, kinds: map[string]handbook.Kind{},
-		inboxTTL:     positiveOr(cfg.InboxTTL, 7*24*time.Hour),
-		conflictWait: Backoff{Min: positiveOr(cfg.ConflictWait, 100*time.Millisecond)},
-	}
-	for _, kind := range handbook.Kinds() {
-		settings.sources = append(settings.sources, source{topic: topics[kind], kind: kind.String()})
-		r.kinds[topics[kind]] = kind
-	}
-	stream := newStream[handbook.Record](settings, r.reporter, broker, store)
-	stream.sink, stream.auditor = r, r
+	stream := newStream(src, broker, h, store, reporter, consume.Settings{
+		BatchSize:   positiveOr(cfg.BatchSize, 5000),
+		Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
+		CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
+		Retry:       cfg.Retry.withDefaults(),
+		RetryApart:  true,
+	})
+	stream.background = append(stream.background, h.ExpireMarks)
 	return stream
 }
 
-// replica is the sink and auditor of the handbook stream.
-type replica struct {
-	reporter
-	db           ports.ReplicaStore
-	decoder      ports.HandbookDecoder
-	group        string
-	kinds        map[string]handbook.Kind
-	inboxTTL     time.Duration
-	conflictWait Backoff
-}
-
-type handbookItem = item[handbook.Record]
-
-func (r *replica) decode(it *handbookItem, horizon time.Time) (err error) {
-	kind := r.kinds[it.message.Topic]
-	it.row, it.meta, err = r.decoder(kind, *it.message)
-	it.row.Kind = kind
-	if err != nil {
-		return err
+func handbookSource(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) source.Source[handbook.Record] {
+	stream := source.Stream{
+		Name:  ports.StreamHandbook,
+		Group: cmp.Or(cfg.Group, "pin-chessboard-handbook-sync"),
+		Topics: []source.Topic{
+			{Name: cmp.Or(cfg.CountriesTopic, "pin.handbook.countries.v1"), Kind: handbook.Country.String()},
+			{Name: cmp.Or(cfg.RegionsTopic, "pin.handbook.regions.v1"), Kind: handbook.Region.String()},
+			{Name: cmp.Or(cfg.CitiesTopic, "pin.handbook.cities.v1"), Kind: handbook.City.String()},
+			{Name: cmp.Or(cfg.CurrenciesTopic, "pin.handbook.currencies.v1"), Kind: handbook.Currency.String()},
+		},
+		LetterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1"),
 	}
-	return it.row.Validate(horizon)
+	return source.Source[handbook.Record]{Stream: stream, Log: log, Decoder: replica.Decoder(decode, kindsOf(stream.Topics))}
 }
 
-func (r *replica) positions(ctx context.Context) (event.Positions, error) {
-	positions, err := r.db.Positions(ctx, r.group)
-	if positions == nil {
-		positions = event.Positions{}
+// kindsOf takes topics in the order of handbook.Kinds.
+func kindsOf(topics []source.Topic) map[string]handbook.Kind {
+	kinds := map[string]handbook.Kind{}
+	for i, kind := range handbook.Kinds() {
+		kinds[topics[i].Name] = kind
 	}
-	return positions, err
-}
-
-func (r *replica) ping(ctx context.Context) error {
-	_, err := r.db.Positions(ctx, r.group)
-	return err
-}
-
-// tidy expires inbox marks in steps so small that traffic does not notice.
-func (r *replica) tidy(ctx context.Context) {
-	const step, breather = 2000, 10 * time.Millisecond
-	for {
-		wait := min(r.inboxTTL, time.Minute)
-		deleted, err := r.db.ExpireMarks(ctx, r.inboxTTL, step)
-		if err != nil {
-			r.retrying(ctx, fmt.Errorf("expire inbox marks: %w", err), wait)
-		} else if deleted == step {
-			wait = breather
-		}
-		if !sleep(ctx, wait) {
-			return
-		}
-	}
+	return kinds
 }

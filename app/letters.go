@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/app/internal/operate"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -33,52 +35,61 @@ func (f LetterFilter) matches(l event.Letter) bool {
 // DeadLetters gives each unresolved dead letter that matches filter to each. A
 // record that was dead-lettered twice, as a crash can bring about, comes once.
 func (s *Stream[R]) DeadLetters(ctx context.Context, filter LetterFilter, each func(event.Letter) error) error {
-	return s.waitingLetters(ctx, filter, &meter{}, each)
-}
-
-func (s *Stream[R]) waitingLetters(ctx context.Context, filter LetterFilter, m *meter, each func(event.Letter) error) error {
-	resolved, err := s.ledger.Resolutions(ctx, s.group)
-	if err != nil {
+	if err := s.source.Check(); err != nil {
 		return err
 	}
-	bounds, err := s.broker.Bounds(ctx, s.letterTopic)
-	if err != nil {
-		return err
-	}
-	seen := map[event.Origin]bool{}
-	return readSpans(ctx, s.broker, bounds, m, func(_ event.Partition, messages []event.Message) error {
-		for _, message := range messages {
-			letter, _ := event.ParseLetter(message) // a stray record stands for itself, so it can be discarded
-			origin := letter.Source.Origin()
-			if seen[origin] || resolved[origin] != "" || !filter.matches(letter) {
-				continue
-			}
-			seen[origin] = true
-			if err := each(letter); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return s.operator.DeadLetters(ctx, filter.matches, &source.Meter{}, each)
 }
 
 // Discard resolves the dead letters that match filter without applying them, and
 // returns how many. They stay in the topic until it expires them.
 func (s *Stream[R]) Discard(ctx context.Context, filter LetterFilter) (int, error) {
-	var origins []event.Origin
-	err := s.DeadLetters(ctx, filter, func(letter event.Letter) error {
-		origins = append(origins, letter.Source.Origin())
-		return nil
-	})
-	if err != nil {
+	if err := s.source.Check(); err != nil {
 		return 0, err
 	}
-	var discarded int
-	for chunk := range slices.Chunk(origins, s.batchSize) {
-		if err := s.ledger.Resolve(ctx, s.group, event.Discarded, chunk); err != nil {
-			return discarded, err
-		}
-		discarded += len(chunk)
+	return s.operator.Discard(ctx, filter.matches)
+}
+
+// ReplayOptions says what to replay, and how.
+type ReplayOptions struct {
+	Filter LetterFilter
+	// DryRun reports what would happen and changes nothing. On a dimension it
+	// cannot foresee that the table would refuse a row.
+	DryRun   bool
+	Progress Progress
+}
+
+func (o ReplayOptions) internal() operate.ReplayOptions {
+	return operate.ReplayOptions{Matches: o.Filter.matches, DryRun: o.DryRun, Meter: &source.Meter{Tell: o.Progress}}
+}
+
+// ReplayReport counts replayed events by outcome. Those that are Dead stay listed.
+type ReplayReport struct {
+	event.Tally
+	// Resolved counts the letters that are no longer listed.
+	Resolved int
+	// StillDead gives the reasons of the first few that are.
+	StillDead []string
+}
+
+// Replay puts dead letters through the stream's handler and resolves those that
+// it takes. It writes nothing to any topic: on the source, compaction would keep
+// the old snapshot and other consumers would see it.
+func (s *Stream[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
+	if err := s.source.Check(); err != nil {
+		return ReplayReport{}, err
 	}
-	return discarded, nil
+	report, err := s.operator.Replay(ctx, opts.internal())
+	return ReplayReport(report), err
+}
+
+// ReplayCorrected is Replay for events that someone has mended. Each resolves the
+// dead letter that its x-source-topic, x-original-partition and
+// x-original-offset headers name, if there is one.
+func (s *Stream[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
+	if err := s.source.Check(); err != nil {
+		return ReplayReport{}, err
+	}
+	report, err := s.operator.ReplayCorrected(ctx, events, opts.internal())
+	return ReplayReport(report), err
 }

@@ -2,9 +2,10 @@ package app
 
 import (
 	"context"
-	"errors"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/app/internal/operate"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -21,35 +22,52 @@ type TopicSample struct {
 	UnknownContracts int
 }
 
+// Sampler shows how a stream would read its topics. It needs no store.
+type Sampler struct {
+	stream source.Stream
+	sample func(ctx context.Context, perPartition int) ([]operate.TopicSample, error)
+}
+
+// NewHandbookSampler returns the sampler of the stream that NewHandbookSync would make.
+func NewHandbookSampler(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) *Sampler {
+	return newSampler(handbookSource(log, decode, cfg))
+}
+
+// NewDimensionSampler returns the sampler of the stream that NewDimensionIngest would make.
+func NewDimensionSampler[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) *Sampler {
+	return newSampler(dimensionSource(name, log, decode, cfg))
+}
+
+func newSampler[R any](src source.Source[R]) *Sampler {
+	return &Sampler{stream: src.Stream, sample: func(ctx context.Context, perPartition int) ([]operate.TopicSample, error) {
+		return operate.Sample(ctx, src, perPartition)
+	}}
+}
+
+// Name returns "handbook", or the name of the dimension.
+func (s *Sampler) Name() string { return s.stream.Name }
+
+// Topics returns the topics that the stream reads.
+func (s *Sampler) Topics() []string { return s.stream.TopicNames() }
+
+// DeadLetterTopic returns the topic that the stream writes its dead letters to.
+func (s *Sampler) DeadLetterTopic() string { return s.stream.LetterTopic }
+
 // Sample decodes the latest few events of each partition and changes nothing, so
 // that a producer's different format shows before the first run.
-func (s *Stream[R]) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
-	samples := make([]TopicSample, len(s.sources))
-	for i, src := range s.sources {
-		sample := &samples[i]
-		bounds, err := s.broker.Bounds(ctx, src.topic)
-		if err != nil && !errors.Is(err, ports.ErrNoTopic) {
-			return nil, err
-		}
-		sample.Topic, sample.Partitions = src.topic, len(bounds)
-		for i, span := range bounds {
-			bounds[i].From = max(span.From, span.To-int64(perPartition))
-		}
-		err = s.readItems(ctx, bounds, &meter{}, func(_ event.Partition, it *item[R]) error {
-			sample.Sampled++
-			if it.meta.UnknownContract != "" {
-				sample.UnknownContracts++
-			}
-			if it.defect != nil {
-				if sample.Defects++; sample.Defects == 1 {
-					sample.FirstDefect = it.message.Origin().String() + ": " + it.defect.Reason
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+func (s *Sampler) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
+	if err := s.stream.Check(); err != nil {
+		return nil, err
 	}
-	return samples, nil
+	found, err := s.sample(ctx, perPartition)
+	var samples []TopicSample
+	for _, sample := range found {
+		samples = append(samples, TopicSample(sample))
+	}
+	return samples, err
+}
+
+// Sample is [Sampler.Sample] for this stream.
+func (s *Stream[R]) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
+	return newSampler(s.source).Sample(ctx, perPartition)
 }

@@ -2,10 +2,7 @@ package app
 
 import (
 	"context"
-	"errors"
-
-	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
+	"time"
 )
 
 // Status is the state of a stream, across all its instances.
@@ -23,36 +20,23 @@ type TopicStatus struct {
 	Lag   Lag
 }
 
+// Lag is what a topic holds that is not stored yet.
+type Lag struct {
+	// Offsets bounds the number of events: compaction may have removed some.
+	Offsets int64
+	// Oldest is the Kafka timestamp of the oldest, or zero.
+	Oldest time.Time
+}
+
 // Status reads the stream's lag, rows and dead letters from the broker and the store.
 func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
-	var status Status
-	stored, err := s.sink.positions(ctx)
-	if err != nil {
+	if err := s.source.Check(); err != nil {
 		return Status{}, err
 	}
-	for _, src := range s.sources {
-		topic := TopicStatus{Topic: src.topic, Kind: src.kind}
-		positions, err := s.broker.Committed(ctx, s.group, src.topic)
-		if err != nil {
-			return Status{}, err
-		}
-		if stored != nil {
-			positions = positions.Capped(stored)
-		}
-		if topic.Lag, err = s.lag(ctx, src.topic, positions); err != nil {
-			return Status{}, err
-		}
-		if topic.Rows, err = s.auditor.count(ctx, src.topic); err != nil {
-			return Status{}, err
-		}
-		status.Topics = append(status.Topics, topic)
-	}
-	err = s.DeadLetters(ctx, LetterFilter{}, func(event.Letter) error {
-		status.DeadLetters++
-		return nil
-	})
-	if errors.Is(err, ports.ErrNoTopic) {
-		err = nil
+	topics, letters, err := s.operator.Status(ctx)
+	status := Status{DeadLetters: letters}
+	for _, t := range topics {
+		status.Topics = append(status.Topics, TopicStatus{Topic: t.Name, Kind: t.Kind, Rows: t.Rows, Lag: Lag(t.Lag)})
 	}
 	return status, err
 }

@@ -37,17 +37,6 @@ func (m Message) Origin() Origin {
 // String returns "topic:partition:offset".
 func (o Origin) String() string { return fmt.Sprintf("%s:%d:%d", o.Topic, o.Partition, o.Offset) }
 
-// Resolution is how a dead letter was settled.
-type Resolution string
-
-// The resolutions.
-const (
-	Replayed   Resolution = "replayed"   // the original event went through the handler
-	Corrected  Resolution = "corrected"  // another event went through in its place
-	Superseded Resolution = "superseded" // the replay found its version stored, or a higher one
-	Discarded  Resolution = "discarded"
-)
-
 // Letter is a source record that could not be applied, and the reason.
 type Letter struct {
 	Source Message

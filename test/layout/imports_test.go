@@ -32,7 +32,7 @@ var mayImport = map[string][]string{
 	"ports":               {domain},
 	"ports/portmock":      {domain, ports, uuid},
 	"ports/porttest":      {domain, ports, uuid, "github.com/google/go-cmp"},
-	"app":                 append([]string{domain, ports}, helpers...),
+	"app":                 append([]string{domain, ports, module + "/app/internal"}, helpers...),
 	"adapters/clickhouse": append([]string{domain, ports, clickhouseClient}, helpers...),
 	"adapters/jsoncodec":  append([]string{domain, ports}, helpers...),
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
@@ -48,6 +48,8 @@ func TestEachLayerImportsOnlyWhatItMay(t *testing.T) {
 		layer := strings.TrimPrefix(p.ImportPath, module+"/")
 		if within(p.ImportPath, domain) {
 			layer = "domain"
+		} else if within(layer, "app") {
+			layer = "app"
 		}
 		allowed, known := mayImport[layer]
 		if !known {

@@ -1,0 +1,67 @@
+package operate
+
+import (
+	"context"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// ReplayOptions says what to replay, and how.
+type ReplayOptions struct {
+	Matches Filter
+	DryRun  bool
+	Meter   *source.Meter
+}
+
+// ReplayReport counts replayed events by outcome.
+type ReplayReport struct {
+	event.Tally
+	Resolved  int
+	StillDead []string
+}
+
+// Replay puts dead letters through the stream's handler and resolves those that it takes.
+func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
+	r := replay[R]{Operator: o, dryRun: opts.DryRun}
+	err := o.DeadLetters(ctx, opts.Matches, opts.Meter, func(letter event.Letter) error {
+		return r.add(ctx, letter, true)
+	})
+	if err == nil {
+		err = r.flush(ctx)
+	}
+	return r.report, err
+}
+
+// ReplayCorrected is Replay for events that someone has mended. Each resolves the
+// dead letter that its headers name, if there is one.
+func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
+	waiting := map[string]time.Time{}
+	err := o.DeadLetters(ctx, everyLetter, &source.Meter{}, func(letter event.Letter) error {
+		waiting[letter.Source.Origin().String()] = letter.Source.Timestamp
+		return nil
+	})
+	if unlessNoTopic(err) != nil {
+		return ReplayReport{}, err
+	}
+
+	r := replay[R]{Operator: o, dryRun: opts.DryRun, corrected: true}
+	opts.Meter.Expect(int64(len(events)))
+	for _, corrected := range events {
+		opts.Meter.Advance(1)
+		letter, named := event.ParseLetter(corrected)
+		timestamp, listed := waiting[letter.Source.Origin().String()]
+		if listed = listed && named; listed {
+			letter.Source.Timestamp = timestamp
+		}
+		if !opts.Matches(letter) {
+			continue
+		}
+		if err := r.add(ctx, letter, listed); err != nil {
+			return r.report, err
+		}
+	}
+	err = r.flush(ctx)
+	return r.report, err
+}

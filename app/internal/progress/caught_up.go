@@ -1,0 +1,76 @@
+package progress
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/retry"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+const caughtUpPoll = 100 * time.Millisecond
+
+// WaitCaughtUp returns once the copy holds every event that its topics held at the
+// call. After a failure it waits for retryAfter and starts again.
+func (t Tracker) WaitCaughtUp(ctx context.Context, retryAfter time.Duration) error {
+	var lastFailure error
+	for {
+		err := t.awaitEnds(ctx)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() == nil:
+			lastFailure = err
+		}
+		if retry.Sleep(ctx, retryAfter) {
+			continue
+		}
+		if lastFailure == nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), lastFailure)
+	}
+}
+
+func (t Tracker) awaitEnds(ctx context.Context) error {
+	ends, err := t.Bounds(ctx, t.Log)
+	if err != nil {
+		return err
+	}
+	for before := (event.Positions{}); ; {
+		now, err := t.Stored(ctx)
+		if err != nil {
+			return err
+		}
+		if reached, err := t.reached(ctx, ends, before, now); reached || err != nil {
+			return err
+		}
+		if before = now; !retry.Sleep(ctx, caughtUpPoll) {
+			return ctx.Err()
+		}
+	}
+}
+
+// reached reports whether no message lies between the positions and the ends. It
+// looks into the log only where a position has stopped short of its end.
+func (t Tracker) reached(ctx context.Context, ends []event.Span, before, now event.Positions) (bool, error) {
+	var stopped []event.Span
+	for _, span := range ends {
+		at := now[span.Partition]
+		if span.From = max(span.From, at); span.From >= span.To {
+			continue
+		}
+		if at != before[span.Partition] {
+			return false, nil
+		}
+		stopped = append(stopped, span)
+	}
+	for _, span := range stopped {
+		if waiting, err := source.FirstMessage(ctx, t.Log, span); waiting != nil || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -1,0 +1,91 @@
+// Package relay publishes the outbox.
+package relay
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/observe"
+	"github.com/pin-chessboard/pinsync/app/internal/retry"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Relay moves events from Outbox to Publisher.
+type Relay struct {
+	Publisher ports.Publisher
+	Outbox    ports.Outbox
+	// Topic takes the events that name none.
+	Topic                 string
+	BatchSize             int
+	PollEvery, CheckEvery time.Duration
+	Retry                 retry.Backoff
+	Reporter              observe.Reporter
+}
+
+// Run relays until ctx ends, outlasting any outage.
+func (r *Relay) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { r.Reporter.Watch(ctx, ports.DependencyStore, r.CheckEvery, r.observeBacklog) })
+
+	work, stop := retry.WithGrace(ctx)
+	defer stop()
+	for ctx.Err() == nil {
+		var events int
+		_ = r.Reporter.Retry(ctx, r.Retry, func() (err error) { // fails only when ctx ends
+			events, err = r.round(work)
+			return err
+		})
+		wait := r.PollEvery
+		if events == r.BatchSize {
+			continue
+		} else if events > 0 {
+			// Another instance may have found the outbox taken, and left its events to us.
+			wait = min(wait, 10*time.Millisecond)
+		}
+		select {
+		case <-r.Outbox.Enqueued():
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (r *Relay) observeBacklog(ctx context.Context) error {
+	backlog, err := r.Outbox.Backlog(ctx)
+	if err == nil {
+		r.Reporter.Observer.Backlog(backlog)
+	}
+	return err
+}
+
+// round relays one batch. It fails if the store does, or if the broker is out.
+func (r *Relay) round(ctx context.Context) (int, error) {
+	var (
+		result ports.Dispatched
+		outage error
+	)
+	events, err := r.Outbox.Dispatch(ctx, r.BatchSize, func(ctx context.Context, waiting []ports.Waiting) ports.Dispatched {
+		result, outage = r.send(ctx, waiting)
+		return result
+	})
+	if err != nil {
+		return 0, fmt.Errorf("take from the outbox: %w", err)
+	} else if events == 0 {
+		return 0, nil
+	}
+
+	r.Reporter.Observer.Relayed(len(result.Sent))
+	down := outage != nil && len(result.Sent) == 0
+	r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, !down)
+	if down {
+		return 0, outage
+	}
+	if len(result.Held) > 0 {
+		first := result.Held[0]
+		r.Reporter.Retrying(ctx, fmt.Errorf("%d events are on hold, the first for this: %s", len(result.Held), first.Reason), first.For)
+	}
+	return events, nil
+}

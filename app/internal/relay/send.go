@@ -1,0 +1,56 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// send publishes a wave at a time, and leaves out the later events of an aggregate
+// whose event failed.
+func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports.Dispatched, outage error) {
+	aggregates := make([]uuid.UUID, len(waiting))
+	for i := range waiting {
+		aggregates[i] = waiting[i].AggregateID
+	}
+	held := map[uuid.UUID]bool{}
+	for _, wave := range event.Waves(aggregates) {
+		wave = slices.DeleteFunc(wave, func(i int) bool { return held[aggregates[i]] })
+		if len(wave) == 0 || ctx.Err() != nil {
+			break
+		}
+		messages := make([]event.Message, len(wave))
+		for n, i := range wave {
+			w := &waiting[i]
+			w.Topic = cmp.Or(w.Topic, r.Topic)
+			messages[n] = w.Message(w.MessageID)
+		}
+
+		for n, err := range r.Publisher.Publish(ctx, messages) {
+			w := &waiting[wave[n]]
+			if err == nil {
+				result.Sent = append(result.Sent, w.Seq)
+				continue
+			}
+			err = fmt.Errorf("publish %s %s version %d to %s: %w", w.AggregateType, w.AggregateID, w.Version, w.Topic, err)
+			if !r.concernsOnly(w, err) {
+				outage = err
+			}
+			held[w.AggregateID] = true
+			result.Held = append(result.Held, ports.Hold{Seq: w.Seq, For: r.Retry.After(w.Failures), Reason: err.Error()})
+		}
+	}
+	return result, outage
+}
+
+// concernsOnly reports whether err is about w alone, rather than the broker.
+func (r *Relay) concernsOnly(w *ports.Waiting, err error) bool {
+	return errors.Is(err, ports.ErrTooLarge) || errors.Is(err, ports.ErrRejected) || errors.Is(err, ports.ErrNoTopic) && w.Topic != r.Topic
+}

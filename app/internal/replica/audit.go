@@ -1,0 +1,54 @@
+package replica
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/pin-chessboard/pinsync/app/internal/operate"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+)
+
+// Print returns what an audit compares of record.
+func (h *Handler) Print(record *handbook.Record) audit.Print {
+	key := audit.Key{byte(record.Kind)}
+	binary.BigEndian.PutUint64(key[1:], uint64(record.ID))
+	return audit.Print{Key: key, Version: audit.Version{record.Version}, Digest: operate.Digest(record)}
+}
+
+// Describe names a record, as in "city 7".
+func (h *Handler) Describe(key audit.Key) string { return recordKey(key).String() }
+
+func recordKey(key audit.Key) handbook.Key {
+	return handbook.Key{Kind: handbook.Kind(key[0]), ID: int64(binary.BigEndian.Uint64(key[1:]))}
+}
+
+// Count returns the number of records of topic's kind.
+func (h *Handler) Count(ctx context.Context, topic string) (int64, error) {
+	return h.Store.Count(ctx, h.Kinds[topic])
+}
+
+// Scan reads parents before their children, to notice unresolved references.
+func (h *Handler) Scan(ctx context.Context, report *operate.Report, page func([]handbook.Record) error) error {
+	parents := map[handbook.Key]bool{}
+	for _, kind := range []handbook.Kind{handbook.Currency, handbook.Country, handbook.Region, handbook.City} {
+		err := h.Store.Scan(ctx, kind, func(records []handbook.Record) error {
+			for _, record := range records {
+				if kind != handbook.City {
+					parents[record.Key()] = true
+				}
+				for _, parent := range record.Parents() {
+					if !parents[parent] {
+						report.Note(audit.Unresolved, func() string { return fmt.Sprintf("%s refers to %s", record.Key(), parent) })
+					}
+				}
+			}
+			return page(records)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package replica
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// planBatch locks the records that events name and lets the domain decide.
+//
+// At first it looks up only the marks of events that would be stale, since a
+// redelivered event is one of those. If a newer event reuses a marked MessageId,
+// inserting its mark is a conflict, and the next attempt checks all marks.
+func planBatch(ctx context.Context, tx ports.Tx, events []*Event, opts options) (handbook.Plan, error) {
+	offered := make([]handbook.Event, len(events))
+	keys := make([]handbook.Key, len(events))
+	for i, e := range events {
+		offered[i].Record, keys[i] = &e.Row, e.Row.Key()
+		if opts.inbox {
+			offered[i].Mark = handbook.MarkOf(e.Row.Kind, e.Meta.MessageID)
+		}
+	}
+	stored, err := tx.Lock(ctx, keys)
+	if err != nil {
+		return handbook.Plan{}, err
+	}
+
+	unmarked := handbook.PlanBatch(offered, stored, nil, opts.guard)
+	var suspects []handbook.Mark
+	for i, e := range offered {
+		if e.Mark != (handbook.Mark{}) && (opts.checkAllMarks || unmarked.Outcomes[i] == event.Stale) {
+			suspects = append(suspects, e.Mark)
+		}
+	}
+	marked, err := tx.Marked(ctx, suspects)
+	if len(marked) == 0 {
+		return unmarked, err
+	}
+	return handbook.PlanBatch(offered, stored, marked, opts.guard), err
+}

@@ -1,0 +1,61 @@
+package source
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Event is a decoded message. With a Defect, Row and Meta hold what could be read.
+type Event[R any] struct {
+	Message *event.Message
+	Row     R
+	Meta    event.Metadata
+	Defect  *event.Defect
+}
+
+// Storable reports whether e has a row to offer to the store.
+func (e *Event[R]) Storable() bool { return e.Defect == nil && e.Message.Value != nil }
+
+// Decoder reads m into row and validates it. For the horizon, see event.Horizon.
+type Decoder[R any] func(m event.Message, row *R, horizon time.Time) (event.Metadata, error)
+
+// Source is a stream whose rows are of type R.
+type Source[R any] struct {
+	Stream
+	Log     ports.Log
+	Decoder Decoder[R]
+}
+
+// Decode returns an event for each message.
+func (s Source[R]) Decode(messages []event.Message) []*Event[R] {
+	now := time.Now()
+	backing := make([]Event[R], len(messages))
+	events := make([]*Event[R], len(messages))
+	for i := range messages {
+		e, m := &backing[i], &messages[i]
+		events[i], e.Message = e, m
+		switch {
+		case s.KindOf(m.Topic) == "":
+			e.Defect = event.Defectf(event.CodeMalformed, "the %s stream does not read topic %q", s.Name, m.Topic)
+		case m.Value == nil: // a tombstone
+		case len(m.Value) > event.MaxValueBytes:
+			e.Defect = event.Defectf(event.CodeTooLarge, "the value is %d bytes, over the limit of %d", len(m.Value), event.MaxValueBytes)
+		default:
+			var err error
+			if e.Meta, err = s.Decoder(*m, &e.Row, event.Horizon(*m, now)); err != nil {
+				e.Defect = asDefect(err)
+			}
+		}
+	}
+	return events
+}
+
+func asDefect(err error) *event.Defect {
+	if defect, ok := errors.AsType[*event.Defect](err); ok {
+		return defect
+	}
+	return &event.Defect{Code: event.CodeMalformed, Reason: err.Error()}
+}

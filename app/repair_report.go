@@ -1,0 +1,46 @@
+package app
+
+import (
+	"github.com/pin-chessboard/pinsync/app/internal/operate"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+)
+
+// Report is what Verify or Rebuild found, and what Rebuild did about it.
+type Report struct {
+	// Events, Rows and Projects count what was read.
+	Events, Rows, Projects int64
+	Findings               map[audit.Finding]Found
+
+	// RepairedRows and RefreshedProjects count what Rebuild wrote.
+	RepairedRows, RefreshedProjects int64
+	// Unrepaired is the drift that the store did not let Rebuild mend.
+	Unrepaired Found
+}
+
+// Found counts the cases of one finding and names the first few.
+type Found struct {
+	Count    int64
+	Examples []string
+}
+
+// Drift counts the findings which mean that the copy was wrong.
+func (r Report) Drift() int64 {
+	var drift int64
+	for finding, found := range r.Findings {
+		if finding.Drift() {
+			drift += found.Count
+		}
+	}
+	return drift
+}
+
+func newReport(r operate.Report) Report {
+	report := Report{
+		Events: r.Events, Rows: r.Rows, Projects: r.Projects, Findings: map[audit.Finding]Found{},
+		RepairedRows: r.RepairedRows, RefreshedProjects: r.RefreshedProjects, Unrepaired: Found(r.Unrepaired),
+	}
+	for finding, found := range r.Findings {
+		report.Findings[finding] = Found(found)
+	}
+	return report
+}

@@ -1,0 +1,26 @@
+package event
+
+// Resolution is how a dead letter was settled.
+type Resolution string
+
+// The resolutions.
+const (
+	Replayed   Resolution = "replayed"   // the original event went through the handler
+	Corrected  Resolution = "corrected"  // another event went through in its place
+	Superseded Resolution = "superseded" // the replay found its version stored, or a higher one
+	Discarded  Resolution = "discarded"
+)
+
+// ResolutionOf says how a replay with this outcome settles its letter. It reports
+// false if the letter stays unresolved.
+func ResolutionOf(outcome Outcome, corrected bool) (Resolution, bool) {
+	switch {
+	case outcome == Dead:
+		return "", false
+	case corrected:
+		return Corrected, true
+	case outcome == Stale:
+		return Superseded, true // or an audit would expect it in place of the event that won
+	}
+	return Replayed, true
+}
