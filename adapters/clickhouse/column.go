@@ -1,45 +1,32 @@
 package clickhouse
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
-)
 
-const (
-	typeUUID           = "UUID"
-	typeInt64          = "Int64"
-	typeString         = "String"
-	typeTime           = "DateTime64(9)"
-	typeLowCardinality = "LowCardinality(String)"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 )
-
-// timeZone matches the last argument of DateTime64(9, 'UTC').
-var timeZone = regexp.MustCompile(`,\s*'[^']*'`)
 
 // column is a field of a row, and the column that holds it.
 type column struct {
-	name     string
-	field    reflect.StructField
-	options  []string // from the tag
-	scalar   string   // the ClickHouse type of a value; empty if there is none
-	nullable bool
+	native.Column // its Type has no Scalar if the field cannot be stored
+	field         reflect.StructField
+	options       []string // from the tag
 }
 
 func columnOf(field reflect.StructField) column {
-	tag := strings.Split(timeZone.ReplaceAllString(field.Tag.Get("ch"), ""), ",")
-	c := column{name: tag[0], field: field, options: tag[1:], nullable: field.Type.Kind() == reflect.Pointer}
-	if c.name == "" {
-		c.name = field.Name
-	}
-	if c.nullable {
-		c.scalar = scalarOf(field.Type.Elem())
-	} else {
-		c.scalar = scalarOf(field.Type)
+	tag := strings.Split(native.WithoutTimeZones(field.Tag.Get("ch")), ",")
+	c := column{field: field, options: tag[1:]}
+	c.Name = cmp.Or(tag[0], field.Name)
+	c.Type = native.Type{Scalar: scalarOf(field.Type), LowCardinality: slices.Contains(c.options, "lc")}
+	if field.Type.Kind() == reflect.Pointer {
+		c.Type.Scalar, c.Type.Nullable = scalarOf(field.Type.Elem()), true
 	}
 	return c
 }
@@ -47,11 +34,11 @@ func columnOf(field reflect.StructField) column {
 func scalarOf(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
 	case t == reflect.TypeFor[time.Time]():
-		return typeTime
+		return native.Time
 	case t.Kind() == reflect.Array && t.ConvertibleTo(reflect.TypeFor[uuid.UUID]()):
-		return typeUUID
+		return native.UUID
 	case t.Kind() == reflect.String:
-		return typeString
+		return native.String
 	case t.Kind() == reflect.Bool:
 		return "Bool"
 	case zero.CanInt():
@@ -65,46 +52,20 @@ func scalarOf(t reflect.Type) string {
 	}
 }
 
-// sqlType returns the column's type, without a time zone or LowCardinality.
-func (c column) sqlType() string {
-	if c.nullable {
-		return "Nullable(" + c.scalar + ")"
-	}
-	return c.scalar
-}
-
-// fits reports whether a column declared with the given type holds c's values,
-// and gives them back unchanged.
-func (c column) fits(declared string) bool {
-	if declared == typeLowCardinality {
-		declared = typeString
-	}
-	return timeZone.ReplaceAllString(declared, "") == c.sqlType()
-}
-
-// selected returns value, an expression of c's type, in the form that decoder reads.
-func (c column) selected(value string) string {
-	if c.scalar == typeTime {
-		// The client misreads a DateTime64 that has a zone.
-		return "toUnixTimestamp64Nano(" + value + ")"
-	}
-	return value
-}
-
 func (c column) validate() error {
-	if !isIdentifier(c.name) {
-		return fmt.Errorf("the column name %q %s", c.name, identifierRule)
+	if !isIdentifier(c.Name) {
+		return fmt.Errorf("the column name %q %s", c.Name, identifierRule)
 	}
-	if c.scalar == "" {
+	if c.Type.Scalar == "" {
 		return fmt.Errorf("%s cannot be stored; use a string, bool, number, uuid.UUID or time.Time, "+
 			"or a pointer to one for a Nullable column", c.field.Type)
 	}
 	for _, option := range c.options {
 		declared, isType := strings.CutPrefix(option, "type:")
 		switch {
-		case option == "pk", option == "lc" && c.fits(typeLowCardinality), isType && c.fits(declared):
+		case option == "pk", option == "lc" && c.Type.Fits(native.LowCardinalityString), isType && c.Type.Fits(declared):
 		default:
-			return fmt.Errorf("the tag option %q does not suit a %s, which is stored as %s", option, c.field.Type, c.sqlType())
+			return fmt.Errorf("the tag option %q does not suit a %s, which is stored as %s", option, c.field.Type, c.Type)
 		}
 	}
 	return nil

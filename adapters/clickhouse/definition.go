@@ -53,12 +53,12 @@ func (d definition) check(stored []storedColumn) error {
 		return err
 	}
 	for _, c := range d.columns {
-		i := slices.IndexFunc(stored, func(s storedColumn) bool { return s.Name == c.name })
+		i := slices.IndexFunc(stored, func(s storedColumn) bool { return s.Name == c.Name })
 		if i < 0 {
-			return fmt.Errorf("has no column %s, which the field %s needs as %s", c.name, c.field.Name, c.sqlType())
+			return fmt.Errorf("has no column %s, which the field %s needs as %s", c.Name, c.field.Name, c.Type)
 		}
-		if !c.fits(stored[i].Type) {
-			return fmt.Errorf("has the column %s as %s, but the field %s needs %s", c.name, stored[i].Type, c.field.Name, c.sqlType())
+		if !c.Type.Fits(stored[i].Type) {
+			return fmt.Errorf("has the column %s as %s, but the field %s needs %s", c.Name, stored[i].Type, c.field.Name, c.Type)
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@
 // [NewTable] one of the host's own. Reads never use FINAL, and are right before
 // and after a merge.
 //
-// The client, uptrace/go-clickhouse, has faults that lose or garble data without
-// an error. It is therefore used narrowly: this package pools the connections,
-// maps the rows and writes the SQL, and lets no text from a row into a statement.
+// This package maps the rows and writes the SQL, and lets no text from a row into
+// a statement. The wire is left to an internal one.
 package clickhouse

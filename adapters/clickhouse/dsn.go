@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 )
 
 const (
@@ -18,12 +20,8 @@ const (
 
 // endpoint is what a DSN says.
 type endpoint struct {
-	addr     string
-	user     string
-	password string
+	native.Server
 	database string
-	secure   bool
-	tls      tlsFiles
 }
 
 // parseDSN never quotes dsn in an error: an unescaped character can move part of
@@ -40,10 +38,10 @@ func parseDSN(dsn string) (endpoint, error) {
 	}
 
 	server := endpoint{
-		user:     cmp.Or(u.User.Username(), defaultUser),
+		Server:   native.Server{User: cmp.Or(u.User.Username(), defaultUser)},
 		database: cmp.Or(strings.TrimPrefix(u.Path, "/"), defaultDatabase),
 	}
-	server.password, _ = u.User.Password()
+	server.Password, _ = u.User.Password()
 	if !isIdentifier(server.database) {
 		return endpoint{}, errors.New("the database's name " + identifierRule)
 	}
@@ -52,13 +50,13 @@ func parseDSN(dsn string) (endpoint, error) {
 	}
 
 	port := cmp.Or(u.Port(), securePort)
-	if !server.secure {
+	if server.TLS == nil {
 		port = cmp.Or(u.Port(), plainPort)
 	}
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 		return endpoint{}, errors.New("the port must be from 1 to 65535")
 	}
-	server.addr = net.JoinHostPort(u.Hostname(), port)
+	server.Addr = net.JoinHostPort(u.Hostname(), port)
 	return server, nil
 }
 
@@ -68,7 +66,8 @@ func (e *endpoint) setParameters(rawQuery string) error {
 		return errors.New("the parameters must have the form name=value&name=value")
 	}
 	var mode string
-	known := map[string]*string{"sslmode": &mode, "sslrootcert": &e.tls.roots, "sslcert": &e.tls.cert, "sslkey": &e.tls.key}
+	var files native.TLSFiles
+	known := map[string]*string{"sslmode": &mode, "sslrootcert": &files.Roots, "sslcert": &files.Cert, "sslkey": &files.Key}
 	for name, values := range parameters {
 		if known[name] == nil || len(values) > 1 {
 			return errors.New("the parameters are sslmode, sslrootcert, sslcert and sslkey, each at most once")
@@ -78,14 +77,14 @@ func (e *endpoint) setParameters(rawQuery string) error {
 
 	switch mode {
 	case "disable":
-		if e.tls != (tlsFiles{}) {
+		if files != (native.TLSFiles{}) {
 			return errors.New("sslmode=disable contradicts sslrootcert, sslcert and sslkey")
 		}
 	case "", "verify-full", "verify-ca", "require": // There is no unverified TLS.
-		if (e.tls.cert == "") != (e.tls.key == "") {
+		if (files.Cert == "") != (files.Key == "") {
 			return errors.New("sslcert and sslkey go together")
 		}
-		e.secure = true
+		e.TLS = &files
 	default:
 		return errors.New("sslmode must be verify-full, which is the default, or disable")
 	}

@@ -4,15 +4,17 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 )
 
 func TestParseDSN(t *testing.T) {
 	for dsn, want := range map[string]endpoint{
-		"clickhouse://db.example":                  {addr: "db.example:9440", user: "default", database: "pin_dev_stats", secure: true},
-		"clickhouse://db.example/?sslmode=disable": {addr: "db.example:9000", user: "default", database: "pin_dev_stats"},
+		"clickhouse://db.example":                  {native.Server{Addr: "db.example:9440", User: "default", TLS: &native.TLSFiles{}}, "pin_dev_stats"},
+		"clickhouse://db.example/?sslmode=disable": {native.Server{Addr: "db.example:9000", User: "default"}, "pin_dev_stats"},
 		"clickhouse://me:p%40ss@[::1]:1234/my-stats?sslmode=require&sslrootcert=ca.pem&sslcert=me.pem&sslkey=me.key": {
-			addr: "[::1]:1234", user: "me", password: "p@ss", database: "my-stats",
-			secure: true, tls: tlsFiles{roots: "ca.pem", cert: "me.pem", key: "me.key"},
+			native.Server{Addr: "[::1]:1234", User: "me", Password: "p@ss", TLS: &native.TLSFiles{Roots: "ca.pem", Cert: "me.pem", Key: "me.key"}},
+			"my-stats",
 		},
 	} {
 		if got, err := parseDSN(dsn); err != nil || !reflect.DeepEqual(got, want) {

@@ -34,8 +34,8 @@ func (l layout) validate() error {
 		if err := c.validate(); err != nil {
 			return fmt.Errorf("field %s: %w", c.field.Name, err)
 		}
-		if _, taken := l[:i].find(c.name); taken {
-			return fmt.Errorf("field %s: another field has the column %s", c.field.Name, c.name)
+		if _, taken := l[:i].find(c.Name); taken {
+			return fmt.Errorf("field %s: another field has the column %s", c.field.Name, c.Name)
 		}
 	}
 	return nil
@@ -43,7 +43,7 @@ func (l layout) validate() error {
 
 // require returns an error unless there is a column of that name and type.
 func (l layout) require(name, sqlType string) error {
-	if c, ok := l.find(name); !ok || c.sqlType() != sqlType {
+	if c, ok := l.find(name); !ok || c.Type.String() != sqlType {
 		return fmt.Errorf("it needs a field for the column %s, of type %s", name, sqlType)
 	}
 	return nil
@@ -51,7 +51,7 @@ func (l layout) require(name, sqlType string) error {
 
 func (l layout) find(name string) (column, bool) {
 	for _, c := range l {
-		if c.name == name {
+		if c.Name == name {
 			return c, true
 		}
 	}

@@ -37,7 +37,7 @@ func (db *DB) migrate(ctx context.Context, tables []definition) error {
 		return err
 	}
 	if len(found) == 0 {
-		if err := db.exec(ctx, db.createDatabaseSQL()); err != nil {
+		if err := db.pool.Exec(ctx, db.createDatabaseSQL()); err != nil {
 			return err
 		}
 	}
@@ -55,7 +55,7 @@ func (db *DB) migrateTable(ctx context.Context, d definition) error {
 		return err
 	}
 	if len(stored) == 0 {
-		if err := db.exec(ctx, db.createTableSQL(d)); err != nil {
+		if err := db.pool.Exec(ctx, db.createTableSQL(d)); err != nil {
 			return err
 		}
 		// Someone else may have come first.

@@ -93,8 +93,8 @@ func (t *Table[R]) Ping(ctx context.Context) error {
 func (t *Table[R]) latestWhere(ctx context.Context, condition string) ([]R, error) {
 	packed, unpacked := make([]string, len(t.columns)), make([]string, len(t.columns))
 	for i, c := range t.columns {
-		packed[i] = quote(c.name)
-		unpacked[i] = c.selected(fmt.Sprintf("tupleElement(_latest, %d)", i+1))
+		packed[i] = quote(c.Name)
+		unpacked[i] = c.Type.Selected(fmt.Sprintf("tupleElement(_latest, %d)", i+1))
 	}
 	return query[R](ctx, t.db, t.columns, fmt.Sprintf(
 		"SELECT %s FROM (SELECT argMax(tuple(%s), (%s, %s, _block_number)) AS _latest FROM %s WHERE %s GROUP BY %s)",

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -60,9 +61,9 @@ func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
 	columns := layoutOf(row)
 	if err := cmp.Or(
 		columns.validate(),
-		columns.require(spec.KeyColumn, typeUUID),
-		columns.require(columnUpsertedAt, typeTime),
-		columns.require(columnSourceVersion, typeInt64),
+		columns.require(spec.KeyColumn, native.UUID),
+		columns.require(columnUpsertedAt, native.Time),
+		columns.require(columnSourceVersion, native.Int64),
 	); err != nil {
 		return nil, fmt.Errorf("clickhouse: row type %s: %w", row, err)
 	}

@@ -33,12 +33,14 @@ var mayImport = map[string][]string{
 	"ports/portmock":      {domain, ports, uuid},
 	"ports/porttest":      {domain, ports, uuid, "github.com/google/go-cmp"},
 	"app":                 append([]string{domain, ports, module + "/app/internal"}, helpers...),
-	"adapters/clickhouse": append([]string{domain, ports, clickhouseClient}, helpers...),
+	"adapters/clickhouse": append([]string{domain, ports, module + "/adapters/clickhouse/internal"}, helpers...),
 	"adapters/jsoncodec":  append([]string{domain, ports}, helpers...),
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
 	"adapters/postgres":   append([]string{domain, ports, bun, pgx}, helpers...),
 	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
+
+	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
 }
 
 var library = []string{"./domain/...", "./ports/...", "./app/...", "./adapters/..."}

@@ -1,16 +1,16 @@
-package clickhouse_test
+package native_test
 
 import (
 	"context"
 	"crypto/tls"
 	"io"
 	"net"
-	"net/url"
 	"sync"
 	"testing"
+	"time"
 )
 
-// front is a proxy before a test's database.
+// front is a proxy before a test's table.
 type front struct {
 	// tls, if set, is spoken to clients.
 	tls *tls.Config
@@ -18,13 +18,14 @@ type front struct {
 	reply func(client io.Writer, piece []byte)
 }
 
-// start returns a DSN that leads through f, with the given parameters.
-func (f front) start(t *testing.T, db database, parameters string) string {
+// start returns the table as reached through f.
+func (f front) start(t *testing.T, tb table, timeout time.Duration) table {
 	t.Helper()
 	listener := listen(t)
 	if f.tls != nil {
 		listener = tls.NewListener(listener, f.tls)
 	}
+	addr := tb.server.Addr
 	var running sync.WaitGroup
 	t.Cleanup(func() {
 		_ = listener.Close()
@@ -36,14 +37,12 @@ func (f front) start(t *testing.T, db database, parameters string) string {
 			if err != nil {
 				return
 			}
-			running.Go(func() { f.serve(t.Context(), client, db.server.Addr()) })
+			running.Go(func() { f.serve(t.Context(), client, addr) })
 		}
 	})
 
-	dsn, err := url.Parse(db.server.DSN(db.name))
-	must(t, err)
-	dsn.Host, dsn.RawQuery = listener.Addr().String(), parameters
-	return dsn.String()
+	tb.server.Addr = listener.Addr().String()
+	return tb.open(t, timeout)
 }
 
 func (f front) serve(ctx context.Context, client net.Conn, addr string) {

@@ -1,10 +1,9 @@
-package clickhouse
+package native
 
 import (
 	"errors"
 	"math"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/uptrace/go-clickhouse/ch/chschema"
@@ -24,30 +23,30 @@ func (encoded) ScanBlock(*chschema.Block) error           { return errors.ErrUns
 
 // encode copies rows into a block. It returns an *event.Defect for a value that
 // its column cannot hold.
-func encode[T any](columns layout, rows []T) (encoded, error) {
+func encode(columns []Column, rows Rows) (encoded, error) {
 	e := encoded{table: new(chschema.Table), block: new(chschema.Block)}
-	for _, c := range columns {
-		out, err := encodeColumn(c, reflect.ValueOf(rows))
+	for i, c := range columns {
+		out, err := encodeColumn(c, rows, i)
 		if err != nil {
 			return encoded{}, err
 		}
-		e.table.Fields = append(e.table.Fields, &chschema.Field{Column: chschema.Safe(quote(c.name))})
+		e.table.Fields = append(e.table.Fields, &chschema.Field{Column: chschema.Safe("`" + c.Name + "`")})
 		e.block.Columns = append(e.block.Columns, out)
 	}
 	return e, nil
 }
 
-func encodeColumn(c column, rows reflect.Value) (*chschema.Column, error) {
-	out := &chschema.Column{Name: c.name, Type: c.sqlType()}
-	if slices.Contains(c.options, "lc") {
-		out.Type = typeLowCardinality
+func encodeColumn(c Column, rows Rows, column int) (*chschema.Column, error) {
+	out := &chschema.Column{Name: c.Name, Type: c.Type.String()}
+	if c.Type.LowCardinality {
+		out.Type = LowCardinalityString
 	}
 	switch {
 	// On the wire a DateTime64(9) is an Int64. The client's own column for it loses
 	// the precision if the type has a zone or is Nullable.
-	case c.scalar == typeTime && c.nullable:
+	case c.Type.Scalar == Time && c.Type.Nullable:
 		out.Columnar = chschema.NewNullableColumnFunc(chschema.NewInt64Column)()
-	case c.scalar == typeTime:
+	case c.Type.Scalar == Time:
 		out.Columnar = chschema.NewInt64Column()
 	default:
 		out.Columnar = chschema.NewColumn(out.Type, nil)
@@ -56,14 +55,14 @@ func encodeColumn(c column, rows reflect.Value) (*chschema.Column, error) {
 
 	var nanos int64
 	for i := range rows.Len() {
-		value := rows.Index(i).FieldByIndex(c.field.Index)
+		value := rows.Cell(i, column)
 		if at, ok := timeIn(value); ok {
 			if !storable(at) {
 				return nil, event.Defectf(event.CodeStoreRefused,
-					"%s %s is outside the years 1900 to 2262", c.name, at.UTC().Format(time.RFC3339))
+					"%s %s is outside the years 1900 to 2262", c.Name, at.UTC().Format(time.RFC3339))
 			}
 			nanos = at.UnixNano()
-			if value = reflect.ValueOf(&nanos); !c.nullable {
+			if value = reflect.ValueOf(&nanos); !c.Type.Nullable {
 				value = value.Elem()
 			}
 		}

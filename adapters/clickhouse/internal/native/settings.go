@@ -1,4 +1,4 @@
-package clickhouse
+package native
 
 // settings go with one statement, and override the user's profile.
 type settings = map[string]any

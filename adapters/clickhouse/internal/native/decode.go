@@ -1,4 +1,4 @@
-package clickhouse
+package native
 
 import (
 	"fmt"
@@ -9,34 +9,34 @@ import (
 )
 
 // decoder collects the rows of a result, as a ch.Model.
-type decoder[T any] struct {
-	columns layout
-	rows    []T
+type decoder struct {
+	columns []Column
+	result  Result
 }
 
 // ScanBlock fills fresh rows, since for a NULL the client leaves a field as it was.
-func (d *decoder[T]) ScanBlock(block *chschema.Block) error {
+func (d *decoder) ScanBlock(block *chschema.Block) error {
 	if block.NumRow == 0 {
 		return nil
 	}
 	if len(block.Columns) != len(d.columns) {
 		return fmt.Errorf("got %d columns, want %d", len(block.Columns), len(d.columns))
 	}
-	start := len(d.rows)
-	d.rows = append(d.rows, make([]T, block.NumRow)...)
-	rows := reflect.ValueOf(d.rows[start:])
+	start := d.result.Len()
+	d.result.Resize(start + block.NumRow)
 	for i, c := range d.columns {
-		if err := decodeColumn(c, block.Columns[i], rows); err != nil {
-			return fmt.Errorf("column %s: %w", c.name, err)
+		cell := func(row int) reflect.Value { return d.result.Cell(start+row, i) }
+		if err := decodeColumn(c.Type, block.Columns[i], block.NumRow, cell); err != nil {
+			return fmt.Errorf("column %s: %w", c.Name, err)
 		}
 	}
 	return nil
 }
 
-func decodeColumn(c column, in *chschema.Column, rows reflect.Value) error {
-	assign, sent := in.ConvertAssign, c
-	if c.scalar == typeTime {
-		sent.scalar = typeInt64
+func decodeColumn(t Type, in *chschema.Column, rows int, cell func(row int) reflect.Value) error {
+	assign, sent := in.ConvertAssign, t
+	if t.Scalar == Time {
+		sent.Scalar = Int64
 		assign = func(i int, field reflect.Value) error {
 			if nanos, notNull := in.Index(i).(int64); notNull {
 				setTime(field, time.Unix(0, nanos).UTC())
@@ -44,11 +44,11 @@ func decodeColumn(c column, in *chschema.Column, rows reflect.Value) error {
 			return nil
 		}
 	}
-	if !sent.fits(in.Type) {
-		return fmt.Errorf("got %s, want %s", in.Type, sent.sqlType())
+	if !sent.Fits(in.Type) {
+		return fmt.Errorf("got %s, want %s", in.Type, sent)
 	}
-	for i := range rows.Len() {
-		if err := assign(i, rows.Index(i).FieldByIndex(c.field.Index)); err != nil {
+	for i := range rows {
+		if err := assign(i, cell(i)); err != nil {
 			return err
 		}
 	}

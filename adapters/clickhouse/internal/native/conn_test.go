@@ -1,4 +1,4 @@
-package clickhouse_test
+package native_test
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/uptrace/go-clickhouse/ch/chproto"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
 func progressPacket() []byte { return []byte{chproto.ServerProgress, 0, 0, 0, 0, 0} }
@@ -35,9 +35,9 @@ func TestOnlyTheEndOfTheStreamAcknowledgesAnInsert(t *testing.T) {
 		"progress, then more":               {first: progressPacket(), later: progressPacket(), want: "did not confirm"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, db := migrated(t)
+			direct := newTable(t)
 			var mended atomic.Bool
-			dsn := front{reply: func(client io.Writer, piece []byte) {
+			table := front{reply: func(client io.Writer, piece []byte) {
 				switch {
 				case mended.Load():
 				case bytes.Equal(piece, []byte{chproto.ServerEndOfStream}):
@@ -46,54 +46,44 @@ func TestOnlyTheEndOfTheStreamAcknowledgesAnInsert(t *testing.T) {
 					piece = slices.Concat(c.later, piece)
 				}
 				send(client, piece)
-			}}.start(t, db, "sslmode=disable")
-			table := clickhouse.NewDevelopers(open(t, dsn, clickhouse.Config{}))
+			}}.start(t, direct, stacktest.Patience)
 
-			wantPlain(t, table.Insert(t.Context(), newDevelopers(1)), c.want)
+			wantPlain(t, table.insert(t.Context(), upTo(1)), c.want)
 			mended.Store(true)
-			must(t, table.Insert(t.Context(), newDevelopers(1)))
+			must(t, table.insert(t.Context(), upTo(1)))
 		})
 	}
 }
 
 func TestTheClientDoesNotRetryByItself(t *testing.T) {
 	const memoryLimitExceeded = 241
-	_, db := migrated(t)
+	direct := newTable(t)
 	var attempts atomic.Int32
-	dsn := front{reply: func(client io.Writer, piece []byte) {
+	table := front{reply: func(client io.Writer, piece []byte) {
 		if bytes.Equal(piece, []byte{chproto.ServerEndOfStream}) {
 			attempts.Add(1)
 			piece = exceptionPacket(memoryLimitExceeded, "out of memory")
 		}
 		send(client, piece)
-	}}.start(t, db, "sslmode=disable")
-	table := clickhouse.NewDevelopers(open(t, dsn, clickhouse.Config{}))
+	}}.start(t, direct, stacktest.Patience)
 
-	wantPlain(t, table.Insert(t.Context(), newDevelopers(1)), "code 241")
+	wantPlain(t, table.insert(t.Context(), upTo(1)), "code 241")
 	if n := attempts.Load(); n != 1 {
 		t.Errorf("made %d attempts", n)
 	}
 }
 
 func TestAResultThatIsCutShortIsAnError(t *testing.T) {
-	direct, db := migrated(t)
-	rows := newDevelopers(10)
-	must(t, direct.Insert(t.Context(), rows))
-	dsn := front{reply: func(client io.Writer, piece []byte) {
+	direct := newTable(t)
+	must(t, direct.insert(t.Context(), upTo(10)))
+	table := front{reply: func(client io.Writer, piece []byte) {
 		// The last byte of a result is the end of the stream; the greeting ends in a version.
 		result, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream})
 		if last && !bytes.Contains(piece, []byte("ClickHouse")) {
 			piece = slices.Concat(result, exceptionPacket(159, "timeout exceeded"))
 		}
 		send(client, piece)
-	}}.start(t, db, "sslmode=disable")
-	table := clickhouse.NewDevelopers(open(t, dsn, clickhouse.Config{}))
+	}}.start(t, direct, stacktest.Patience)
 
-	got, err := table.Latest(t.Context(), rows[0].ID)
-	wantPlain(t, err, "timeout exceeded")
-	if len(got) > 0 {
-		t.Errorf("got %d rows with the error", len(got))
-	}
-	_, err = table.Count(t.Context())
-	wantPlain(t, err, "timeout exceeded")
+	wantPlain(t, table.pool.Query(t.Context(), "SELECT N FROM "+table.name, columns, new(numbers)), "timeout exceeded")
 }

@@ -1,4 +1,4 @@
-package clickhouse
+package native
 
 import (
 	"crypto/tls"
@@ -7,24 +7,24 @@ import (
 	"os"
 )
 
-// tlsFiles are the paths of PEM files, each of which is optional.
-type tlsFiles struct{ roots, cert, key string }
+// TLSFiles are the paths of PEM files, each of which is optional.
+type TLSFiles struct{ Roots, Cert, Key string }
 
 // load runs for every new connection, so a renewed certificate needs no restart.
-func (f tlsFiles) load() (*tls.Config, error) {
+func (f TLSFiles) load() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if f.roots != "" {
-		roots, err := os.ReadFile(f.roots)
+	if f.Roots != "" {
+		roots, err := os.ReadFile(f.Roots)
 		if err != nil {
 			return nil, fmt.Errorf("sslrootcert: %w", err)
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(roots) {
-			return nil, fmt.Errorf("sslrootcert: %s holds no PEM certificate", f.roots)
+			return nil, fmt.Errorf("sslrootcert: %s holds no PEM certificate", f.Roots)
 		}
 	}
-	if f.cert != "" {
-		pair, err := tls.LoadX509KeyPair(f.cert, f.key)
+	if f.Cert != "" {
+		pair, err := tls.LoadX509KeyPair(f.Cert, f.Key)
 		if err != nil {
 			return nil, fmt.Errorf("sslcert and sslkey: %w", err)
 		}

@@ -1,4 +1,4 @@
-package clickhouse
+package native
 
 import (
 	"context"
@@ -12,9 +12,17 @@ const maxConns = 8
 
 var errClosed = errors.New("the database is closed")
 
-// pool lends connections to calls, and bounds how long a call may take.
-type pool struct {
-	server   endpoint
+// Server says where to connect, and as whom.
+type Server struct {
+	Addr, User, Password string
+	// TLS is nil for a plain connection.
+	TLS *TLSFiles
+}
+
+// Pool lends connections to calls, and bounds how long a call may take. It is safe
+// for concurrent use, and its errors are in the terms of package ports.
+type Pool struct {
+	server   Server
 	timeout  time.Duration
 	timedOut error
 
@@ -27,11 +35,13 @@ type pool struct {
 	calls    sync.WaitGroup
 }
 
-func newPool(server endpoint, timeout time.Duration) *pool {
-	p := &pool{
+// NewPool returns a pool that dials on first use. The timeout bounds each statement,
+// with its wait for a connection.
+func NewPool(server Server, timeout time.Duration) *Pool {
+	p := &Pool{
 		server:   server,
 		timeout:  timeout,
-		timedOut: fmt.Errorf("no answer from %s within %s", server.addr, timeout),
+		timedOut: fmt.Errorf("no answer from %s within %s", server.Addr, timeout),
 		turns:    make(chan struct{}, maxConns),
 		idle:     make(chan *conn, maxConns),
 	}
@@ -41,7 +51,7 @@ func newPool(server endpoint, timeout time.Duration) *pool {
 
 // do runs call, which must be safe to repeat, on a connection of its own. When
 // ctx ends or the time is up it returns at once, while call may still be running.
-func (p *pool) do(ctx context.Context, call func(*conn) error) error {
+func (p *Pool) do(ctx context.Context, call func(*conn) error) error {
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(p.timeout, func() { cancel(p.timedOut) }).Stop()
@@ -64,7 +74,7 @@ func (p *pool) do(ctx context.Context, call func(*conn) error) error {
 	return context.Cause(limited)
 }
 
-func (p *pool) start(call func()) bool {
+func (p *Pool) start(call func()) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.open.Err() != nil {
@@ -74,7 +84,7 @@ func (p *pool) start(call func()) bool {
 	return true
 }
 
-func (p *pool) run(ctx context.Context, call func(*conn) error) error {
+func (p *Pool) run(ctx context.Context, call func(*conn) error) error {
 	select {
 	case p.turns <- struct{}{}:
 		defer func() { <-p.turns }()
@@ -106,7 +116,7 @@ func (p *pool) run(ctx context.Context, call func(*conn) error) error {
 }
 
 // attempt runs call on c, which it then keeps for the next call or closes.
-func (p *pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (err error) {
+func (p *Pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (err error) {
 	interrupted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(interrupted)
@@ -130,7 +140,7 @@ func (p *pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (er
 	return call(c)
 }
 
-func (p *pool) closeIdle() {
+func (p *Pool) closeIdle() {
 	for {
 		select {
 		case c := <-p.idle:
@@ -141,7 +151,9 @@ func (p *pool) closeIdle() {
 	}
 }
 
-func (p *pool) close() {
+// Close interrupts the calls in progress and returns when no connection or
+// goroutine is left.
+func (p *Pool) Close() {
 	p.mu.Lock()
 	p.shutDown()
 	p.mu.Unlock()

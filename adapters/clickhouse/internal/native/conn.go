@@ -1,4 +1,4 @@
-package clickhouse
+package native
 
 import (
 	"context"
@@ -26,20 +26,20 @@ type conn struct {
 	closed atomic.Bool // by us, or by the client when it distrusts the socket
 }
 
-func newConn(server endpoint) (*conn, error) {
+func newConn(server Server) (*conn, error) {
 	var tlsConfig *tls.Config
-	if server.secure {
+	if server.TLS != nil {
 		var err error
-		if tlsConfig, err = server.tls.load(); err != nil {
+		if tlsConfig, err = server.TLS.load(); err != nil {
 			return nil, err
 		}
 	}
 	c := new(conn)
 	c.client = ch.Connect(
-		ch.WithAddr(server.addr),
+		ch.WithAddr(server.Addr),
 		ch.WithTLSConfig(tlsConfig),
-		ch.WithUser(server.user),
-		ch.WithPassword(server.password),
+		ch.WithUser(server.User),
+		ch.WithPassword(server.Password),
 		ch.WithDatabase(""), // The user's default: ours may not exist yet.
 		ch.WithTimeout(0),   // The pool keeps the time, and closes the socket when it is up.
 		ch.WithDialTimeout(dialTimeout),

@@ -1,4 +1,4 @@
-package clickhouse_test
+package native_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/test/stack"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -23,20 +23,17 @@ type stallable struct {
 	swallowed atomic.Int32
 }
 
-func (s *stallable) open(t *testing.T, timeout time.Duration) (*developers, *clickhouse.DB) {
+func (s *stallable) open(t *testing.T, timeout time.Duration) table {
 	t.Helper()
-	_, direct := migrated(t)
-	dsn := front{reply: func(client io.Writer, piece []byte) {
+	table := front{reply: func(client io.Writer, piece []byte) {
 		if s.stalled.Load() {
 			s.swallowed.Add(1)
 			return
 		}
 		send(client, piece)
-	}}.start(t, direct, "sslmode=disable")
-	db := open(t, dsn, clickhouse.Config{Timeout: timeout})
-	table := clickhouse.NewDevelopers(db)
-	stacktest.Eventually(t, "a connection", func() bool { return table.Ping(t.Context()) == nil })
-	return table, db
+	}}.start(t, newTable(t), timeout)
+	stacktest.Eventually(t, "a connection", func() bool { return table.ping(t.Context()) == nil })
+	return table
 }
 
 // stall returns once call is waiting for an answer that will not come.
@@ -51,19 +48,19 @@ func (s *stallable) stall(t *testing.T, call func() error) <-chan error {
 
 func TestAStalledLinkTimesOutAndRecovers(t *testing.T) {
 	var link stallable
-	table, _ := link.open(t, 300*time.Millisecond)
+	table := link.open(t, 300*time.Millisecond)
 	link.stalled.Store(true)
-	wantPlain(t, table.Insert(t.Context(), newDevelopers(1)), "within 300ms") // on an open connection
-	wantPlain(t, table.Ping(t.Context()), "within 300ms")                     // in the handshake
+	wantPlain(t, table.insert(t.Context(), upTo(1)), "within 300ms") // on an open connection
+	wantPlain(t, table.ping(t.Context()), "within 300ms")            // in the handshake
 	link.stalled.Store(false)
-	stacktest.Eventually(t, "an insert", func() bool { return table.Insert(t.Context(), newDevelopers(1)) == nil })
+	stacktest.Eventually(t, "an insert", func() bool { return table.insert(t.Context(), upTo(1)) == nil })
 }
 
 func TestACancelledCallReturnsAtOnce(t *testing.T) {
 	var link stallable
-	table, _ := link.open(t, time.Hour)
+	table := link.open(t, time.Hour)
 	ctx, cancel := context.WithCancel(t.Context())
-	result := link.stall(t, func() error { return table.Insert(ctx, newDevelopers(1)) })
+	result := link.stall(t, func() error { return table.insert(ctx, upTo(1)) })
 	cancel()
 	if err := <-result; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want context.Canceled", err)
@@ -72,44 +69,43 @@ func TestACancelledCallReturnsAtOnce(t *testing.T) {
 
 func TestCloseInterruptsCalls(t *testing.T) {
 	var link stallable
-	table, db := link.open(t, time.Hour)
-	result := link.stall(t, func() error { return table.Ping(t.Context()) })
-	must(t, db.Close())
+	table := link.open(t, time.Hour)
+	result := link.stall(t, func() error { return table.ping(t.Context()) })
+	table.pool.Close()
 	wantPlain(t, <-result, "the database is closed")
-	wantPlain(t, table.Ping(t.Context()), "the database is closed")
+	wantPlain(t, table.ping(t.Context()), "the database is closed")
 }
 
 func TestInsertsMayBeCancelledAtAnyMoment(t *testing.T) {
-	table, _ := migrated(t)
+	table := newTable(t)
 	var writers sync.WaitGroup
 	for range 4 {
 		writers.Go(func() {
-			rows := newDevelopers(1000)
+			rows := upTo(1000)
 			for i := range 40 {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i*i)*20*time.Microsecond)
-				if err := table.Insert(ctx, rows); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+				if err := table.insert(ctx, rows); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 					t.Error(err)
 				}
 				cancel()
-				rows[0].SourceVersion++ // The rows are the caller's again.
+				rows[0]++ // The rows are the caller's again.
 			}
 		})
 	}
 	writers.Wait()
-	rows := newDevelopers(1)
-	must(t, table.Insert(t.Context(), rows))
-	wantLatest(t, table, rows...)
+	must(t, table.insert(t.Context(), numbers{-1}))
+	table.want(t, "N < 0", numbers{-1})
 }
 
 func TestFailedDialsLeaveNoGoroutine(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	gone := listen(t)
 	must(t, gone.Close())
-	db := open(t, "clickhouse://me:hush@"+gone.Addr().String()+"?sslmode=disable", clickhouse.Config{})
+	table := table{server: native.Server{Addr: gone.Addr().String()}}.open(t, stacktest.Patience)
 	for range 20 {
-		wantPlain(t, clickhouse.NewDevelopers(db).Ping(t.Context()), "refused")
+		wantPlain(t, table.ping(t.Context()), "refused")
 	}
-	must(t, db.Close())
+	table.pool.Close()
 }
 
 func TestTheFirstCallAfterARestartWorks(t *testing.T) {
@@ -122,18 +118,17 @@ func TestTheFirstCallAfterARestartWorks(t *testing.T) {
 	if errors.Is(server.Start(t.Context()), stack.ErrExternal) {
 		t.Skip(stack.ErrExternal)
 	}
-	table := clickhouse.NewDevelopers(open(t, server.DSN("restarted"), clickhouse.Config{}))
-	must(t, table.Migrate(t.Context()))
+	table := newTableOn(t, server)
 
-	rows := newDevelopers(20)
+	rows := upTo(20)
 	var writers errgroup.Group // They fill the pool, and wait for their turns.
 	for i := range rows[1:] {
-		writers.Go(func() error { return table.Insert(t.Context(), rows[i+1:i+2]) })
+		writers.Go(func() error { return table.insert(t.Context(), rows[i+1:i+2]) })
 	}
 	must(t, writers.Wait())
 
 	must(t, server.Kill())
 	must(t, server.Start(t.Context()))
-	must(t, table.Insert(t.Context(), rows[:1]))
-	wantLatest(t, table, rows...)
+	must(t, table.insert(t.Context(), rows[:1]))
+	table.want(t, "true", rows)
 }
