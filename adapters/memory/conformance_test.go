@@ -33,6 +33,12 @@ func TestProjectRepository(t *testing.T) {
 	porttest.ProjectRepository(t, func(*testing.T) ports.ReplicaStore { return storeWithProjects() })
 }
 
+func TestProjectEncoding(t *testing.T) {
+	porttest.ProjectEncoding(t, func(_ *testing.T, encode ports.ProjectEncoder) ports.ReplicaStore {
+		return memory.NewStore(memory.NewProjects(encode).In)
+	})
+}
+
 func TestProjectStore(t *testing.T) {
 	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
 		store := storeWithProjects()

@@ -33,6 +33,9 @@ func newEntries(events []event.Outgoing) []entry {
 	now := time.Now()
 	entries := make([]entry, len(events))
 	for i, e := range events {
+		if e.OccurredAt.IsZero() {
+			e.OccurredAt = now
+		}
 		e.OccurredAt, e.Payload = e.OccurredAt.UTC().Truncate(time.Microsecond), slices.Clone(e.Payload)
 		entries[i] = entry{Waiting: ports.Waiting{Outgoing: e, MessageID: uuid.New()}, enqueuedAt: now}
 	}

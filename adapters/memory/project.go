@@ -58,18 +58,24 @@ func (r projectRepository) Refresh(ctx context.Context, refreshes []project.Refr
 	if err := r.tx.checkWritable(ctx); err != nil {
 		return nil, err
 	}
-	var events []event.Outgoing
+	var changed []project.Project
+	var traces []event.Trace
 	for _, refresh := range refreshes {
 		p, exists := r.rows.get(refresh.ID)
 		if !exists || p.Version != refresh.Version {
 			continue
 		}
 		p.RegionName, p.CityName, p.UpdatedBy = refresh.RegionName, refresh.CityName, project.SystemActor
-		_, upserted, err := r.Save(ctx, p)
+		changed, traces = append(changed, r.putNext(p, p.UpdatedAt)), append(traces, refresh.Trace)
+	}
+	var events []event.Outgoing
+	for i, p := range changed {
+		payload, err := r.encode(p)
 		if err != nil {
-			return nil, err
+			return nil, event.Defectf(event.CodeStoreRefused, "project %s cannot be encoded: %v", p.ID, err)
 		}
-		upserted.Trace = refresh.Trace
+		upserted := p.Upserted(payload)
+		upserted.Trace = traces[i]
 		events = append(events, upserted)
 	}
 	return events, nil
@@ -92,13 +98,19 @@ func (r projectRepository) Save(ctx context.Context, p project.Project) (project
 		return project.Project{}, event.Outgoing{},
 			fmt.Errorf("%w: %s is at version %d, not %d", project.ErrVersionConflict, p.ID, stored.Version, p.Version)
 	}
-	p.Version, p.UpdatedAt = stored.Version+1, nowButAfter(stored.UpdatedAt)
+	p = r.putNext(p, stored.UpdatedAt)
 	payload, err := r.encode(p)
 	if err != nil {
 		return project.Project{}, event.Outgoing{}, fmt.Errorf("encode project %s: %w", p.ID, err)
 	}
-	r.rows.put(p.ID, cloneProject(p))
 	return p, p.Upserted(payload), nil
+}
+
+// putNext stores p's next version. As in a database, that comes before encoding it.
+func (r projectRepository) putNext(p project.Project, lastUpdate time.Time) project.Project {
+	p.Version, p.UpdatedAt = p.Version+1, nowButAfter(lastUpdate)
+	r.rows.put(p.ID, cloneProject(p))
+	return p
 }
 
 // nowButAfter keeps a project's event times rising, however fast it changes.

@@ -64,6 +64,14 @@ func TestOutbox(t *testing.T) {
 	})
 }
 
+func TestProjectEncoding(t *testing.T) {
+	porttest.ProjectEncoding(t, func(t *testing.T, encode ports.ProjectEncoder) ports.ReplicaStore {
+		t.Helper()
+		_, db := newStore(t)
+		return postgres.NewStore(db, postgres.NewProjects(db, encode, postgres.Config{}).In, postgres.Config{})
+	})
+}
+
 func TestProjectStore(t *testing.T) {
 	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
 		t.Helper()

@@ -18,6 +18,7 @@ func Outbox(t *testing.T, open func(t *testing.T) (ports.ReplicaStore, ports.Out
 		return outboxFixture{store: store, outbox: outbox}
 	}, []rule[outboxFixture]{
 		{"every field of an event is kept", eventFieldsAreKept},
+		{"an event without a time gets the present one", zeroTimeBecomesNow},
 		{"only committed events wait", onlyCommittedEventsWait},
 		{"a commit signals Enqueued", commitSignals},
 		{"events go oldest first up to the limit", eventsGoOldestFirst},

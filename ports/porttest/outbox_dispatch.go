@@ -18,6 +18,20 @@ func eventFieldsAreKept(ctx context.Context, t *testing.T, f outboxFixture) {
 	wantGiven(t, f.dispatch(ctx, t, 10, sendAll), bare, full)
 }
 
+func zeroTimeBecomesNow(ctx context.Context, t *testing.T, f outboxFixture) {
+	timeless := outgoing(1, 1)
+	timeless.OccurredAt = time.Time{}
+	must(t, "Enqueue", f.enqueue(ctx, timeless))
+	given := f.dispatch(ctx, t, 10, sendNone)
+	if len(given) != 1 {
+		t.Fatalf("Dispatch gave %d events, want 1", len(given))
+	}
+	wantRecent(t, "OccurredAt", given[0].OccurredAt)
+	// A resend has the same time.
+	timeless.OccurredAt = given[0].OccurredAt.Truncate(time.Microsecond)
+	wantGiven(t, f.dispatch(ctx, t, 10, sendAll), timeless)
+}
+
 func onlyCommittedEventsWait(ctx context.Context, t *testing.T, f outboxFixture) {
 	abort(ctx, t, f.store, func(ctx context.Context, tx ports.Tx) { must(t, "Enqueue", tx.Enqueue(ctx, outgoing(1, 1))) })
 	commit(ctx, t, f.store, func(txCtx context.Context, tx ports.Tx) {
