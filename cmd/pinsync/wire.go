@@ -3,32 +3,44 @@
 package main
 
 import (
-	"context"
-
 	"github.com/google/wire"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/clickhousecli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/postgrescli"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var (
-	storeSet  = wire.NewSet(provideChessboard, provideDevelopers)
-	systemSet = wire.NewSet(storeSet, provideLogger, provideBroker, provideSystem)
-)
-
-// injectStores serves the commands that need no broker.
-func injectStores(*settings) (stores, func(), error) {
-	panic(wire.Build(storeSet, provideStores))
+// injectReplica builds the handbook stream and the relay on one store.
+func injectReplica(postgrescli.Deps) postgrescli.UseCases {
+	panic(wire.Build(
+		wire.FieldsOf(new(postgrescli.Deps), "Broker", "DB", "Store", "Projects", "Decode", "Handbook", "Relay"),
+		postgres.NewStore,
+		wire.Bind(new(ports.ReplicaStore), new(*postgres.Store)),
+		wire.Bind(new(ports.Outbox), new(*postgres.Store)),
+		wire.Bind(new(ports.Publisher), new(ports.Broker)),
+		app.NewHandbookSync,
+		app.NewRelay,
+		wire.Struct(new(postgrescli.UseCases), "*"),
+	))
 }
 
-// injectSystem serves the operator's commands, which expose no telemetry.
-func injectSystem(*settings, console, parts) (*system, func(), error) {
-	panic(wire.Build(systemSet, provideStores, provideNoObserver))
+// injectDevelopers builds the developer stream.
+func injectDevelopers(clickhousecli.Deps[dimension.Developer]) *app.Stream[dimension.Developer] {
+	panic(wire.Build(
+		wire.FieldsOf(new(clickhousecli.Deps[dimension.Developer]), "Name", "Broker", "Table", "Decode", "Stream"),
+		wire.Bind(new(ports.DimensionStore[dimension.Developer]), new(*clickhouse.Table[dimension.Developer])),
+		newDeveloperIngest,
+	))
 }
 
-// injectSampler serves topics, which needs no store.
-func injectSampler(*settings, console, parts) (*system, func(), error) {
-	panic(wire.Build(systemSet, provideStoresToSample, provideNoObserver))
-}
-
-// injectService serves run.
-func injectService(context.Context, *settings, console, parts) (*service, func(), error) {
-	panic(wire.Build(systemSet, provideStores, provideRegistry, provideTracing, provideObserver, wire.Struct(new(service), "*")))
+// newDeveloperIngest fixes the row type, since wire takes no generic provider.
+func newDeveloperIngest(
+	name string, broker ports.Broker, store ports.DimensionStore[dimension.Developer],
+	decode ports.DimensionDecoder[dimension.Developer], cfg app.DimensionConfig,
+) *app.Stream[dimension.Developer] {
+	return app.NewDimensionIngest(name, broker, store, decode, cfg)
 }

@@ -7,187 +7,52 @@
 package main
 
 import (
-	"context"
-	"github.com/google/wire"
+	"github.com/pin-chessboard/pinsync/adapters/cli/clickhousecli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/postgrescli"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Injectors from wire.go:
 
-// injectStores serves the commands that need no broker.
-func injectStores(mainSettings *settings) (stores, func(), error) {
-	mainChessboard, cleanup, err := provideChessboard(mainSettings)
-	if err != nil {
-		return stores{}, nil, err
+// injectReplica builds the handbook stream and the relay on one store.
+func injectReplica(deps postgrescli.Deps) postgrescli.UseCases {
+	broker := deps.Broker
+	db := deps.DB
+	projectFactory := deps.Projects
+	config := deps.Store
+	store := postgres.NewStore(db, projectFactory, config)
+	handbookDecoder := deps.Decode
+	handbookConfig := deps.Handbook
+	stream := app.NewHandbookSync(broker, store, handbookDecoder, handbookConfig)
+	relayConfig := deps.Relay
+	relay := app.NewRelay(broker, store, relayConfig)
+	useCases := postgrescli.UseCases{
+		Handbook: stream,
+		Relay:    relay,
 	}
-	clickhouseTable, cleanup2, err := provideDevelopers(mainSettings)
-	if err != nil {
-		cleanup()
-		return stores{}, nil, err
-	}
-	mainStores, err := provideStores(mainChessboard, clickhouseTable)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return stores{}, nil, err
-	}
-	return mainStores, func() {
-		cleanup2()
-		cleanup()
-	}, nil
+	return useCases
 }
 
-// injectSystem serves the operator's commands, which expose no telemetry.
-func injectSystem(mainSettings *settings, mainConsole console, mainParts parts) (*system, func(), error) {
-	mainChessboard, cleanup, err := provideChessboard(mainSettings)
-	if err != nil {
-		return nil, nil, err
-	}
-	clickhouseTable, cleanup2, err := provideDevelopers(mainSettings)
-	if err != nil {
-		cleanup()
-		return nil, nil, err
-	}
-	mainStores, err := provideStores(mainChessboard, clickhouseTable)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	logger, err := provideLogger(mainSettings, mainConsole)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	broker, cleanup3, err := provideBroker(mainSettings, logger)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	observer := provideNoObserver()
-	mainSystem, err := provideSystem(mainSettings, mainParts, mainStores, broker, logger, observer)
-	if err != nil {
-		cleanup3()
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	return mainSystem, func() {
-		cleanup3()
-		cleanup2()
-		cleanup()
-	}, nil
-}
-
-// injectSampler serves topics, which needs no store.
-func injectSampler(mainSettings *settings, mainConsole console, mainParts parts) (*system, func(), error) {
-	mainChessboard, cleanup, err := provideChessboard(mainSettings)
-	if err != nil {
-		return nil, nil, err
-	}
-	clickhouseTable, cleanup2, err := provideDevelopers(mainSettings)
-	if err != nil {
-		cleanup()
-		return nil, nil, err
-	}
-	mainStores := provideStoresToSample(mainChessboard, clickhouseTable)
-	logger, err := provideLogger(mainSettings, mainConsole)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	broker, cleanup3, err := provideBroker(mainSettings, logger)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	observer := provideNoObserver()
-	mainSystem, err := provideSystem(mainSettings, mainParts, mainStores, broker, logger, observer)
-	if err != nil {
-		cleanup3()
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	return mainSystem, func() {
-		cleanup3()
-		cleanup2()
-		cleanup()
-	}, nil
-}
-
-// injectService serves run.
-func injectService(contextContext context.Context, mainSettings *settings, mainConsole console, mainParts parts) (*service, func(), error) {
-	mainChessboard, cleanup, err := provideChessboard(mainSettings)
-	if err != nil {
-		return nil, nil, err
-	}
-	clickhouseTable, cleanup2, err := provideDevelopers(mainSettings)
-	if err != nil {
-		cleanup()
-		return nil, nil, err
-	}
-	mainStores, err := provideStores(mainChessboard, clickhouseTable)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	logger, err := provideLogger(mainSettings, mainConsole)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	broker, cleanup3, err := provideBroker(mainSettings, logger)
-	if err != nil {
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	registry := provideRegistry()
-	tracerProvider, cleanup4, err := provideTracing(contextContext, logger)
-	if err != nil {
-		cleanup3()
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	observer, err := provideObserver(registry, tracerProvider)
-	if err != nil {
-		cleanup4()
-		cleanup3()
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	mainSystem, err := provideSystem(mainSettings, mainParts, mainStores, broker, logger, observer)
-	if err != nil {
-		cleanup4()
-		cleanup3()
-		cleanup2()
-		cleanup()
-		return nil, nil, err
-	}
-	mainService := &service{
-		system:   mainSystem,
-		registry: registry,
-		log:      logger,
-	}
-	return mainService, func() {
-		cleanup4()
-		cleanup3()
-		cleanup2()
-		cleanup()
-	}, nil
+// injectDevelopers builds the developer stream.
+func injectDevelopers(deps clickhousecli.Deps[dimension.Developer]) *app.Stream[dimension.Developer] {
+	string2 := deps.Name
+	broker := deps.Broker
+	table := deps.Table
+	dimensionDecoder := deps.Decode
+	dimensionConfig := deps.Stream
+	stream := newDeveloperIngest(string2, broker, table, dimensionDecoder, dimensionConfig)
+	return stream
 }
 
 // wire.go:
 
-var (
-	storeSet  = wire.NewSet(provideChessboard, provideDevelopers)
-	systemSet = wire.NewSet(storeSet, provideLogger, provideBroker, provideSystem)
-)
+// newDeveloperIngest fixes the row type, since wire takes no generic provider.
+func newDeveloperIngest(
+	name string, broker ports.Broker, store ports.DimensionStore[dimension.Developer],
+	decode ports.DimensionDecoder[dimension.Developer], cfg app.DimensionConfig,
+) *app.Stream[dimension.Developer] {
+	return app.NewDimensionIngest(name, broker, store, decode, cfg)
+}

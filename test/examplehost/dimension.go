@@ -1,4 +1,4 @@
-package examplehost
+package main
 
 import (
 	"cmp"
@@ -36,10 +36,8 @@ func decodeProjectRow(m event.Message) (projectRow, event.Metadata, error) {
 	return row, meta, cmp.Or(o.Err(), err)
 }
 
-func newDimProject(db *clickhouse.DB) (*clickhouse.Table[projectRow], error) {
-	return clickhouse.NewTable[projectRow](db, clickhouse.TableSpec{
-		Name: "dim_project", KeyColumn: "ProjectId",
-		DDL: `(ProjectId UUID, Title String, City String, SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC'))
-			ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY ProjectId`,
-	})
+var dimProjectSpec = clickhouse.TableSpec{
+	Name: "dim_project", KeyColumn: "ProjectId",
+	DDL: `(ProjectId UUID, Title String, City String, SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC'))
+		ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY ProjectId`,
 }

@@ -1,12 +1,14 @@
-package examplehost
+package main
 
 import (
 	"context"
 	_ "embed"
+	"net/http"
 
 	"github.com/uptrace/bun"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
@@ -23,6 +25,7 @@ type Config struct {
 	Handbook  app.HandbookConfig
 	Relay     app.RelayConfig
 	Dimension app.DimensionConfig
+	Probes    cli.ProbesConfig
 }
 
 // Host is the service. It borrows its broker and databases.
@@ -33,6 +36,7 @@ type Host struct {
 	sync       *app.Stream[handbook.Record]
 	relay      *app.Relay
 	ingest     *app.Stream[projectRow]
+	probes     *cli.Probes
 }
 
 // New puts a Host together, without I/O.
@@ -41,12 +45,13 @@ func New(broker ports.Broker, db *bun.DB, stats *clickhouse.DB, cfg Config) (*Ho
 	sync := app.NewHandbookSync(broker, store, jsoncodec.DecodeHandbook, cfg.Handbook)
 	relay := app.NewRelay(broker, store, cfg.Relay)
 
-	dimProject, err := newDimProject(stats)
+	dimProject, err := clickhouse.NewTable[projectRow](stats, dimProjectSpec)
 	if err != nil {
 		return nil, err
 	}
 	ingest := app.NewDimensionIngest("project", broker, dimProject, decodeProjectRow, cfg.Dimension)
-	return &Host{db: db, store: store, dimProject: dimProject, sync: sync, relay: relay, ingest: ingest}, nil
+	probes := cli.NewProbes(cfg.Probes, cli.StreamOf(sync), cli.StreamOf(ingest))
+	return &Host{db: db, store: store, dimProject: dimProject, sync: sync, relay: relay, ingest: ingest, probes: probes}, nil
 }
 
 // Migrate creates the host's tables and pinsync's.
@@ -66,7 +71,13 @@ func (h *Host) Run(ctx context.Context) error {
 	group.Go(func() error { return h.sync.Run(ctx) })
 	group.Go(func() error { return h.relay.Run(ctx) })
 	group.Go(func() error { return h.ingest.Run(ctx) })
+	group.Go(func() error { return h.probes.Run(ctx) })
 	return group.Wait()
+}
+
+// Mount adds the probes and metrics to the host's own routes.
+func (h *Host) Mount(mux *http.ServeMux) {
+	mux.Handle("/ops/", http.StripPrefix("/ops", h.probes))
 }
 
 // WaitReady returns once Save will not refuse a city that merely has not arrived.

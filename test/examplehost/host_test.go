@@ -1,10 +1,12 @@
-package examplehost
+package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -121,6 +123,17 @@ func TestCityRenameTravelsThroughPostgresToClickHouse(t *testing.T) {
 	if diff := cmp.Diff([]Project{lakeside, riverside}, stored); diff != "" {
 		t.Errorf("projects (-want +got):\n%s", diff)
 	}
+}
+
+func TestProbesAnswerOnTheHostsOwnRoutes(t *testing.T) {
+	t.Parallel()
+	mux := http.NewServeMux()
+	run(t).Mount(mux)
+	stacktest.Eventually(t, "the host to be ready", func() bool {
+		response := httptest.NewRecorder()
+		mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/ops/readyz", nil))
+		return response.Code == http.StatusOK
+	})
 }
 
 func TestSaveTakesOnlyAKnownPlaceAndTheCurrentRevision(t *testing.T) {

@@ -1,7 +1,8 @@
-package examplehost
+package main
 
 import (
 	"context"
+	"os"
 	"testing"
 
 	"github.com/uptrace/bun"
@@ -11,7 +12,12 @@ import (
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-func TestMain(m *testing.M) { stacktest.Main(m, func() error { return goleak.Find() }) }
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	stacktest.Main(m, func() error { return goleak.Find() })
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -1,4 +1,4 @@
-package examplehost
+package main
 
 import (
 	"encoding/json"

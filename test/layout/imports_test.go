@@ -9,6 +9,7 @@ import (
 const (
 	domain = module + "/domain"
 	ports  = module + "/ports"
+	cli    = module + "/adapters/cli"
 
 	uuid             = "github.com/google/uuid"
 	wire             = "github.com/google/wire"
@@ -19,11 +20,23 @@ const (
 	clickhouseClient = "github.com/uptrace/go-clickhouse"
 	prometheus       = "github.com/prometheus"
 	otel             = "go.opentelemetry.io"
+	otlpClient       = otel + "/otel/exporters"
+	kong             = "github.com/alecthomas/kong"
 	jsonV2           = "github.com/go-json-experiment/json"
 )
 
 // helpers talk to no server, so app and any adapter may use them.
 var helpers = []string{uuid, jsonV2, "github.com/cenkalti/backoff", "golang.org/x/sync", "golang.org/x/text"}
+
+// commandLine is what adapters/cli and the packages beneath it may import: the use
+// cases that they drive, the given adapters, and more.
+func commandLine(adapters []string, more ...string) []string {
+	allowed := slices.Concat([]string{domain, ports, module + "/app", cli}, helpers, more)
+	for _, adapter := range adapters {
+		allowed = append(allowed, module+"/adapters/"+adapter)
+	}
+	return allowed
+}
 
 // mayImport lists what each package of the library may import besides the standard
 // library, with the packages beneath it. Packages in cmd and test may import anything.
@@ -41,6 +54,13 @@ var mayImport = map[string][]string{
 	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
+	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
+	"adapters/cli/internal/part":          commandLine(nil, otel+"/otel/trace"),
+	"adapters/cli/internal/setting":       nil,
+	"adapters/cli/clickhousecli":          commandLine([]string{"clickhouse", "jsoncodec"}),
+	"adapters/cli/kafkacli":               commandLine([]string{"kafka"}, kafkaClient),
+	"adapters/cli/otlpcli":                commandLine(nil, otel),
+	"adapters/cli/postgrescli":            commandLine([]string{"postgres", "jsoncodec"}, bun),
 }
 
 var library = []string{"./domain/...", "./ports/...", "./app/...", "./adapters/..."}
@@ -72,14 +92,21 @@ func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 		rule             string
 		packages, banned []string
 	}{
-		{"the library needs neither wire nor tint", library, []string{wire, tint}},
+		{"the library does not need wire", library, []string{wire}},
+		{"the commands link no client", []string{"./adapters/cli"}, []string{kafkaClient, bun, pgx, clickhouseClient, otlpClient}},
+		{
+			"commands without a dimension link nothing of ClickHouse",
+			[]string{"./adapters/cli/kafkacli", "./adapters/cli/postgrescli", "./adapters/cli/otlpcli"},
+			[]string{clickhouseClient, module + "/adapters/clickhouse"},
+		},
+		{"commands without a replica link nothing of PostgreSQL", []string{"./adapters/cli/kafkacli", "./adapters/cli/clickhousecli"}, []string{bun, pgx}},
 		{"the fault run's oracle shares no code with pinsync", []string{"./test/fault/oracle"}, []string{module}},
 		{"app links no client", []string{"./app"}, []string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, "net/http"}},
 		{"the binary links nothing made for tests", []string{"./cmd/pinsync"}, forTests},
 		{
 			"a host of the replica links no ClickHouse client",
 			[]string{"./app", "./adapters/postgres", "./adapters/kafka", "./adapters/jsoncodec"},
-			slices.Concat(forTests, []string{clickhouseClient, prometheus}),
+			slices.Concat(forTests, []string{clickhouseClient, prometheus, tint}),
 		},
 	} {
 		t.Run(test.rule, func(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-// Binary is the path of a built pinsync.
+// Binary is the path of a built pinsync, or of another host of its commands.
 type Binary string
 
 // Build compiles cmd/pinsync into dir, with the race detector if the caller has it.

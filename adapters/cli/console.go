@@ -1,6 +1,7 @@
-package main
+package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -15,12 +16,26 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // console takes results on out, and logs and progress on err.
 type console struct {
 	in       io.Reader
 	out, err io.Writer
+	// hints puts the program's name into the library's errors that suggest a command.
+	hints *strings.Replacer
+}
+
+func newConsole(p Program) console {
+	var pairs []string
+	for _, hint := range []error{ports.ErrNotMigrated, ports.ErrNoTopic} {
+		pairs = append(pairs, hint.Error(), strings.ReplaceAll(hint.Error(), "pinsync", p.Name))
+	}
+	return console{
+		in: cmp.Or[io.Reader](p.Stdin, os.Stdin), out: cmp.Or[io.Writer](p.Stdout, os.Stdout), err: cmp.Or[io.Writer](p.Stderr, os.Stderr),
+		hints: strings.NewReplacer(pairs...),
+	}
 }
 
 // format chooses between output for people and for scripts.
@@ -72,14 +87,6 @@ func printable(text string) string {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// orDash shows an absent value.
-func orDash[T any](value *T) string {
-	if value == nil {
-		return "-"
-	}
-	return fmt.Sprint(*value)
-}
 
 // age is the time since t, in whole milliseconds, or 0 if t is zero.
 func age(t time.Time) time.Duration {

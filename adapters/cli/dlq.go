@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -38,8 +38,8 @@ type dlqListCmd struct {
 	JSON    bool        `name:"json" help:"Print an event file, which replay --file takes once it is corrected."`
 }
 
-func (c *dlqListCmd) Run(ctx context.Context, s *settings, con console) error {
-	return c.Stream.with(s, con, func(st stream) error {
+func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
+	return c.Stream.with(sys, func(st stream) error {
 		if c.JSON {
 			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
 				m := l.Message(l.Source.Topic)
@@ -72,11 +72,11 @@ type dlqDiscardCmd struct {
 	Format  format      `embed:""`
 }
 
-func (c *dlqDiscardCmd) Run(ctx context.Context, s *settings, con console) error {
+func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error {
 	if !c.All && reflect.ValueOf(c.Letters).IsZero() {
 		return errors.New("choose the letters with a filter such as --id, or give --all")
 	}
-	return c.Stream.with(s, con, func(st stream) error {
+	return c.Stream.with(sys, func(st stream) error {
 		discarded, err := st.Discard(ctx, c.Letters.filter())
 		if err != nil {
 			return err

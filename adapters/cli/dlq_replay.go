@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -29,12 +29,12 @@ type replayJSON struct {
 	Reasons    []string `json:"reasons"`
 }
 
-func (c *dlqReplayCmd) Run(ctx context.Context, s *settings, con console) error {
+func (c *dlqReplayCmd) Run(ctx context.Context, sys *system, con console) error {
 	corrected, err := c.readFile(con)
 	if err != nil {
 		return err
 	}
-	return c.Stream.with(s, con, func(st stream) error {
+	return c.Stream.with(sys, func(st stream) error {
 		r, err := withProgress(con, "replaying", func(progress app.Progress) (app.ReplayReport, error) {
 			opts := app.ReplayOptions{Filter: c.Letters.filter(), DryRun: c.DryRun, Progress: progress}
 			if c.File != "" {

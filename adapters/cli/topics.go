@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 type topicsCmd struct {
-	Create     bool   `help:"Create the topics that pinsync writes: dead letters and project events."`
+	Create     bool   `help:"Create the topics that ${program} writes: dead letters and project events."`
 	Partitions int32  `help:"Partitions of a created topic; the broker's default if 0." default:"0"`
 	Replicas   int16  `help:"Replicas of a created topic; the broker's default if 0." default:"0"`
 	Sample     uint16 `help:"Latest events to decode in each partition." default:"100"`
@@ -39,16 +40,27 @@ const (
 	topicOK      = "ok"
 )
 
-func (c *topicsCmd) Run(ctx context.Context, s *settings, con console) error {
-	sys, cleanup, err := injectSampler(s, con, nil)
-	if err != nil {
+func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
+	if err := sys.openStores(); err != nil {
 		return err
 	}
-	defer cleanup()
+	if err := sys.openBroker(); err != nil {
+		return err
+	}
+	samplers, written := c.choose(sys)
 
+	// Topics are created first, since a dimension may read one of them.
+	var writes []topicReport
+	for _, spec := range written {
+		report, err := c.checkWritten(ctx, sys.broker, spec)
+		if err != nil {
+			return err
+		}
+		writes = append(writes, report)
+	}
 	var reports []topicReport
-	for _, st := range sys.streams {
-		samples, err := st.Sample(ctx, int(c.Sample))
+	for _, sampler := range samplers {
+		samples, err := sampler.Sample(ctx, int(c.Sample))
 		if err != nil {
 			return err
 		}
@@ -59,15 +71,9 @@ func (c *topicsCmd) Run(ctx context.Context, s *settings, con console) error {
 			})
 		}
 	}
-	for _, spec := range c.written(sys) {
-		report, err := c.checkWritten(ctx, sys.broker, spec)
-		if err != nil {
-			return err
-		}
-		reports = append(reports, report)
-	}
+	reports = append(reports, writes...)
 
-	if err := c.Format.print(con, reports, func(t *table) { topicsTable(t, reports) }); err != nil {
+	if err := c.Format.print(con, reports, func(t *table) { topicsTable(t, sys.plan.Name, reports) }); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(reports, func(r topicReport) bool { return r.State == topicMissing || r.Defects > 0 }) {
@@ -76,30 +82,36 @@ func (c *topicsCmd) Run(ctx context.Context, s *settings, con console) error {
 	return nil
 }
 
-func (c *topicsCmd) written(sys *system) []kafka.TopicSpec {
-	var specs []kafka.TopicSpec
-	for _, st := range sys.streams {
+// choose returns what is read and written for the open stores or, if there are none, for all.
+func (c *topicsCmd) choose(sys *system) (samplers []*app.Sampler, written []part.TopicSpec) {
+	wanted := func(store *part.Store) bool { return len(sys.stores) == 0 || sys.isOpen(store) }
+	for _, st := range sys.plan.Streams {
+		if !wanted(st.Store) {
+			continue
+		}
+		sampler := st.Sampler(sys.env(nil, nil))
+		samplers = append(samplers, sampler)
 		// A dead letter must wait for a person, however long that takes.
 		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1"}
-		specs = append(specs, kafka.TopicSpec{Name: st.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep})
+		written = append(written, part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep})
 	}
-	if sys.relay != nil {
-		specs = append(specs, kafka.TopicSpec{Name: sys.relay.Topic(), Partitions: c.Partitions, Replicas: c.Replicas})
+	if outbox := sys.plan.Outbox; outbox != nil && wanted(outbox.Store) {
+		written = append(written, part.TopicSpec{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas})
 	}
-	return specs
+	return samplers, written
 }
 
-func (c *topicsCmd) checkWritten(ctx context.Context, broker *kafka.Broker, spec kafka.TopicSpec) (topicReport, error) {
+func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, spec part.TopicSpec) (topicReport, error) {
 	report := topicReport{Topic: spec.Name, Use: "write", State: topicOK}
-	bounds, err := broker.Bounds(ctx, spec.Name)
+	bounds, err := broker.Client.Bounds(ctx, spec.Name)
 	if errors.Is(err, ports.ErrNoTopic) {
 		if !c.Create {
 			report.State = topicMissing
 			return report, nil
 		}
-		if _, err = broker.CreateTopic(ctx, spec); err == nil {
+		if err = broker.CreateTopic(ctx, spec); err == nil {
 			report.State = topicCreated
-			bounds, err = broker.Bounds(ctx, spec.Name)
+			bounds, err = broker.Client.Bounds(ctx, spec.Name)
 		}
 	}
 	report.Partitions = len(bounds)
@@ -113,15 +125,19 @@ func stateOf(partitions int) string {
 	return topicOK
 }
 
-func topicsTable(t *table, reports []topicReport) {
+func isWritten(reports []topicReport, topic string) bool {
+	return slices.ContainsFunc(reports, func(r topicReport) bool { return r.Topic == topic && r.Use == "write" })
+}
+
+func topicsTable(t *table, program string, reports []topicReport) {
 	t.row("TOPIC", "USE", "STATE", "PARTITIONS", "SAMPLED", "DEFECTS")
 	var notes []string
 	for _, r := range reports {
 		t.row(r.Topic, r.Use, r.State, r.Partitions, r.Sampled, r.Defects)
 		switch {
 		case r.State == topicMissing && r.Use == "write":
-			notes = append(notes, r.Topic+": create it with `pinsync topics --create`")
-		case r.State == topicMissing:
+			notes = append(notes, r.Topic+": create it with `"+program+" topics --create`")
+		case r.State == topicMissing && !isWritten(reports, r.Topic):
 			notes = append(notes, r.Topic+": its producer must create it")
 		case r.Defects > 0:
 			notes = append(notes, r.FirstDefect)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -36,15 +36,17 @@ type outboxStatus struct {
 	Reason     string  `json:"reason,omitempty"`
 }
 
-func (c *statusCmd) Run(ctx context.Context, s *settings, con console) error {
-	sys, cleanup, err := injectSystem(s, con, nil)
+func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
+	if err := sys.open(); err != nil {
+		return err
+	}
+	built, err := sys.build(nil, nil)
 	if err != nil {
 		return err
 	}
-	defer cleanup()
 
 	var report statusReport
-	for _, st := range sys.streams {
+	for _, st := range built.streams {
 		status, err := st.Status(ctx)
 		if err != nil {
 			return fmt.Errorf("%s: %w", st.Name(), err)
@@ -55,12 +57,12 @@ func (c *statusCmd) Run(ctx context.Context, s *settings, con console) error {
 		}
 		report.Streams = append(report.Streams, entry)
 	}
-	if sys.relay != nil {
-		backlog, err := sys.relay.Status(ctx)
+	if built.relay != nil {
+		backlog, err := built.relay.Status(ctx)
 		if err != nil {
 			return fmt.Errorf("outbox: %w", err)
 		}
-		report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, backlog.Reason}
+		report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, con.hints.Replace(backlog.Reason)}
 	}
 	return c.Format.print(con, report, report.table)
 }

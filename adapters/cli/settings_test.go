@@ -1,4 +1,4 @@
-package main
+package cli_test
 
 import (
 	"os"
@@ -7,7 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/kong"
+	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/clickhousecli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/kafkacli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/otlpcli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/postgrescli"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 )
 
 // Nothing here gets as far as connecting.
@@ -16,8 +21,16 @@ const (
 	dsn     = "PINSYNC_POSTGRES_DSN=postgres://user:hunter2@127.0.0.1:1/pin"
 )
 
-// executeWith runs a command with only the given NAME=value settings.
-func executeWith(t *testing.T, settings, args []string) (code int, stdout, stderr string) {
+// pinsync has every built-in part, as cmd/pinsync does.
+func pinsync() cli.Program {
+	return cli.Program{Name: "pinsync", Parts: []cli.Part{
+		kafkacli.Broker(), postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject}),
+		clickhousecli.Developers(clickhousecli.DevelopersConfig{}), otlpcli.Tracing(),
+	}}
+}
+
+// execute runs a command with only the given NAME=value settings.
+func execute(t *testing.T, program cli.Program, settings, args []string) (code int, stdout, stderr string) {
 	t.Helper()
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PINSYNC_") || strings.HasPrefix(name, "OTEL_") {
@@ -30,7 +43,8 @@ func executeWith(t *testing.T, settings, args []string) (code int, stdout, stder
 		t.Setenv(name, value)
 	}
 	var out, err strings.Builder
-	code = execute(t.Context(), args, console{in: strings.NewReader(""), out: &out, err: &err})
+	program.Stdin, program.Stdout, program.Stderr = strings.NewReader(""), &out, &err
+	code = program.Run(t.Context(), args...)
 	return code, out.String(), err.String()
 }
 
@@ -51,6 +65,7 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 		{"run", []string{dsn, brokers, "PINSYNC_LOG_LEVEL=loud"}, "debug, info, warn, error"},
 		{"run", []string{dsn, brokers, "PINSYNC_OUTBOX_TOPIC=two words"}, "not a topic name"},
 		{"run", []string{dsn, brokers, "PINSYNC_HANDBOOK_DLQ_TOPIC=pin.handbook.cities.v1"}, "--handbook-cities-topic already"},
+		{"run", []string{dsn, brokers, "PINSYNC_OUTBOX_TOPIC=pin.chessboard.developer-upserted.v1"}, "--developer-topic already"},
 		{"run", []string{dsn, brokers, "PINSYNC_KAFKA_SASL_PASSWORD=hunter2"}, "PINSYNC_KAFKA_SASL_USER"},
 		{"run", []string{dsn, brokers, "PINSYNC_KAFKA_TLS_KEY_FILE=key.pem"}, "goes together"},
 		{"run", []string{dsn, brokers, "OTEL_TRACES_EXPORTER=zipkin"}, "OTEL_TRACES_EXPORTER"},
@@ -62,8 +77,8 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 		{"verify", []string{dsn, brokers}, "<stream>"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			code, stdout, stderr := executeWith(t, c.settings, strings.Fields(c.command))
-			if code != exitFailed || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, c.want) || strings.Contains(stderr, "hunter2") {
+			code, stdout, stderr := execute(t, pinsync(), c.settings, strings.Fields(c.command))
+			if code != 2 || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, c.want) || strings.Contains(stderr, "hunter2") {
 				t.Errorf("exit %d, standard output %q, standard error %q", code, stdout, stderr)
 			}
 		})
@@ -72,14 +87,14 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 
 func TestVariableThatIsSetButEmptyMeansItsDefault(t *testing.T) {
 	settings := []string{dsn, "PINSYNC_POSTGRES_SCHEMA=", "PINSYNC_RETRY_MIN=", "PINSYNC_KAFKA_TLS=", "PINSYNC_OUTBOX_TOPIC=", "PINSYNC_LOG_LEVEL="}
-	code, stdout, stderr := executeWith(t, settings, []string{"migrate", "--print"})
+	code, stdout, stderr := execute(t, pinsync(), settings, []string{"migrate", "--print"})
 	if code != 0 || !strings.Contains(stdout, `"chessboard".handbook_cities`) {
 		t.Errorf("exit %d: %s%s", code, stderr, stdout)
 	}
 }
 
 func TestFlagWinsOverItsVariable(t *testing.T) {
-	_, stdout, _ := executeWith(t, []string{dsn, "PINSYNC_POSTGRES_SCHEMA=variable"}, []string{"migrate", "--print", "--postgres-schema=flag"})
+	_, stdout, _ := execute(t, pinsync(), []string{dsn, "PINSYNC_POSTGRES_SCHEMA=variable"}, []string{"migrate", "--print", "--postgres-schema=flag"})
 	if !strings.Contains(stdout, `"flag".projects`) {
 		t.Errorf("the SQL is not for schema flag:\n%s", stdout)
 	}
@@ -90,13 +105,15 @@ func TestEverySettingIsAFlagAVariableAndDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	_, help, _ := execute(t, pinsync(), nil, []string{"--help"})
 	var variables []string
-	for _, flag := range kong.Must(new(cli)).Model.Flags {
-		if want := variableOf(flag.Name); flag.Name != "help" && flag.Name != "version" {
-			if variables = append(variables, want); !slices.Equal(flag.Envs, []string{want}) {
-				t.Errorf("--%s has the variables %q, want %s", flag.Name, flag.Envs, want)
-			}
+	for _, flag := range regexp.MustCompile(`(?m)^ {2,6}--([a-z-]+)`).FindAllStringSubmatch(help, -1) {
+		if flag[1] != "version" {
+			variables = append(variables, "PINSYNC_"+strings.ToUpper(strings.ReplaceAll(flag[1], "-", "_")))
 		}
+	}
+	if inHelp := regexp.MustCompile(`PINSYNC_[A-Z_]+`).FindAllString(help, -1); !slices.Equal(inHelp, variables) {
+		t.Errorf("the flags have the variables\n%q, want\n%q", inHelp, variables)
 	}
 	documented := regexp.MustCompile(`PINSYNC_[A-Z_]+`).FindAllString(string(page), -1)
 	slices.Sort(documented)

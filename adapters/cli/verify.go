@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -14,8 +14,8 @@ type verifyCmd struct {
 
 func (c *verifyCmd) Help() string { return "It changes nothing and is safe while run runs." }
 
-func (c *verifyCmd) Run(ctx context.Context, s *settings, con console) error {
-	return c.Stream.with(s, con, func(st stream) error {
+func (c *verifyCmd) Run(ctx context.Context, sys *system, con console) error {
+	return c.Stream.with(sys, func(st stream) error {
 		report, err := withProgress(con, "verifying", func(p app.Progress) (app.Report, error) { return st.Verify(ctx, p) })
 		if err != nil {
 			return err
@@ -26,7 +26,7 @@ func (c *verifyCmd) Run(ctx context.Context, s *settings, con console) error {
 			if result.Drift == 0 {
 				t.row("No drift.")
 			} else {
-				t.line("Drift: %d. Run `pinsync rebuild %s` to repair it.", result.Drift, st.Name())
+				t.line("Drift: %d. Run `%s rebuild %s` to repair it.", result.Drift, sys.plan.Name, st.Name())
 			}
 		})
 		if err == nil && result.Drift > 0 {

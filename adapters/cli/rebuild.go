@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -22,8 +22,8 @@ type rebuildJSON struct {
 	Unrepaired        findingJSON `json:"unrepaired"`
 }
 
-func (c *rebuildCmd) Run(ctx context.Context, s *settings, con console) error {
-	return c.Stream.with(s, con, func(st stream) error {
+func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
+	return c.Stream.with(sys, func(st stream) error {
 		r, err := withProgress(con, "rebuilding", func(p app.Progress) (app.Report, error) { return st.Rebuild(ctx, p) })
 		if err != nil {
 			return err

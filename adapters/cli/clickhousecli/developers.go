@@ -1,0 +1,51 @@
+package clickhousecli
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// DevelopersConfig describes the built-in dimension. The zero value works.
+type DevelopersConfig struct {
+	// Decode reads its events; default jsoncodec.DecodeDeveloper.
+	Decode ports.DimensionDecoder[dimension.Developer]
+	// Build is as in [Config].
+	Build func(Deps[dimension.Developer]) *app.Stream[dimension.Developer]
+}
+
+// Developers returns the part with dim_developer and the stream named developer.
+func Developers(cfg DevelopersConfig) cli.Part {
+	if cfg.Decode == nil {
+		cfg.Decode = jsoncodec.DecodeDeveloper
+	}
+	return definition[dimension.Developer]{
+		Config: Config[dimension.Developer]{
+			Name: ports.StreamDeveloper, Table: clickhouse.TableSpec{Name: "dim_developer"}, Decode: cfg.Decode, Build: cfg.Build,
+		},
+		newTable: func(db *clickhouse.DB) (*clickhouse.Table[dimension.Developer], error) {
+			return clickhouse.NewDevelopers(db), nil
+		},
+		header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry,
+	}.part()
+}
+
+type labelJSON struct {
+	ID         uuid.UUID  `json:"Id"`
+	Name       string     `json:"Name"`
+	LegalName  *string    `json:"LegalName"`
+	Status     string     `json:"Status"`
+	LogoFileID *uuid.UUID `json:"LogoFileId"`
+}
+
+func labelEntry(d dimension.Developer) (part.Entry, error) {
+	l := d.Label()
+	return part.NewEntry(labelJSON{d.ID, l.Name, l.LegalName, string(l.Status), l.LogoFileID},
+		d.ID, l.Name, part.OrDash(l.LegalName), l.Status, part.OrDash(l.LogoFileID))
+}

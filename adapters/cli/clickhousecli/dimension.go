@@ -1,0 +1,108 @@
+// Package clickhousecli gives a [cli.Program] its dimensions. They share the one
+// database that the --clickhouse-* settings name.
+package clickhousecli
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Config describes a host's dimension, whose rows are of type R.
+type Config[R dimension.Row] struct {
+	// Name is the stream's, in commands, metrics and the default topics. The name
+	// layout_group gives --layout-group-topic and PINSYNC_LAYOUT_GROUP_TOPIC.
+	Name   string
+	Table  clickhouse.TableSpec
+	Decode ports.DimensionDecoder[R]
+
+	// Build is for a host that builds the stream itself, with wire or to wrap a
+	// dependency. It must do no I/O.
+	Build func(Deps[R]) *app.Stream[R]
+}
+
+// Deps is what a dimension's stream is built from, as the settings describe it.
+type Deps[R dimension.Row] struct {
+	Name   string
+	Broker ports.Broker
+	Table  *clickhouse.Table[R]
+	Decode ports.DimensionDecoder[R]
+	Stream app.DimensionConfig
+}
+
+// Dimension returns the part with a dimension's table, stream and settings.
+func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
+	columns := columnsOf[R]()
+	return definition[R]{
+		Config: cfg, sharesTopic: true, header: columns.header(), entry: columns.entry,
+		newTable: func(db *clickhouse.DB) (*clickhouse.Table[R], error) { return clickhouse.NewTable[R](db, cfg.Table) },
+	}.part()
+}
+
+// definition is a Config with what sets the built-in dimension apart from a host's.
+type definition[R dimension.Row] struct {
+	Config[R]
+	newTable    func(*clickhouse.DB) (*clickhouse.Table[R], error)
+	sharesTopic bool
+	header      []any
+	entry       func(R) (part.Entry, error)
+}
+
+var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+
+func (d definition[R]) part() cli.Part {
+	if d.Build == nil {
+		d.Build = func(deps Deps[R]) *app.Stream[R] {
+			return app.NewDimensionIngest(deps.Name, deps.Broker, deps.Table, deps.Decode, deps.Stream)
+		}
+	}
+	return part.New(func(plan *part.Plan) error {
+		switch {
+		case !dimensionName.MatchString(d.Name):
+			return fmt.Errorf("dimension %q: its name must be a letter followed by letters, digits, _ or -", d.Name)
+		case d.Decode == nil:
+			return fmt.Errorf("dimension %s has no decoder", d.Name)
+		}
+		d.declare(plan)
+		return nil
+	})
+}
+
+func (d definition[R]) declare(plan *part.Plan) {
+	var table *clickhouse.Table[R] // set when the server is opened
+	srv := serverOf(plan)
+	srv.onOpen = append(srv.onOpen, func(db *clickhouse.DB) (err error) {
+		table, err = d.newTable(db)
+		return err
+	})
+	srv.store.Migrations = append(srv.store.Migrations, part.Migration{
+		Subject: func() string { return d.Table.Name },
+		SQL:     func() string { return table.MigrationSQL() },
+		Run:     func(ctx context.Context) error { return table.Migrate(ctx) },
+	})
+
+	rows := part.Lookup[dimension.Key, R]{
+		Parse: uuid.Parse, ID: R.Key, Entry: d.entry,
+		Find: func(ctx context.Context, keys ...dimension.Key) ([]R, error) { return table.Latest(ctx, keys...) },
+	}.Kind(d.Name, srv.store, d.header...)
+
+	s := &streamSettings{name: d.Name}
+	plan.Streams = append(plan.Streams, &part.Stream{
+		Name: d.Name, Store: srv.store, Flags: s.flags(), Group: &s.Group, Topics: s.topics(d.sharesTopic), Rows: &rows,
+		Sampler: func(env part.Env) *app.Sampler {
+			return app.NewDimensionSampler(d.Name, env.Broker, d.Decode, s.config(env))
+		},
+		Build: func(env part.Env) part.Operations {
+			return d.Build(Deps[R]{Name: d.Name, Broker: env.Broker, Table: table, Decode: d.Decode, Stream: s.config(env)})
+		},
+	})
+}

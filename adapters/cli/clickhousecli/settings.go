@@ -1,0 +1,47 @@
+package clickhousecli
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/app"
+)
+
+type streamSettings struct {
+	name string
+
+	Group       string        `env:"GROUP"       default:"dev-stats-dim-${name}"              help:"Consumer group."`
+	Topic       string        `env:"TOPIC"       default:"pin.chessboard.${name}-upserted.v1" help:"Topic of ${name} events."`
+	DLQTopic    string        `env:"DLQ_TOPIC"   default:"pin.dev-stats.dim-${name}-dlq.v1"   help:"Topic of dead letters."`
+	BatchSize   int           `env:"BATCH_SIZE"  default:"1000" help:"Insert once this many records are read."`
+	FlushAfter  time.Duration `env:"FLUSH_AFTER" default:"5s"   help:"Or this long after the first."`
+	Concurrency int           `env:"CONCURRENCY" default:"2"    help:"Inserts at a time, each from other partitions."`
+}
+
+func (s *streamSettings) prefix() string {
+	return strings.ToLower(strings.ReplaceAll(s.name, "_", "-"))
+}
+
+func (s *streamSettings) flags() part.Flags {
+	title := strings.ToUpper(s.name[:1]) + s.name[1:] + " stream"
+	return part.Flags{Prefix: s.prefix(), Title: title, Values: s, Name: s.name, Check: func() error {
+		return cmp.Or(
+			setting.Positive(s.prefix()+"-batch-size", s.BatchSize), setting.Positive(s.prefix()+"-flush-after", s.FlushAfter),
+			setting.Positive(s.prefix()+"-concurrency", s.Concurrency),
+		)
+	}}
+}
+
+func (s *streamSettings) topics(shared bool) []part.Topic {
+	return []part.Topic{{Flag: s.prefix() + "-topic", Name: &s.Topic, Shared: shared}, {Flag: s.prefix() + "-dlq-topic", Name: &s.DLQTopic}}
+}
+
+func (s *streamSettings) config(env part.Env) app.DimensionConfig {
+	return app.DimensionConfig{
+		Group: s.Group, Topic: s.Topic, DeadLetterTopic: s.DLQTopic, BatchSize: s.BatchSize, Concurrency: s.Concurrency, FlushAfter: s.FlushAfter,
+		Retry: env.Retry, CheckEvery: env.CheckEvery, Logger: env.Logger, Observer: env.Observer(s.name),
+	}
+}

@@ -1,0 +1,8 @@
+// Package cli is the operator's command line, over whichever streams a host has:
+// migrate, topics, run, status, get, dlq, verify and rebuild. A host that runs its
+// streams itself can still serve the [Probes].
+//
+// A [Program] is made of parts. They come from the packages beneath this one, each
+// of which links the client of one server: kafkacli, postgrescli, clickhousecli
+// and otlpcli. This package links none.
+package cli

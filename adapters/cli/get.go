@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+)
+
+type getCmd struct {
+	Kind   string   `arg:"" enum:"${kinds}" help:"${kinds_help}."`
+	IDs    []string `arg:"" name:"id" help:"Numbers, or GUIDs for projects and dimensions."`
+	Format format   `embed:""`
+}
+
+func (c *getCmd) Help() string { return "It needs no broker. Exit 1 means that an id was not found." }
+
+func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
+	if err := sys.requireStores(); err != nil {
+		return err
+	}
+	kinds := sys.kinds()
+	kind := kinds[indexOfKind(kinds, c.Kind)]
+	if !sys.isOpen(kind.Store) {
+		return errNoDSN(kind.Store)
+	}
+	entries, err := kind.Read(ctx, c.IDs)
+	if err != nil {
+		return err
+	}
+
+	var results []jsontext.Value
+	rows := [][]any{kind.Header}
+	for _, e := range entries {
+		if e.JSON == nil {
+			fmt.Fprintf(con.err, "%s %s was not found\n", c.Kind, e.ID)
+			continue
+		}
+		results, rows = append(results, e.JSON), append(rows, e.Cells)
+	}
+	err = c.Format.print(con, results, func(t *table) {
+		for _, row := range rows {
+			t.row(row...)
+		}
+	})
+	if err == nil && len(results) < len(entries) {
+		return errFound
+	}
+	return err
+}
+
+// kinds returns what get can read. A dimension whose name is taken, as project is
+// by the built-in table, goes by dim_ and its name.
+func (sys *system) kinds() []part.Kind {
+	kinds := slices.Clone(sys.plan.Kinds)
+	for _, st := range sys.plan.Streams {
+		if st.Rows == nil {
+			continue
+		}
+		kind := *st.Rows
+		if indexOfKind(kinds, kind.Name) >= 0 {
+			kind.Name = "dim_" + kind.Name
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds
+}
+
+func indexOfKind(kinds []part.Kind, name string) int {
+	return slices.IndexFunc(kinds, func(k part.Kind) bool { return k.Name == name })
+}

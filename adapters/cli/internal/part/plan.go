@@ -1,0 +1,89 @@
+// Package part is the contract between the commands and the packages that open
+// servers for them. It is internal, so it can change with every new command.
+package part
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Part is a piece of a program. It holds no state, so one Part serves any number of runs.
+type Part struct{ declare func(*Plan) error }
+
+// New returns the Part that declare adds to a plan.
+func New(declare func(*Plan) error) Part { return Part{declare} }
+
+// Plan is what the parts offer to one run of a command. Its functions are called
+// after the flags are parsed.
+type Plan struct {
+	Name, Version string // of the program
+
+	Broker  *Broker
+	Stores  []*Store
+	Streams []*Stream
+	Outbox  *Outbox
+	Kinds   []Kind
+	Tracing func(context.Context, *slog.Logger) (provider trace.TracerProvider, shutdown func(), err error)
+
+	shared map[reflect.Type]any
+}
+
+// NewPlan collects what the parts declare.
+func NewPlan(name, version string, parts []Part) (*Plan, error) {
+	plan := &Plan{Name: name, Version: version, shared: map[reflect.Type]any{}}
+	for _, p := range parts {
+		if p.declare == nil {
+			continue
+		}
+		if err := p.declare(plan); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+// Shared returns the plan's one T, such as a server that several parts use. The
+// first caller creates it.
+func Shared[T any](plan *Plan, create func() T) T {
+	value, ok := plan.shared[reflect.TypeFor[T]()].(T)
+	if !ok {
+		value = create()
+		plan.shared[reflect.TypeFor[T]()] = value
+	}
+	return value
+}
+
+// Flags is a group of settings.
+type Flags struct {
+	Prefix string // of every flag, without the dash
+	Title  string // in the help
+	Values any    // a pointer to a struct with kong's tags
+	Name   string // what ${name} stands for in those tags
+	Check  func() error
+}
+
+// Broker is the message broker, before it is opened.
+type Broker struct {
+	Flags Flags
+	Open  func(*slog.Logger) (*OpenBroker, error)
+}
+
+// OpenBroker is a broker's client.
+type OpenBroker struct {
+	Client      ports.Broker
+	CreateTopic func(context.Context, TopicSpec) error
+	Close       func()
+}
+
+// TopicSpec describes a topic to create.
+type TopicSpec struct {
+	Name       string
+	Partitions int32
+	Replicas   int16
+	Configs    map[string]string
+}

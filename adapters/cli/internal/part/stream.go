@@ -1,0 +1,68 @@
+package part
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Stream is a stream before it is built.
+type Stream struct {
+	Name  string
+	Store *Store
+	Flags Flags
+	Group *string // within Flags.Values
+	// Topics are those that it reads and writes.
+	Topics []Topic
+	// Sampler needs no open store.
+	Sampler func(Env) *app.Sampler
+	Build   func(Env) Operations
+	// Rows is how get reads a dimension, and nil for the handbook.
+	Rows *Kind
+}
+
+// Outbox is the relay before it is built.
+type Outbox struct {
+	Store *Store
+	Flags Flags
+	Topic Topic
+	Build func(Env) *app.Relay
+}
+
+// Topic is a setting that names a topic.
+type Topic struct {
+	Flag string
+	Name *string
+	// Shared settings may name the same topic, as when a dimension reads what the
+	// outbox publishes.
+	Shared bool
+}
+
+// Env is what the use cases of one command have in common.
+type Env struct {
+	Broker     ports.Broker
+	Retry      app.Backoff
+	CheckEvery time.Duration
+	Logger     *slog.Logger
+	// Observer returns nil for a stream or relay that the command does not run, so
+	// that building one adds no metrics.
+	Observer func(name string) ports.Observer
+}
+
+// Operations is an *app.Stream of any row type.
+type Operations interface {
+	Name() string
+	Run(context.Context) error
+	WaitCaughtUp(context.Context) error
+	Status(context.Context) (app.Status, error)
+	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
+	Discard(context.Context, app.LetterFilter) (int, error)
+	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
+	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
+	Verify(context.Context, app.Progress) (app.Report, error)
+	Rebuild(context.Context, app.Progress) (app.Report, error)
+}

@@ -1,0 +1,47 @@
+// Package setting checks the values of flags and variables, and reads secrets.
+package setting
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Variable returns the environment variable of a flag.
+func Variable(flag string) string {
+	return "PINSYNC_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// Bad returns an error that names both the flag and its variable, since either may have set it.
+func Bad(flag, format string, args ...any) error {
+	return fmt.Errorf("%s (--%s): %w", Variable(flag), flag, fmt.Errorf(format, args...))
+}
+
+// OneOf lowers the value's case and checks that it is allowed.
+func OneOf(flag string, value *string, allowed ...string) error {
+	if *value = strings.ToLower(strings.TrimSpace(*value)); slices.Contains(allowed, *value) {
+		return nil
+	}
+	return Bad(flag, "%q is not one of %s", *value, strings.TrimPrefix(strings.Join(allowed, ", "), ", "))
+}
+
+// Positive checks that n is above 0.
+func Positive[N int | time.Duration](flag string, n N) error {
+	if n <= 0 {
+		return Bad(flag, "must be above 0, not %v", n)
+	}
+	return nil
+}
+
+// HostPort checks that addr is host:port.
+func HostPort(flag, addr string) error {
+	_, port, err := net.SplitHostPort(addr)
+	if _, portErr := strconv.ParseUint(port, 10, 16); errors.Join(err, portErr) != nil {
+		return Bad(flag, "%q is not host:port", addr)
+	}
+	return nil
+}

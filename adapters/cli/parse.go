@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Migrate migrateCmd `cmd:"" help:"Create or upgrade the databases, schemas and tables."`
+	Topics  topicsCmd  `cmd:"" help:"Check that the topics exist and that their events decode."`
+	Run     runCmd     `cmd:"" help:"Consume and relay until SIGTERM."`
+	Status  statusCmd  `cmd:"" help:"Show lag, rows, the outbox and dead letters."`
+	Get     getCmd     `cmd:"" help:"Read replica records, projects or the rows of a dimension."`
+	DLQ     dlqCmd     `cmd:"" help:"List, replay or discard dead letters." name:"dlq"`
+	Verify  verifyCmd  `cmd:"" help:"Compare a copy with its topics; exit 1 on drift."`
+	Rebuild rebuildCmd `cmd:"" help:"Repair what verify finds, or fill an empty copy."`
+}
+
+const usageNote = `Every setting is a flag and a PINSYNC_* variable. A command works on the stores whose DSN is set. Exit 0: fine; 1: the command found something wrong; 2: it could not do its job.`
+
+// errAnswered means that --help or --version has left nothing to do.
+var errAnswered = errors.New("answered")
+
+// parse fills in and checks the settings, and returns the command that args choose.
+func (sys *system) parse(description string, args []string) (*kong.Context, error) {
+	var answered bool
+	options := []kong.Option{
+		kong.Name(sys.plan.Name), kong.Description(strings.TrimSpace(description + "\n\n" + usageNote)), sys.helpVars(),
+		kong.Writers(sys.con.out, sys.con.err), kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
+		kong.Help(help), kong.Exit(func(int) { answered = true }),
+	}
+	for _, f := range sys.flags() {
+		prefix := strings.TrimPrefix(f.Prefix+"-", "-")
+		tags := fmt.Sprintf(`prefix:%q envprefix:%q group:%q set:"name=%s"`, prefix, setting.Variable(prefix), f.Title, f.Name)
+		options = append(options, kong.Embed(f.Values, tags))
+	}
+	parser, err := kong.New(new(commands), options...)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for _, flag := range parser.Model.Flags {
+		if seen[flag.Name] {
+			return nil, fmt.Errorf("two of the program's Parts have the setting --%s", flag.Name)
+		}
+		seen[flag.Name] = true
+		// Deployment templates leave variables empty to mean the default.
+		if value, set := os.LookupEnv(setting.Variable(flag.Name)); set && value == "" {
+			flag.Tag.Envs = nil
+		}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case answered:
+		return nil, errAnswered
+	case err != nil:
+		return nil, fmt.Errorf("%w (see %s --help)", err, sys.plan.Name)
+	}
+	return command, sys.checkSettings()
+}
+
+// helpVars returns what ${...} stands for in the commands' tags.
+func (sys *system) helpVars() kong.Vars {
+	var streams, kinds []string
+	for _, st := range sys.plan.Streams {
+		streams = append(streams, st.Name)
+	}
+	for _, kind := range sys.kinds() {
+		kinds = append(kinds, kind.Name)
+	}
+	parts := streams
+	if sys.plan.Outbox != nil {
+		parts = append(parts, ports.StreamOutbox)
+	}
+	return kong.Vars{
+		"program": sys.plan.Name, "version": sys.plan.Name + " " + sys.plan.Version,
+		"streams": strings.Join(streams, ","), "streams_help": listWithOr(streams),
+		"kinds": strings.Join(kinds, ","), "kinds_help": listWithOr(kinds),
+		"parts": strings.Join(parts, ","), "parts_help": strings.Join(parts, ", "),
+	}
+}
+
+// listWithOr returns "a, b or c".
+func listWithOr(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// help keeps the many settings out of a command's own page.
+func help(options kong.HelpOptions, ctx *kong.Context) error {
+	if ctx.Selected() == nil {
+		return kong.DefaultHelpPrinter(options, ctx)
+	}
+	for _, flag := range ctx.Model.Flags {
+		flag.Hidden = true
+	}
+	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(ctx.Stdout, "\nRun \"%s --help\" for the connection and stream settings.\n", ctx.Model.Name)
+	return err
+}

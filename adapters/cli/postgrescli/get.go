@@ -1,0 +1,89 @@
+package postgrescli
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
+)
+
+// kinds returns what get can read.
+func (r *replica) kinds(store *part.Store) []part.Kind {
+	kinds := []part.Kind{
+		r.records(store, handbook.Country, "VERSION", "SHORT NAME", "CURRENCY", "LANGUAGE"),
+		r.records(store, handbook.Region, "LAST EVENT", "COUNTRY"),
+		r.records(store, handbook.City, "VERSION", "COUNTRY", "REGION"),
+		r.records(store, handbook.Currency, "VERSION", "CODE", "SYMBOL"),
+	}
+	if r.cfg.EncodeProject != nil {
+		kinds = append(kinds, r.projects(store))
+	}
+	return kinds
+}
+
+func (r *replica) records(store *part.Store, kind handbook.Kind, columns ...any) part.Kind {
+	return part.Lookup[int64, handbook.Record]{
+		Parse: func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) },
+		Find: func(ctx context.Context, ids ...int64) ([]handbook.Record, error) {
+			return r.store.Records(ctx, kind, ids...)
+		},
+		ID:    func(record handbook.Record) int64 { return record.ID },
+		Entry: recordEntry,
+	}.Kind(kind.String(), store, append([]any{"ID", "NAME", "ARCHIVED"}, columns...)...)
+}
+
+type recordJSON struct {
+	ID                int64      `json:"Id"`
+	Name              string     `json:"Name"`
+	Archived          bool       `json:"IsArchived"`
+	ReplicaVersion    *int64     `json:"ReplicaVersion,omitzero"`
+	LastEventAt       *time.Time `json:"LastEventAt,omitzero"`
+	ShortName         *string    `json:"ShortName,omitzero"`
+	DefaultCurrencyID *int64     `json:"DefaultCurrencyId,omitzero"`
+	DefaultLanguageID *int64     `json:"DefaultLanguageId,omitzero"`
+	CountryID         *int64     `json:"CountryId,omitzero"`
+	RegionID          *int64     `json:"RegionId,omitzero"`
+	Code              *string    `json:"Code,omitzero"`
+	Symbol            *string    `json:"Symbol,omitzero"`
+}
+
+func recordEntry(r handbook.Record) (part.Entry, error) {
+	cells := []any{r.ID, r.Name, r.Archived}
+	record := recordJSON{
+		ID: r.ID, Name: r.Name, Archived: r.Archived, ReplicaVersion: &r.Version,
+		ShortName: r.ShortName, DefaultCurrencyID: r.DefaultCurrencyID, DefaultLanguageID: r.DefaultLanguageID,
+		CountryID: r.CountryID, RegionID: r.RegionID, Code: r.Code, Symbol: r.Symbol,
+	}
+	switch r.Kind {
+	case handbook.Country:
+		cells = append(cells, r.Version, part.OrDash(r.ShortName), part.OrDash(r.DefaultCurrencyID), part.OrDash(r.DefaultLanguageID))
+	case handbook.Region:
+		record.ReplicaVersion, record.LastEventAt = nil, new(r.LastEventAt())
+		cells = append(cells, r.LastEventAt().Format(time.RFC3339Nano), part.OrDash(r.CountryID))
+	case handbook.City:
+		cells = append(cells, r.Version, part.OrDash(r.CountryID), part.OrDash(r.RegionID))
+	case handbook.Currency:
+		cells = append(cells, r.Version, part.OrDash(r.Code), part.OrDash(r.Symbol))
+	}
+	return part.NewEntry(record, cells...)
+}
+
+func (r *replica) projects(store *part.Store) part.Kind {
+	return part.Lookup[project.ID, project.Project]{
+		Parse: uuid.Parse,
+		Find: func(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
+			return r.builtIn.Get(ctx, ids...)
+		},
+		ID: func(p project.Project) project.ID { return p.ID },
+		Entry: func(p project.Project) (part.Entry, error) {
+			snapshot, err := jsoncodec.EncodeProject(p)
+			return part.Entry{JSON: snapshot, Cells: []any{p.ID, p.Name, p.RegionName, p.CityName, p.Version, p.UpdatedBy}}, err
+		},
+	}.Kind("project", store, "ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY")
+}

@@ -1,0 +1,51 @@
+package postgrescli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+)
+
+func (r *replica) migrationSQL() string {
+	scripts := []string{r.store.MigrationSQL()}
+	if r.builtIn != nil {
+		scripts = append(scripts, r.builtIn.MigrationSQL())
+	}
+	if r.cfg.MigrationSQL != "" {
+		scripts = append(scripts, r.cfg.MigrationSQL)
+	}
+	return strings.Join(scripts, "\n")
+}
+
+func (r *replica) migrate(ctx context.Context) error {
+	if err := postgres.CreateDatabase(ctx, r.dsn); err != nil {
+		return err
+	}
+	if err := r.store.Migrate(ctx); err != nil {
+		return err
+	}
+	if r.builtIn != nil {
+		if err := r.builtIn.Migrate(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.cfg.Migrate != nil:
+		return r.cfg.Migrate(ctx, r.db)
+	case r.cfg.MigrationSQL != "":
+		return r.db.RunInTx(ctx, nil, r.runHostSQL)
+	}
+	return nil
+}
+
+// runHostSQL takes a lock first, since two hosts at once can both pass IF NOT EXISTS.
+func (r *replica) runHostSQL(ctx context.Context, tx bun.Tx) error {
+	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('pinsync host migration', 0))"); err != nil {
+		return err
+	}
+	_, err := tx.Tx.ExecContext(ctx, r.cfg.MigrationSQL) // past bun, to which ? is a placeholder
+	return err
+}

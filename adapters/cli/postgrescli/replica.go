@@ -1,0 +1,141 @@
+// Package postgrescli gives a [cli.Program] what lives in PostgreSQL: the handbook
+// replica, the projects and the outbox.
+package postgrescli
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Config describes a host's replica. The zero value is a replica with no projects.
+type Config struct {
+	// Decode reads the handbook's events; default jsoncodec.DecodeHandbook.
+	Decode ports.HandbookDecoder
+
+	// Projects is the host's own project table.
+	Projects postgres.ProjectFactory
+	// EncodeProject chooses the built-in project table instead, and writes its
+	// events. That table is migrated with the replica, and get can read it.
+	EncodeProject ports.ProjectEncoder
+
+	// MigrationSQL creates the host's own tables. Every migrate runs it, in one
+	// transaction after the replica's migrations, so it must be safe to repeat.
+	MigrationSQL string
+	// Migrate, if set, runs in place of MigrationSQL, which is then only printed.
+	Migrate func(context.Context, *bun.DB) error
+
+	// Build is for a host that builds the use cases itself: with wire, to wrap a
+	// dependency, or on postgres.NewSQLStore or NewPgxStore. It must do no I/O.
+	Build func(Deps) UseCases
+}
+
+// Deps is what the use cases are built from, as the settings describe it.
+type Deps struct {
+	Broker   ports.Broker
+	DB       *bun.DB
+	Store    postgres.Config
+	Projects postgres.ProjectFactory
+	Decode   ports.HandbookDecoder
+	Handbook app.HandbookConfig
+	Relay    app.RelayConfig
+}
+
+// UseCases should share one store, so that a rename wakes the relay at once.
+type UseCases struct {
+	Handbook *app.Stream[handbook.Record]
+	Relay    *app.Relay
+}
+
+func build(d Deps) UseCases {
+	store := postgres.NewStore(d.DB, d.Projects, d.Store)
+	return UseCases{app.NewHandbookSync(d.Broker, store, d.Decode, d.Handbook), app.NewRelay(d.Broker, store, d.Relay)}
+}
+
+// Replica returns the part with the handbook stream, the outbox, and the
+// --postgres-*, --handbook-* and --outbox-* settings.
+func Replica(cfg Config) cli.Part {
+	if cfg.Decode == nil {
+		cfg.Decode = jsoncodec.DecodeHandbook
+	}
+	if cfg.Build == nil {
+		cfg.Build = build
+	}
+	return part.New(func(plan *part.Plan) error {
+		if cfg.Projects != nil && cfg.EncodeProject != nil {
+			return errors.New("postgrescli: set Projects or EncodeProject, not both")
+		}
+		(&replica{cfg: cfg}).declare(plan)
+		return nil
+	})
+}
+
+// replica is the state of the part during one command.
+type replica struct {
+	cfg      Config
+	postgres postgresSettings
+	handbook handbookSettings
+	outbox   outboxSettings
+
+	// Set by open.
+	dsn     string
+	db      *bun.DB
+	store   *postgres.Store    // for migrate and get
+	builtIn *postgres.Projects // may be nil
+
+	built *UseCases
+}
+
+func (r *replica) declare(plan *part.Plan) {
+	store := &part.Store{
+		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open,
+		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate}},
+	}
+	plan.Stores = append(plan.Stores, store)
+	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
+	plan.Streams = append(plan.Streams, &part.Stream{
+		Name: ports.StreamHandbook, Store: store, Flags: r.handbook.flags(), Group: &r.handbook.Group, Topics: r.handbook.topics(),
+		Sampler: func(env part.Env) *app.Sampler {
+			return app.NewHandbookSampler(env.Broker, r.cfg.Decode, r.handbook.config(env))
+		},
+		Build: func(env part.Env) part.Operations { return r.useCases(env).Handbook },
+	})
+	plan.Outbox = &part.Outbox{
+		Store: store, Flags: r.outbox.flags(), Topic: part.Topic{Flag: "outbox-topic", Name: &r.outbox.Topic, Shared: true},
+		Build: func(env part.Env) *app.Relay { return r.useCases(env).Relay },
+	}
+}
+
+func (r *replica) open(dsn string) (io.Closer, error) {
+	db, err := postgres.Open(dsn)
+	if err != nil {
+		return nil, setting.Bad("postgres-dsn", "%w", err)
+	}
+	if r.cfg.EncodeProject != nil {
+		r.builtIn = postgres.NewProjects(db, r.cfg.EncodeProject, r.postgres.config())
+		r.cfg.Projects = r.builtIn.In
+	}
+	r.dsn, r.db, r.store = dsn, db, postgres.NewStore(db, r.cfg.Projects, r.postgres.config())
+	return db, nil
+}
+
+func (r *replica) useCases(env part.Env) *UseCases {
+	if r.built == nil {
+		r.built = new(r.cfg.Build(Deps{
+			Broker: env.Broker, DB: r.db, Store: r.postgres.config(), Projects: r.cfg.Projects, Decode: r.cfg.Decode,
+			Handbook: r.handbook.config(env), Relay: r.outbox.config(env),
+		}))
+	}
+	return r.built
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+)
+
+// Part is a piece of a [Program], with its settings: a broker, a replica, a
+// dimension. The zero Part adds nothing.
+type Part = part.Part
+
+// Program is a binary with the operator's commands. Whatever its name, every
+// setting is a flag and a PINSYNC_* variable.
+type Program struct {
+	// Name is the binary's, for help, hints and traces; default that of os.Args[0].
+	Name string
+	// Version defaults to that of the main module.
+	Version string
+	// Description opens the help.
+	Description string
+	// Parts must hold a broker and a stream. Results list the streams in this order.
+	Parts []Part
+
+	Stdin  io.Reader // default os.Stdin
+	Stdout io.Writer // takes results; default os.Stdout
+	Stderr io.Writer // takes logs, progress and errors; default os.Stderr
+}
+
+const (
+	exitFound  = 1
+	exitFailed = 2
+)
+
+// errFound means that a command did its job and has reported something wrong.
+var errFound = errors.New("found something wrong")
+
+// Main runs the command in os.Args, as [Program.Run] does. SIGINT or SIGTERM stops
+// it in good order, and a second signal ends the process at once.
+func (p Program) Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return p.Run(ctx, os.Args[1:]...)
+}
+
+// Run runs one command until it is done or ctx ends, and returns the exit code:
+// 0, 1 if the command found something wrong, or 2 if it could not do its job.
+func (p Program) Run(ctx context.Context, args ...string) int {
+	p.Name = cmp.Or(p.Name, filepath.Base(os.Args[0]))
+	if info, ok := debug.ReadBuildInfo(); ok {
+		p.Version = cmp.Or(p.Version, info.Main.Version)
+	}
+	con := newConsole(p)
+
+	err := p.run(ctx, args, con)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return exitFound
+	}
+	fmt.Fprintln(con.err, p.Name+":", printable(oneLine(setting.HideSecrets(con.hints.Replace(err.Error())))))
+	return exitFailed
+}
+
+func (p Program) run(ctx context.Context, args []string, con console) error {
+	plan, err := part.NewPlan(p.Name, p.Version, p.Parts)
+	if err != nil {
+		return err
+	}
+	if plan.Broker == nil || len(plan.Streams) == 0 {
+		return errors.New("the program's Parts must hold a broker and a stream")
+	}
+	sys := &system{plan: plan, con: con}
+	command, err := sys.parse(p.Description, args)
+	if errors.Is(err, errAnswered) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer sys.close()
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(sys, con)
+}

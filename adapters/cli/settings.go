@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+)
+
+// processSettings are those that belong to no part.
+type processSettings struct {
+	HTTPAddr   string        `env:"HTTP_ADDR"   default:"127.0.0.1:9464" name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
+	LogLevel   string        `env:"LOG_LEVEL"   default:"info" help:"debug, info, warn or error."`
+	LogFormat  string        `env:"LOG_FORMAT"  default:"auto" help:"text, json, or auto for text on a terminal."`
+	RetryMin   time.Duration `env:"RETRY_MIN"   default:"1s" help:"First wait after a failure."`
+	RetryMax   time.Duration `env:"RETRY_MAX"   default:"60s" help:"Longest wait after a failure."`
+	CheckEvery time.Duration `env:"CHECK_EVERY" default:"2s" help:"How often lag, dependencies and stored positions are checked."`
+}
+
+func (s *processSettings) check() error {
+	return cmp.Or(
+		setting.OneOf("log-level", &s.LogLevel, "debug", "info", "warn", "error"),
+		setting.OneOf("log-format", &s.LogFormat, "auto", "text", "json"),
+		setting.HostPort("http-addr", s.HTTPAddr),
+		setting.Positive("retry-min", s.RetryMin), setting.Positive("retry-max", s.RetryMax), setting.Positive("check-every", s.CheckEvery),
+	)
+}
+
+// flags returns every group of settings, in the order of the help.
+func (sys *system) flags() []part.Flags {
+	groups := []part.Flags{sys.plan.Broker.Flags}
+	for _, store := range sys.plan.Stores {
+		groups = append(groups, store.Flags)
+	}
+	for _, st := range sys.plan.Streams {
+		groups = append(groups, st.Flags)
+	}
+	if sys.plan.Outbox != nil {
+		groups = append(groups, sys.plan.Outbox.Flags)
+	}
+	return append(groups, part.Flags{Title: "Process", Values: &sys.settings, Check: sys.settings.check})
+}
+
+// checkSettings reports the first setting that is out of range or clashes with another.
+func (sys *system) checkSettings() error {
+	for _, group := range sys.flags() {
+		if err := group.Check(); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkTopics(sys.plan), checkGroups(sys.plan.Streams))
+}
+
+var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
+
+func checkTopics(plan *part.Plan) error {
+	var topics []part.Topic
+	for _, st := range plan.Streams {
+		topics = append(topics, st.Topics...)
+	}
+	if plan.Outbox != nil {
+		topics = append(topics, plan.Outbox.Topic)
+	}
+	taken := map[string]part.Topic{}
+	for _, topic := range topics {
+		name := *topic.Name
+		if !topicName.MatchString(name) {
+			return setting.Bad(topic.Flag, "%q is not a topic name", name)
+		}
+		if other, ok := taken[name]; ok && (!topic.Shared || !other.Shared) {
+			return setting.Bad(topic.Flag, "%s is --%s already", name, other.Flag)
+		}
+		taken[name] = topic
+	}
+	return nil
+}
+
+func checkGroups(streams []*part.Stream) error {
+	taken := map[string]string{}
+	for _, st := range streams {
+		flag := st.Flags.Prefix + "-group"
+		if other, ok := taken[*st.Group]; ok {
+			return setting.Bad(flag, "must differ from --%s", other)
+		}
+		taken[*st.Group] = flag
+	}
+	return nil
+}
