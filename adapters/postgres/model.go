@@ -56,7 +56,8 @@ func modelOf[T any]() model[T] {
 
 // targets returns where to scan the columns. NULL gives the zero value.
 func (m model[T]) targets(row *T) []any {
-	return column(m.fields, func(f **schema.Field) any { return fieldTarget{*f, reflect.ValueOf(row).Elem()} })
+	targets := column(m.fields, func(f **schema.Field) fieldTarget { return fieldTarget{*f, reflect.ValueOf(row).Elem()} })
+	return column(targets, func(t *fieldTarget) any { return t })
 }
 
 type fieldTarget struct {
@@ -64,4 +65,4 @@ type fieldTarget struct {
 	row   reflect.Value
 }
 
-func (t fieldTarget) Scan(src any) error { return t.field.ScanValue(t.row, src) }
+func (t *fieldTarget) Scan(src any) error { return t.field.ScanValue(t.row, src) }
