@@ -75,6 +75,9 @@ type Delivery struct {
 	Claim    Claim
 	Span     event.Span
 	Messages []event.Message
+	// Removed counts the first offsets of Span that retention deleted before they were
+	// read. A consumer tells of them within seconds, also if no message follows.
+	Removed int64
 }
 
 // Claim is a consumer's hold on a partition, from one assignment to its end.

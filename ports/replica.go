@@ -62,14 +62,16 @@ type Tx interface {
 	Projects() ProjectStore
 
 	// Enqueue adds events to the outbox. Call it while holding the lock on their
-	// aggregates' rows, which is what puts them in version order.
+	// aggregates' rows, which is what puts them in version order. An event with a nil
+	// Payload is left out, and one with a zero AggregateID is an error.
 	Enqueue(ctx context.Context, events ...event.Outgoing) error
 
 	// Attempt runs fn and, if that fails, undoes only what fn did.
 	Attempt(ctx context.Context, fn func() error) error
 }
 
-// Ledger remembers which of a group's dead letters are resolved.
+// Ledger remembers which of a group's dead letters are resolved. Under other group
+// names it also keeps a stream's notes, so it must store any origin and resolution.
 type Ledger interface {
 	Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error)
 	// Resolve records how letters were resolved. The latest word on one counts.

@@ -1,6 +1,7 @@
 package handbook
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -39,6 +40,15 @@ type Plan struct {
 	Renames []Rename
 }
 
+// InboxPlan is a Plan for an inbox that knows the record of each mark.
+type InboxPlan struct {
+	Plan
+	// MarkedIDs has the id of a record for each of Marks.
+	MarkedIDs []int64
+	// Reused has the index of each duplicate that is a newer version of its record.
+	Reused []int
+}
+
 // slot follows one record through a batch.
 type slot struct {
 	Head
@@ -52,23 +62,39 @@ const notRenamed = -1
 // PlanBatch plans events, given in partition order, against the stored records
 // that they name and those of their marks that are in the inbox.
 func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
+	inbox := make(Inbox, len(marked))
+	for _, mark := range marked {
+		inbox[mark] = 0
+	}
+	for _, e := range events {
+		if _, ok := inbox[e.Mark]; ok {
+			inbox[e.Mark], inbox[e.Mark.For(e.Record.ID)] = e.Record.ID, e.Record.ID
+		}
+	}
+	return inbox.Plan(events, stored, guard).Plan
+}
+
+// Plan is PlanBatch, except that a mark counts for one record only.
+func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) InboxPlan {
 	slots := make([]slot, 0, len(events))
 	index := make(map[Key]int, len(events))
 	for _, head := range stored {
 		index[head.Key] = len(slots)
 		slots = append(slots, slot{Head: head, stored: true, renamedBy: notRenamed})
 	}
-	inbox := make(map[Mark]bool, len(events))
-	for _, mark := range marked {
-		inbox[mark] = true
-	}
+	marks := make(Inbox, len(inbox)+len(events))
+	maps.Copy(marks, inbox)
 
-	plan := Plan{Outcomes: make([]event.Outcome, len(events))}
+	plan := InboxPlan{Plan: Plan{Outcomes: make([]event.Outcome, len(events))}}
 	for i, e := range events {
 		key := e.Record.Key()
 		at, exists := index[key]
+		mark, duplicate := marks.markOf(e, exists)
 		switch {
-		case inbox[e.Mark]:
+		case duplicate:
+			if exists && e.Record.Version > slots[at].Version {
+				plan.Reused = append(plan.Reused, i)
+			}
 			plan.Outcomes[i] = event.Duplicate
 			continue
 		case exists && !guard.admits(slots[at].Version, e.Record.Version):
@@ -82,9 +108,9 @@ func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
 		}
 		plan.Outcomes[i] = event.Applied
 		slots[at].Version, slots[at].Name, slots[at].winner = e.Record.Version, e.Record.Name, e.Record
-		if e.Mark != (Mark{}) {
-			inbox[e.Mark] = true
-			plan.Marks = append(plan.Marks, e.Mark)
+		if mark != (Mark{}) {
+			marks[mark] = key.ID
+			plan.Marks, plan.MarkedIDs = append(plan.Marks, mark), append(plan.MarkedIDs, key.ID)
 		}
 	}
 	plan.collect(slots)

@@ -29,8 +29,10 @@ const (
 	Newer Guard = iota
 	// NotOlder lets a repair overwrite a damaged row of the same version.
 	NotOlder
+	// Unguarded lets a repair lower a version.
+	Unguarded
 )
 
 func (g Guard) admits(stored, offered int64) bool {
-	return offered > stored || g == NotOlder && offered == stored
+	return offered > stored || g == NotOlder && offered == stored || g == Unguarded
 }

@@ -1,0 +1,21 @@
+package event
+
+// Anomaly is something that does not stop a stream, but may leave its copy wrong.
+type Anomaly string
+
+// The anomalies.
+const (
+	// AnomalyReusedMessageID is a newer version of a record that was skipped as a duplicate.
+	AnomalyReusedMessageID Anomaly = "reused-message-id"
+	// AnomalyOutranked is a dimension's event that lost to a lower version with a later time.
+	AnomalyOutranked Anomaly = "outranked"
+	// AnomalyClearedField is an optional field that was cleared for its wrong type.
+	AnomalyClearedField Anomaly = "cleared-field"
+	// AnomalyForeignMember is a consumer of another program in the stream's group.
+	AnomalyForeignMember Anomaly = "foreign-member"
+)
+
+// Anomalies returns every anomaly.
+func Anomalies() []Anomaly {
+	return []Anomaly{AnomalyReusedMessageID, AnomalyOutranked, AnomalyClearedField, AnomalyForeignMember}
+}

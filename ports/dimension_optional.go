@@ -1,0 +1,31 @@
+package ports
+
+import (
+	"context"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// PositionStore is a DimensionStore that keeps how far each group has come, so that
+// the stream can tell when the table lacks what the group has passed. Without it,
+// the group's offsets are trusted.
+type PositionStore interface {
+	// Positions returns ErrNotMigrated if there is nowhere to keep them yet. Those
+	// saved for a table of the same name that was dropped since read as 0.
+	Positions(ctx context.Context, group string) (event.Positions, error)
+	// SavePositions sets the given partitions, also to 0 or to a lower offset, and
+	// leaves the others. It is called after the rows are stored.
+	SavePositions(ctx context.Context, group string, positions event.Positions) error
+}
+
+// RowMapper is a DimensionStore that knows better than reflection what it stores of
+// a row. Without it, every exported field counts.
+type RowMapper[R dimension.Row] interface {
+	// Digest hashes exactly the stored columns, but for the time of the Stamp. A row
+	// has the same digest before it is inserted and when it is read back.
+	Digest(row *R) uint64
+	// Restamp gives row the earliest Stamp time that the table holds as later than after.
+	Restamp(row *R, after time.Time)
+}
