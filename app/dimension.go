@@ -29,8 +29,14 @@ type DimensionConfig struct {
 	Concurrency int
 	// Retry spaces out retries in an outage.
 	Retry Backoff
-	// CheckEvery is how often lag and dependencies are checked; default 2 s.
+	// CheckEvery is how often lag, dependencies and the stored positions are
+	// checked; default 2 s.
 	CheckEvery time.Duration
+	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
+	// and tell the logger and a ports.IntegrityObserver; default never.
+	VerifyEvery time.Duration
+	// Freshness is how long an event may wait before Verify finds it overdue; default 5 min.
+	Freshness time.Duration
 
 	Logger   *slog.Logger   // default slog.Default()
 	Observer ports.Observer // default none
@@ -43,12 +49,17 @@ func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
 	src, reporter := dimensionSource(name, broker, decode, cfg), observe.New(name, cfg.Logger, cfg.Observer)
-	return newStream(src, broker, &ingest.Handler[R]{Store: store, Reporter: reporter}, store, reporter, consume.Settings{
-		BatchSize:   positiveOr(cfg.BatchSize, 1000),
-		Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
-		FlushAfter:  positiveOr(cfg.FlushAfter, 5*time.Second),
-		CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-		Retry:       cfg.Retry.withDefaults(),
+	h := &ingest.Handler[R]{Store: store, Group: src.Group, Reporter: reporter}
+	return newStream(src, broker, h, store, reporter, streamSettings{
+		Settings: consume.Settings{
+			BatchSize:   positiveOr(cfg.BatchSize, 1000),
+			Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
+			FlushAfter:  positiveOr(cfg.FlushAfter, 5*time.Second),
+			CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
+			Retry:       cfg.Retry.withDefaults(),
+			Checkpoints: true,
+		},
+		freshness: positiveOr(cfg.Freshness, 5*time.Minute), verifyEvery: cfg.VerifyEvery,
 	})
 }
 

@@ -39,6 +39,11 @@ type HandbookConfig struct {
 	// CheckEvery is how often lag, dependencies and the stored positions are
 	// checked; default 2 s.
 	CheckEvery time.Duration
+	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
+	// and tell the logger and a ports.IntegrityObserver; default never.
+	VerifyEvery time.Duration
+	// Freshness is how long an event may wait before Verify finds it overdue; default 1 min.
+	Freshness time.Duration
 
 	Logger   *slog.Logger   // default slog.Default()
 	Observer ports.Observer // default none
@@ -55,12 +60,15 @@ func NewHandbookSync(
 		InboxTTL:     positiveOr(cfg.InboxTTL, 7*24*time.Hour),
 		ConflictWait: Backoff{Min: positiveOr(cfg.ConflictWait, 100*time.Millisecond)}.withDefaults(),
 	}
-	stream := newStream(src, broker, h, store, reporter, consume.Settings{
-		BatchSize:   positiveOr(cfg.BatchSize, 5000),
-		Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
-		CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-		Retry:       cfg.Retry.withDefaults(),
-		RetryApart:  true,
+	stream := newStream(src, broker, h, store, reporter, streamSettings{
+		Settings: consume.Settings{
+			BatchSize:   positiveOr(cfg.BatchSize, 5000),
+			Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
+			CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
+			Retry:       cfg.Retry.withDefaults(),
+			RetryApart:  true,
+		},
+		freshness: positiveOr(cfg.Freshness, time.Minute), verifyEvery: cfg.VerifyEvery,
 	})
 	stream.background = append(stream.background, h.ExpireMarks)
 	return stream

@@ -31,13 +31,13 @@ type RelayConfig struct {
 
 // Relay publishes the outbox, at least once. Any number may run: the first
 // deliveries of an aggregate's events keep their order.
-type Relay struct{ relay relay.Relay }
+type Relay struct{ relay *relay.Relay }
 
 // NewRelay returns a relay from outbox to publisher.
 func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *Relay {
 	reporter := observe.New(ports.StreamOutbox, cfg.Logger, cfg.Observer)
 	reporter.Observer.Started(ports.StreamOutbox, nil)
-	return &Relay{relay.Relay{
+	return &Relay{&relay.Relay{
 		Publisher: publisher, Outbox: outbox, Reporter: reporter,
 		Topic:      cmp.Or(cfg.Topic, "pin.chessboard.project-upserted.v1"),
 		BatchSize:  positiveOr(cfg.BatchSize, 5000),

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 )
 
@@ -23,12 +24,36 @@ func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, erro
 
 // Rebuild repairs the drift that Verify would find, and so also fills an empty
 // copy. It writes only what is wrong: it ignores the inbox and overwrites an
-// equal version, but never lowers a newer one. It writes no dead letter and moves
-// no position.
+// equal version, but never lowers a newer one. It moves no position, and writes a
+// dead letter only for a consumed defect that has none.
 func (s *Stream[R]) Rebuild(ctx context.Context, progress Progress) (Report, error) {
+	return s.RebuildWith(ctx, RebuildOptions{Progress: progress})
+}
+
+// RebuildOptions let a rebuild go further than [Stream.Rebuild] does, or less far.
+type RebuildOptions struct {
+	// TrustLog takes each record's last event on its topic as the truth, also where that
+	// lowers a version. The events that would beat it are overruled for good: later
+	// audits ignore them, and so does a consumer that starts afterwards.
+	TrustLog bool
+	// Key limits the rebuild to the records with this Kafka key or id, or this name in
+	// a Report, such as "city 7".
+	Key string
+	// AcceptLoss declares the events that retention has taken so far to be dealt with,
+	// so that Verify no longer reports them.
+	AcceptLoss bool
+	// DryRun reports what would be repaired and changes nothing.
+	DryRun   bool
+	Progress Progress
+}
+
+// RebuildWith is Rebuild with options. Its findings are those before the repair.
+func (s *Stream[R]) RebuildWith(ctx context.Context, opts RebuildOptions) (Report, error) {
 	if err := s.source.Check(); err != nil {
 		return Report{}, err
 	}
-	report, err := s.operator.Rebuild(ctx, &source.Meter{Tell: progress})
+	report, err := s.operator.Rebuild(ctx,
+		operate.RebuildOptions{TrustLog: opts.TrustLog, Key: opts.Key, AcceptLoss: opts.AcceptLoss, DryRun: opts.DryRun},
+		&source.Meter{Tell: opts.Progress})
 	return newReport(report), err
 }

@@ -10,6 +10,8 @@ type Report struct {
 	// Events, Rows and Projects count what was read.
 	Events, Rows, Projects int64
 	Findings               map[audit.Finding]Found
+	// UnresolvedLetters counts the dead letters that wait for an operator.
+	UnresolvedLetters int64
 
 	// RepairedRows and RefreshedProjects count what Rebuild wrote.
 	RepairedRows, RefreshedProjects int64
@@ -24,19 +26,25 @@ type Found struct {
 }
 
 // Drift counts the findings which mean that the copy was wrong.
-func (r Report) Drift() int64 {
-	var drift int64
+func (r Report) Drift() int64 { return r.internal().Drift() }
+
+// Complete reports whether the copy has all that it should: no drift, no unresolved
+// dead letter, no row that is ahead, and no event that is lost or overdue.
+func (r Report) Complete() bool { return r.internal().Complete() }
+
+func (r Report) internal() *operate.Report {
+	report := &operate.Report{Findings: map[audit.Finding]operate.Found{}, UnresolvedLetters: r.UnresolvedLetters}
 	for finding, found := range r.Findings {
-		if finding.Drift() {
-			drift += found.Count
+		if found.Count > 0 {
+			report.Findings[finding] = operate.Found(found)
 		}
 	}
-	return drift
+	return report
 }
 
 func newReport(r operate.Report) Report {
 	report := Report{
-		Events: r.Events, Rows: r.Rows, Projects: r.Projects, Findings: map[audit.Finding]Found{},
+		Events: r.Events, Rows: r.Rows, Projects: r.Projects, Findings: map[audit.Finding]Found{}, UnresolvedLetters: r.UnresolvedLetters,
 		RepairedRows: r.RepairedRows, RefreshedProjects: r.RefreshedProjects, Unrepaired: Found(r.Unrepaired),
 	}
 	for finding, found := range r.Findings {

@@ -2,13 +2,15 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
+	"github.com/pin-chessboard/pinsync/app/internal/ledger"
+	"github.com/pin-chessboard/pinsync/app/internal/letters"
 	"github.com/pin-chessboard/pinsync/app/internal/observe"
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -20,7 +22,7 @@ type Stream[R any] struct {
 	progress progress.Tracker
 	loop     *consume.Loop[R]
 	operator *operate.Operator[R]
-	// background is the store's own work, which runs beside the loop.
+	// background runs beside the loop.
 	background []func(context.Context)
 }
 
@@ -28,22 +30,40 @@ type Stream[R any] struct {
 type handler[R any] interface {
 	consume.Handler[R]
 	operate.Copy[R]
-	Positions(ctx context.Context) (event.Positions, error)
+	progress.Store
+}
+
+// streamSettings are a config with its defaults filled in.
+type streamSettings struct {
+	consume.Settings
+	freshness, verifyEvery time.Duration
 }
 
 func newStream[R any](
-	src source.Source[R], broker ports.Broker, h handler[R], ledger ports.Ledger, reporter observe.Reporter, settings consume.Settings,
+	src source.Source[R], broker ports.Broker, h handler[R], store ports.Ledger, reporter observe.Reporter, settings streamSettings,
 ) *Stream[R] {
 	if src.Check() == nil {
 		reporter.Observer.Started(src.Name, src.Kinds())
 	}
-	tracker := progress.Tracker{Stream: src.Stream, Log: broker, Positions: h.Positions}
-	return &Stream[R]{
-		source:   src,
-		progress: tracker,
-		loop:     consume.New(src, broker, h, tracker, reporter, settings),
-		operator: &operate.Operator[R]{Source: src, Copy: h, Ledger: ledger, Progress: tracker, BatchSize: settings.BatchSize},
+	tracker := progress.Tracker{Stream: src.Stream, Log: broker, Store: h}
+	book, writer := ledger.Book{Ledger: store, Group: src.Group}, letters.NewWriter(broker, src.LetterTopic)
+	s := &Stream[R]{
+		source: src, progress: tracker,
+		loop: &consume.Loop[R]{
+			Settings: settings.Settings, Source: src, Broker: broker, Handler: h, Progress: tracker, Letters: writer, Book: book, Reporter: reporter,
+		},
+		operator: &operate.Operator[R]{
+			Source: src, Copy: h, Book: book, Progress: tracker, BatchSize: settings.BatchSize, Freshness: settings.freshness,
+			Letters: letters.Reader{Log: broker, Topic: src.LetterTopic, Book: book, Store: h}, LetterWriter: writer,
+		},
 	}
+
+	chores := operate.Chores{Leads: s.loop.Leads, CheckEvery: settings.CheckEvery, Reporter: reporter}
+	s.background = append(s.background, func(ctx context.Context) { s.operator.KeepBookmark(ctx, chores) })
+	if settings.verifyEvery > 0 {
+		s.background = append(s.background, func(ctx context.Context) { s.operator.VerifyEvery(ctx, chores, settings.verifyEvery) })
+	}
+	return s
 }
 
 // Name returns "handbook", or the name of the dimension.

@@ -7,8 +7,8 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-// RecordInbox is a Tx whose inbox knows which record each mark is for. Without it, a
-// mark counts for every stored record of its kind.
+// RecordInbox is a Tx whose inbox knows which record each mark is for. Without it,
+// each mark is made from the MessageId and the record together.
 type RecordInbox interface {
 	// MarkedFor is Tx.Marked, with each mark's record.
 	MarkedFor(ctx context.Context, marks []handbook.Mark) (handbook.Inbox, error)

@@ -1,79 +1,103 @@
-// Package audit holds the rules by which a copy is compared with its topics.
 package audit
 
 import (
-	"cmp"
 	"iter"
+	"math"
 )
 
-// Key identifies a row within its stream.
-type Key [16]byte
-
-// Version orders the snapshots of a row, by its first number and then its second.
-type Version [2]int64
-
-func (v Version) compare(other Version) int {
-	return cmp.Or(cmp.Compare(v[0], other[0]), cmp.Compare(v[1], other[1]))
-}
-
-// Print stands for a snapshot. It is small and holds no pointer, so that
-// millions of them are cheap to keep.
-type Print struct {
-	Key     Key
-	Version Version
-	Digest  uint64
-}
-
 type entry struct {
-	version  Version
-	digest   uint64
-	expected bool // an event that the store must have seen
-	excused  bool // an event that the store may or may not have seen
-	stored   bool
-	sound    bool
+	version Version
+	digest  uint64
+	time    int64
+	stored  bool
+	sound   bool
+}
+
+func (e entry) print(key Key) Print {
+	return Print{Key: key, Version: e.version, Digest: e.digest, Time: e.time}
 }
 
 // Expectation is what a copy should hold. Give it the events, in partition
 // order, then Compare each stored row, then ask what is Missing.
 type Expectation struct {
 	entries map[Key]entry
+	// allowed is the highest version that a row may have without a consumed event.
+	allowed map[Key]Version
+	// rivals holds the times, later than the expected snapshot's, that a repair must beat.
+	rivals map[Key]int64
 }
 
 // NewExpectation returns an Expectation of an empty copy.
-func NewExpectation() *Expectation { return &Expectation{entries: map[Key]entry{}} }
+func NewExpectation() *Expectation {
+	return &Expectation{entries: map[Key]entry{}, allowed: map[Key]Version{}, rivals: map[Key]int64{}}
+}
 
-// Expect notes a consumed event. The first of the highest version counts.
+// Expect notes a consumed event. The first of the highest version counts or, if they
+// have times, the latest.
 func (x *Expectation) Expect(event Print) {
-	e := x.entries[event.Key]
-	if !e.expected || event.Version.compare(e.version) > 0 {
-		e.version, e.digest, e.expected = event.Version, event.Digest, true
-		x.entries[event.Key] = e
+	e, known := x.entries[event.Key]
+	if !known || event.compare(e.print(event.Key)) > 0 {
+		x.entries[event.Key] = entry{version: event.Version, digest: event.Digest, time: event.Time}
+		if known && e.time > event.Time {
+			x.noteRival(event.Key, e.time)
+		}
+	} else if event.Time > e.time {
+		x.noteRival(event.Key, event.Time)
 	}
 }
 
-// Excuse notes an event that is not consumed yet or was dead-lettered, and so
-// may explain a row that is ahead.
+// ExpectSuperseded notes an event whose replay found it stale. It counts only if
+// nothing else explains that, so call it after Expect and Allow.
+func (x *Expectation) ExpectSuperseded(event Print) {
+	if !x.allows(event) {
+		x.Expect(event)
+	}
+}
+
+func (x *Expectation) noteRival(key Key, time int64) { x.rivals[key] = max(x.rivals[key], time) }
+
+// Allow notes an event that the store may or may not have seen, and that so
+// explains a row up to its version.
+func (x *Expectation) Allow(event Print) {
+	if !x.allows(event) {
+		x.allowed[event.Key] = event.Version
+	}
+}
+
+// Excuse is Allow for an event of any version.
 func (x *Expectation) Excuse(key Key) {
-	e := x.entries[key]
-	e.excused = true
-	x.entries[key] = e
+	x.Allow(Print{Key: key, Version: Version{math.MaxInt64, math.MaxInt64}})
+}
+
+func (x *Expectation) allows(row Print) bool {
+	limit, ok := x.allowed[row.Key]
+	return ok && row.Version.compare(limit) <= 0
 }
 
 // Compare judges a stored row. It reports false if there is nothing to say.
 func (x *Expectation) Compare(row Print) (Finding, bool) {
-	e, known := x.entries[row.Key]
-	if !known {
+	e, expected := x.entries[row.Key]
+	if !expected {
+		if _, allowed := x.allowed[row.Key]; allowed {
+			return "", false
+		}
 		return Expired, true
 	}
+
 	var finding Finding
-	switch order := row.Version.compare(e.version); {
-	case !e.expected, order > 0 && e.excused:
-	case order > 0:
+	switch order := row.compare(e.print(row.Key)); {
+	case order > 0 && x.allows(row):
+	case row.Version.compare(e.version) > 0:
 		finding = Ahead
+	case order < 0 && row.Time > e.time:
+		finding = Outranked
 	case order < 0:
 		finding = Older
-	case row.Digest != e.digest:
+	case row.Digest != e.digest: // a later time alone is that of a repair
 		finding = Different
+	}
+	if finding != "" && row.Time > e.time {
+		x.noteRival(row.Key, row.Time)
 	}
 	e.stored, e.sound = true, !finding.Drift()
 	x.entries[row.Key] = e
@@ -84,21 +108,35 @@ func (x *Expectation) Compare(row Print) (Finding, bool) {
 func (x *Expectation) Missing() iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		for key, e := range x.entries {
-			if e.expected && !e.stored && !yield(key) {
+			if !e.stored && !yield(key) {
 				return
 			}
 		}
 	}
 }
 
+// Distrust has Repairs treat a row that is Ahead as drifted.
+func (x *Expectation) Distrust(key Key) {
+	if e, expected := x.entries[key]; expected {
+		e.sound = false
+		x.entries[key] = e
+	}
+}
+
 // Repairs reports whether event is the one that a drifted row should equal. It
 // says so once for each row.
 func (x *Expectation) Repairs(event Print) bool {
-	e := x.entries[event.Key]
-	if !e.expected || e.sound || e.version != event.Version || e.digest != event.Digest {
+	e, expected := x.entries[event.Key]
+	if !expected || e.sound || e.print(event.Key) != event {
 		return false
 	}
 	e.sound = true
 	x.entries[event.Key] = e
 	return true
+}
+
+// Rival returns the time that the repair of event must beat, if its own will not do.
+func (x *Expectation) Rival(event Print) (time int64, ok bool) {
+	time, ok = x.rivals[event.Key]
+	return time, ok && time > event.Time
 }

@@ -7,25 +7,42 @@ type Finding string
 const (
 	Missing     Finding = "missing"      // a consumed event has no row
 	Older       Finding = "older"        // the row's version is below the topic's
+	Outranked   Finding = "outranked"    // so is this row's, but its time is later
 	Different   Finding = "different"    // the same version, other content
 	ProjectName Finding = "project-name" // a project shows another name than the replica
 )
 
-// Not drift: worth knowing, but nothing that a rebuild should change.
+// Not drift, but the copy is not complete.
+const (
+	Lost          Finding = "lost"           // an offset that retention removed before it was stored
+	Overdue       Finding = "overdue"        // an event that has waited longer than the stream promises
+	LetterMissing Finding = "letter-missing" // a consumed defect that has no dead letter
+	Ahead         Finding = "ahead"          // the row's version is above the topic's
+)
+
+// Worth knowing, but nothing is wrong.
 const (
 	Pending      Finding = "not-consumed"         // an event that the group has yet to store
 	DeadLettered Finding = "dead-lettered"        // an event that was set aside
 	Unresolved   Finding = "unresolved-reference" // a reference to a record that is not in the replica
-	Ahead        Finding = "ahead"                // the row's version is above the topic's
 	Expired      Finding = "expired"              // the topic no longer has an event for the row
+	Overruled    Finding = "overruled"            // an event that a rebuild put below a later one
 )
 
 // Findings returns every finding, drift first.
 func Findings() []Finding {
-	return []Finding{Missing, Older, Different, ProjectName, Pending, DeadLettered, Unresolved, Ahead, Expired}
+	return []Finding{
+		Missing, Older, Outranked, Different, ProjectName,
+		Lost, Overdue, LetterMissing, Pending, DeadLettered, Unresolved, Ahead, Expired, Overruled,
+	}
 }
 
 // Drift reports whether f means that the copy is wrong.
 func (f Finding) Drift() bool {
-	return f == Missing || f == Older || f == Different || f == ProjectName
+	return f == Missing || f == Older || f == Outranked || f == Different || f == ProjectName
+}
+
+// Incomplete reports whether f means that the copy cannot be called complete.
+func (f Finding) Incomplete() bool {
+	return f.Drift() || f == Lost || f == Overdue || f == LetterMissing || f == Ahead
 }

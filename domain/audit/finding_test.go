@@ -8,8 +8,10 @@ import (
 )
 
 func TestFindingsListsDriftFirst(t *testing.T) {
-	drift := []audit.Finding{"missing", "older", "different", "project-name"}
-	want := slices.Concat(drift, []audit.Finding{"not-consumed", "dead-lettered", "unresolved-reference", "ahead", "expired"})
+	drift := []audit.Finding{"missing", "older", "outranked", "different", "project-name"}
+	want := slices.Concat(drift, []audit.Finding{
+		"lost", "overdue", "letter-missing", "not-consumed", "dead-lettered", "unresolved-reference", "ahead", "expired", "overruled",
+	})
 	if got := audit.Findings(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -17,3 +17,22 @@ func Fold[R Row](rows []R) []int {
 	}
 	return winners
 }
+
+// Outranked returns the index of each row that has a higher version than its entity's
+// winner in Fold, and so lost only by its time.
+func Outranked[R Row](rows []R, winners []int) []int {
+	if len(winners) == len(rows) {
+		return nil
+	}
+	versions := make(map[Key]int64, len(winners))
+	for _, i := range winners {
+		versions[rows[i].Key()] = rows[i].Stamp().SourceVersion
+	}
+	var outranked []int
+	for i, row := range rows {
+		if row.Stamp().SourceVersion > versions[row.Key()] {
+			outranked = append(outranked, i)
+		}
+	}
+	return outranked
+}

@@ -19,7 +19,7 @@ type Outgoing struct {
 	AggregateType string
 	Version       int64
 	// OccurredAt is kept to the microsecond. It must rise with Version, because
-	// dimensions keep the row with the latest time.
+	// dimensions keep the row with the latest time. Zero means the time of Enqueue.
 	OccurredAt time.Time
 	// Trace may be zero, for a new trace.
 	Trace   Trace

@@ -7,19 +7,20 @@ type Resolution string
 const (
 	Replayed   Resolution = "replayed"   // the original event went through the handler
 	Corrected  Resolution = "corrected"  // another event went through in its place
-	Superseded Resolution = "superseded" // the replay found its version stored, or a higher one
+	Superseded Resolution = "superseded" // the replay found a newer row, or another of its version
 	Discarded  Resolution = "discarded"
 )
 
-// ResolutionOf says how a replay with this outcome settles its letter. It reports
-// false if the letter stays unresolved.
-func ResolutionOf(outcome Outcome, corrected bool) (Resolution, bool) {
+// ResolutionOf says how a replay with this outcome settles its letter. isStored says
+// that the copy holds exactly the letter's row. It reports false if the letter stays
+// unresolved.
+func ResolutionOf(outcome Outcome, corrected, isStored bool) (Resolution, bool) {
 	switch {
 	case outcome == Dead:
 		return "", false
 	case corrected:
 		return Corrected, true
-	case outcome == Stale:
+	case outcome == Stale && !isStored:
 		return Superseded, true // or an audit would expect it in place of the event that won
 	}
 	return Replayed, true

@@ -8,18 +8,19 @@ import (
 
 func TestAReplaysOutcomeDecidesItsLettersResolution(t *testing.T) {
 	for _, test := range []struct {
-		outcome   event.Outcome
-		corrected bool
-		want      event.Resolution
+		outcome             event.Outcome
+		corrected, isStored bool
+		want                event.Resolution
 	}{
-		{event.Applied, false, event.Replayed},
-		{event.Duplicate, false, event.Replayed},
-		{event.Stale, false, event.Superseded},
-		{event.Stale, true, event.Corrected},
-		{event.Dead, false, ""},
-		{event.Dead, true, ""},
+		{event.Applied, false, false, event.Replayed},
+		{event.Duplicate, false, false, event.Replayed},
+		{event.Stale, false, false, event.Superseded},
+		{event.Stale, false, true, event.Replayed},
+		{event.Stale, true, false, event.Corrected},
+		{event.Dead, false, false, ""},
+		{event.Dead, true, false, ""},
 	} {
-		if got, resolved := event.ResolutionOf(test.outcome, test.corrected); got != test.want || resolved != (test.want != "") {
+		if got, resolved := event.ResolutionOf(test.outcome, test.corrected, test.isStored); got != test.want || resolved != (test.want != "") {
 			t.Errorf("%+v: got %q, %t", test, got, resolved)
 		}
 	}

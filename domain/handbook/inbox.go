@@ -15,9 +15,15 @@ func (m Mark) For(id int64) Mark {
 	return Mark(sum[:len(Mark{})])
 }
 
-// markOf returns e's mark, and whether the inbox has it. A mark of unknown owner is
-// taken for that of any stored record.
-func (inbox Inbox) markOf(e Event, stored bool) (Mark, bool) {
+// sharedMark returns e's mark, and whether the inbox has it for any record.
+func (inbox Inbox) sharedMark(e Event, _ bool) (Mark, bool) {
+	_, marked := inbox[e.Mark]
+	return e.Mark, marked
+}
+
+// ownMark returns e's mark, and whether the inbox has it for e's record. A mark of
+// unknown owner is taken for that of any stored record.
+func (inbox Inbox) ownMark(e Event, stored bool) (Mark, bool) {
 	owner, marked := inbox[e.Mark]
 	if !marked || owner == e.Record.ID || owner == 0 && stored {
 		return e.Mark, marked

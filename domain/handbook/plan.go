@@ -60,22 +60,22 @@ type slot struct {
 const notRenamed = -1
 
 // PlanBatch plans events, given in partition order, against the stored records
-// that they name and those of their marks that are in the inbox.
+// that they name and those of their marks that are in the inbox. A mark counts for
+// any record.
 func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
 	inbox := make(Inbox, len(marked))
 	for _, mark := range marked {
 		inbox[mark] = 0
 	}
-	for _, e := range events {
-		if _, ok := inbox[e.Mark]; ok {
-			inbox[e.Mark], inbox[e.Mark.For(e.Record.ID)] = e.Record.ID, e.Record.ID
-		}
-	}
-	return inbox.Plan(events, stored, guard).Plan
+	return planBatch(events, stored, inbox, guard, Inbox.sharedMark).Plan
 }
 
 // Plan is PlanBatch, except that a mark counts for one record only.
 func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) InboxPlan {
+	return planBatch(events, stored, inbox, guard, Inbox.ownMark)
+}
+
+func planBatch(events []Event, stored []Head, inbox Inbox, guard Guard, markOf func(Inbox, Event, bool) (Mark, bool)) InboxPlan {
 	slots := make([]slot, 0, len(events))
 	index := make(map[Key]int, len(events))
 	for _, head := range stored {
@@ -89,7 +89,7 @@ func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) InboxPlan {
 	for i, e := range events {
 		key := e.Record.Key()
 		at, exists := index[key]
-		mark, duplicate := marks.markOf(e, exists)
+		mark, duplicate := markOf(marks, e, exists)
 		switch {
 		case duplicate:
 			if exists && e.Record.Version > slots[at].Version {

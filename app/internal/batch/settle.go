@@ -24,6 +24,19 @@ type Result struct {
 	// Rows and Projects count what was written.
 	Rows, Projects int
 	Renames        []Rename
+	// Anomalies has the indexes of the events in which each was seen.
+	Anomalies map[event.Anomaly][]int
+}
+
+// NoteAnomaly adds to Anomalies.
+func (r *Result) NoteAnomaly(anomaly event.Anomaly, indexes []int) {
+	if len(indexes) == 0 {
+		return
+	}
+	if r.Anomalies == nil {
+		r.Anomalies = map[event.Anomaly][]int{}
+	}
+	r.Anomalies[anomaly] = append(r.Anomalies[anomaly], indexes...)
 }
 
 // Rename counts the projects that one event gave a new name.
@@ -52,6 +65,8 @@ func Settle[R any](ctx context.Context, events []*source.Event[R], write Write[R
 			switch {
 			case e.Defect != nil:
 				outcomes[i] = event.Dead
+			case e.Overruled:
+				outcomes[i] = event.Stale
 			case !e.Storable():
 				outcomes[i] = event.Tombstone
 			default:
@@ -74,6 +89,11 @@ func Settle[R any](ctx context.Context, events []*source.Event[R], write Write[R
 		}
 		for i, rename := range result.Renames {
 			result.Renames[i].Cause = indexes[rename.Cause]
+		}
+		for _, cases := range result.Anomalies {
+			for n, i := range cases {
+				cases[n] = indexes[i]
+			}
 		}
 		result.Outcomes = outcomes
 		return result, nil

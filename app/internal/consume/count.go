@@ -44,6 +44,9 @@ func (l *Loop[R]) count(ctx context.Context, events []*source.Event[R], result b
 	contracts.warn(ctx, l.Reporter.Log, "contract-mismatch", "contract_version")
 	enums.warn(ctx, l.Reporter.Log, "unknown-enum", "value")
 	tombstones.warn(ctx, l.Reporter.Log, "skipped-tombstone", "topic")
+	for anomaly, indexes := range result.Anomalies {
+		l.Reporter.Anomaly(ctx, anomaly, len(indexes), "first", events[indexes[0]].Message.Origin().String())
+	}
 	l.Reporter.Observer.Stored(report)
 }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
 )
 
 // attempt is a batch that has been offered to the store.
@@ -17,19 +16,18 @@ type attempt[R any] struct {
 }
 
 // dispatch forms batches and stores several at a time, each from other partitions,
-// just as several instances would. When ctx ends it stores what it holds.
-func (l *Loop[R]) dispatch(ctx context.Context, decoded <-chan []*part[R]) (outcome error) {
-	work, stop := retry.WithGrace(ctx)
-	defer stop()
-	q, attempts := newQueue[R](l.Settings), make(chan attempt[R])
+// just as several instances would. When ctx ends it stores what it holds, for as long
+// as work lasts.
+func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R]) (outcome error) {
+	q, attempts := newQueue[R](m.Settings), make(chan attempt[R])
 	for running := 0; ; {
 		stopping := ctx.Err() != nil
-		for ; running < l.Concurrency && outcome == nil; running++ {
+		for ; running < m.Concurrency && outcome == nil; running++ {
 			parts := q.take(time.Now(), stopping)
 			if len(parts) == 0 {
 				break
 			}
-			go func() { attempts <- attempt[R]{parts, l.store(work, parts)} }()
+			go func() { attempts <- attempt[R]{parts, m.store(work, parts)} }()
 		}
 
 		intake, alarm, done := decoded, q.alarm(), ctx.Done()
@@ -38,7 +36,7 @@ func (l *Loop[R]) dispatch(ctx context.Context, decoded <-chan []*part[R]) (outc
 			return outcome
 		case stopping || outcome != nil:
 			intake, alarm, done = nil, nil, nil
-		case running == l.Concurrency:
+		case running == m.Concurrency:
 			alarm = nil
 		}
 		if q.full() {
@@ -56,7 +54,7 @@ func (l *Loop[R]) dispatch(ctx context.Context, decoded <-chan []*part[R]) (outc
 			case errors.Is(a.err, batch.ErrStoreBehind):
 				outcome = a.err
 			default:
-				l.Reporter.Retrying(work, a.err, q.failed(a.parts, a.concerned(), time.Now()))
+				m.Reporter.Retrying(work, a.err, q.failed(a.parts, a.concerned(), time.Now()))
 			}
 		case <-alarm:
 		case <-done:

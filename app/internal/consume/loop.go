@@ -5,14 +5,13 @@ package consume
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
-
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/ledger"
+	"github.com/pin-chessboard/pinsync/app/internal/letters"
 	"github.com/pin-chessboard/pinsync/app/internal/observe"
 	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/retry"
@@ -42,6 +41,9 @@ type Settings struct {
 	// RetryApart retries each partition of a failed batch alone, for a store that can
 	// fail on one table or row. A dimension fails as a whole, and small inserts harm it.
 	RetryApart bool
+	// Checkpoints has the loop save the store's positions, for a Handler that cannot
+	// move them together with the rows.
+	Checkpoints bool
 }
 
 // Loop consumes one stream.
@@ -51,28 +53,32 @@ type Loop[R any] struct {
 	Broker   ports.Broker
 	Handler  Handler[R]
 	Progress progress.Tracker
+	Letters  *letters.Writer
+	Book     ledger.Book
 	Reporter observe.Reporter
 
-	// letterWriter lets one batch write dead letters at a time. The broker refuses
-	// those in flight together, and only one that is too large by itself may be cut.
-	letterWriter *semaphore.Weighted
+	current atomic.Pointer[member[R]]
 }
 
-// New returns a loop that gives the events of src to handler.
-func New[R any](
-	src source.Source[R], broker ports.Broker, handler Handler[R], tracker progress.Tracker, reporter observe.Reporter, settings Settings,
-) *Loop[R] {
-	return &Loop[R]{
-		Settings: settings, Source: src, Broker: broker, Handler: handler, Progress: tracker, Reporter: reporter,
-		letterWriter: semaphore.NewWeighted(1),
+// Leads reports whether this instance holds the stream's first partition, which
+// makes it the one to do the stream's chores.
+func (l *Loop[R]) Leads() bool {
+	if m := l.current.Load(); m != nil {
+		for partition := range m.consumer.Positions() {
+			if partition.Topic == l.Source.Topics[0].Name && partition.Index == 0 {
+				return true
+			}
+		}
 	}
+	return false
 }
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group.
 func (l *Loop[R]) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
-	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyBroker, l.CheckEvery, l.observeLag) })
+	broker := &brokerWatch{progress: l.Progress, reporter: l.Reporter}
+	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyBroker, l.CheckEvery, broker.check) })
 	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyStore, l.CheckEvery, l.Handler.Ping) })
 	wg.Go(func() { l.warnOfMissingLetterTopic(ctx) })
 
@@ -87,48 +93,5 @@ func (l *Loop[R]) Run(ctx context.Context) {
 			retry.Sleep(ctx, l.Retry.After(failures))
 			failures++
 		}
-	}
-}
-
-// join is one membership of the group. Polling and decoding go on while earlier
-// batches are stored.
-func (l *Loop[R]) join(ctx context.Context) error {
-	consumer, err := l.Broker.Subscribe(ctx, ports.Subscription{Group: l.Source.Group, Topics: l.Source.TopicNames(), Resume: l.resume})
-	if err != nil {
-		return fmt.Errorf("subscribe: %w", err)
-	}
-	defer l.leave(ctx, consumer)
-
-	decoded := make(chan []*part[R])
-	membership, ctx := errgroup.WithContext(ctx)
-	membership.Go(func() error { return l.poll(ctx, consumer, decoded) })
-	membership.Go(func() error { return l.watchPositions(ctx, consumer) })
-	membership.Go(func() error { return l.dispatch(ctx, decoded) })
-	return membership.Wait()
-}
-
-func (l *Loop[R]) poll(ctx context.Context, consumer ports.Consumer, decoded chan<- []*part[R]) error {
-	for {
-		deliveries, err := consumer.Poll(ctx, l.BatchSize)
-		if err != nil {
-			return fmt.Errorf("poll: %w", err)
-		}
-		parts := make([]*part[R], len(deliveries))
-		for i, d := range deliveries {
-			parts[i] = newPart(d, l.Source.Decode(d.Messages))
-		}
-		select {
-		case decoded <- parts:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (l *Loop[R]) leave(ctx context.Context, consumer ports.Consumer) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retry.ShutdownGrace)
-	defer cancel()
-	if err := consumer.Close(ctx); err != nil {
-		l.Reporter.Log.WarnContext(ctx, "left the group uncleanly; some events may be delivered again", "error", err)
 	}
 }

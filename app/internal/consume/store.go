@@ -11,7 +11,7 @@ import (
 )
 
 // store stores parts as one batch, and only then commits their offsets.
-func (l *Loop[R]) store(ctx context.Context, parts []*part[R]) error {
+func (m *member[R]) store(ctx context.Context, parts []*part[R]) error {
 	var events []*source.Event[R]
 	spans := make([]event.Span, len(parts))
 	for i, p := range parts {
@@ -19,14 +19,14 @@ func (l *Loop[R]) store(ctx context.Context, parts []*part[R]) error {
 	}
 
 	var took time.Duration
-	ctx, end := l.Reporter.Span(ctx, "consume", tracesOf(events)...)
+	ctx, end := m.Reporter.Span(ctx, "consume", tracesOf(events)...)
 	result, err := batch.Settle(ctx, events, func(ctx context.Context, storable []*source.Event[R]) (batch.Result, error) {
 		// Dead letters go first, because the store's position is about to pass them.
-		if err := l.writeDeadLetters(ctx, parts); err != nil {
+		if err := m.writeDeadLetters(ctx, parts); err != nil {
 			return batch.Result{}, err
 		}
 		began := time.Now()
-		result, err := l.Handler.Consume(ctx, storable, spans)
+		result, err := m.Handler.Consume(ctx, storable, spans)
 		if took = time.Since(began); err != nil {
 			err = fmt.Errorf("store a batch: %w", err)
 		}
@@ -37,12 +37,24 @@ func (l *Loop[R]) store(ctx context.Context, parts []*part[R]) error {
 		return err
 	}
 
-	l.Handler.LogBatch(ctx, events, spans, result, took)
-	l.count(ctx, events, result)
-	for _, p := range parts {
-		p.claim.Commit(p.span.To)
-	}
+	m.Handler.LogBatch(ctx, events, spans, result, took)
+	m.count(ctx, events, result)
+	m.commit(parts)
 	return nil
+}
+
+func (m *member[R]) commit(parts []*part[R]) {
+	var spans []storedSpan
+	for _, p := range parts {
+		if m.checkpoints == nil {
+			p.claim.Commit(p.span.To)
+		} else {
+			spans = append(spans, storedSpan{p.claim, p.span})
+		}
+	}
+	if len(spans) > 0 {
+		m.checkpoints.add(spans)
+	}
 }
 
 // tracesOf returns the traces that events came with.

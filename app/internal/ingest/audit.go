@@ -2,18 +2,37 @@ package ingest
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Print returns what an audit compares of row.
 func (h *Handler[R]) Print(row *R) audit.Print {
 	stamp := (*row).Stamp()
 	return audit.Print{
-		Key: audit.Key((*row).Key()), Version: audit.Version{stamp.UpsertedAt.UnixNano(), stamp.SourceVersion}, Digest: operate.Digest(row),
+		Key: audit.Key((*row).Key()), Version: audit.Version{stamp.SourceVersion},
+		Time: stamp.UpsertedAt.UnixNano(), Digest: h.mapper().Digest(row),
 	}
+}
+
+// Restamp gives row a time that beats after, so that it also survives a merge.
+func (h *Handler[R]) Restamp(row *R, after time.Time) error {
+	if h.mapper().Restamp(row, after); !(*row).Stamp().UpsertedAt.After(after) {
+		return errors.New("its Stamp's time is not a time.Time field, so it cannot be made later")
+	}
+	return nil
+}
+
+func (h *Handler[R]) mapper() ports.RowMapper[R] {
+	if mapper, ok := h.Store.(ports.RowMapper[R]); ok {
+		return mapper
+	}
+	return exportedFields[R]{}
 }
 
 // Describe names an entity, as in "developer 0b9c…".
@@ -23,6 +42,15 @@ func (h *Handler[R]) Describe(key audit.Key) string {
 
 // Count returns the number of entities.
 func (h *Handler[R]) Count(ctx context.Context, _ string) (int64, error) { return h.Store.Count(ctx) }
+
+// Rows returns the stored rows of keys.
+func (h *Handler[R]) Rows(ctx context.Context, keys []audit.Key) ([]R, error) {
+	ids := make([]dimension.Key, len(keys))
+	for i, key := range keys {
+		ids[i] = dimension.Key(key)
+	}
+	return h.Store.Latest(ctx, ids...)
+}
 
 // Scan gives every row to page.
 func (h *Handler[R]) Scan(ctx context.Context, _ *operate.Report, page func([]R) error) error {

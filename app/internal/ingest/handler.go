@@ -3,6 +3,7 @@ package ingest
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -16,7 +17,10 @@ import (
 // Handler applies events to a dimension's table.
 type Handler[R dimension.Row] struct {
 	Store    ports.DimensionStore[R]
+	Group    string
 	Reporter observe.Reporter
+
+	warnOnce sync.Once
 }
 
 // Decoder returns decode with a dimension's validation.
@@ -40,6 +44,11 @@ func (h *Handler[R]) Repair(ctx context.Context, events []*source.Event[R]) (bat
 	return h.insert(ctx, events, nil)
 }
 
+// Overwrite is Repair: a row's time decides, not its version.
+func (h *Handler[R]) Overwrite(ctx context.Context, events []*source.Event[R]) (batch.Result, error) {
+	return h.Repair(ctx, events)
+}
+
 // Replay looks the entities up first, to tell which events are stale. It does so only
 // once, or after a refusal it would take its own inserts for newer rows.
 func (h *Handler[R]) Replay(ctx context.Context, events []*source.Event[R], dryRun bool) (batch.Result, error) {
@@ -61,9 +70,6 @@ func (h *Handler[R]) Replay(ctx context.Context, events []*source.Event[R], dryR
 		return h.insert(ctx, events, stored)
 	})
 }
-
-// Positions returns nil: a dimension keeps none.
-func (h *Handler[R]) Positions(context.Context) (event.Positions, error) { return nil, nil } //nolint:nilnil // As progress.Tracker asks.
 
 // Ping checks that the table can be reached.
 func (h *Handler[R]) Ping(ctx context.Context) error { return h.Store.Ping(ctx) }

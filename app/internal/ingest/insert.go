@@ -17,7 +17,9 @@ func (h *Handler[R]) insert(ctx context.Context, events []*source.Event[R], stor
 	for i, e := range events {
 		rows[i] = e.Row
 	}
-	winners := slices.DeleteFunc(dimension.Fold(rows), func(i int) bool { return result.Outcomes[i] == event.Stale })
+	winners := dimension.Fold(rows)
+	result.NoteAnomaly(event.AnomalyOutranked, dimension.Outranked(rows, winners))
+	winners = slices.DeleteFunc(winners, func(i int) bool { return result.Outcomes[i] == event.Stale })
 	if result.Rows = len(winners); result.Rows == 0 {
 		return result, nil
 	}

@@ -4,12 +4,14 @@ package operate
 
 import (
 	"context"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/ledger"
+	"github.com/pin-chessboard/pinsync/app/internal/letters"
 	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/audit"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Copy is what the operator's commands need of one sort of store.
@@ -18,12 +20,21 @@ type Copy[R any] interface {
 	Describe(key audit.Key) string
 	// Count returns the number of rows that come from topic.
 	Count(ctx context.Context, topic string) (int64, error)
+	// Rows returns the stored rows of keys.
+	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
 	// Scan gives every row to page. It may add findings of its own to report.
 	Scan(ctx context.Context, report *Report, page func([]R) error) error
 	// Replay brings every event to an outcome, as batch.Settle does.
 	Replay(ctx context.Context, events []*source.Event[R], dryRun bool) (batch.Result, error)
 	// Repair is a batch.Write that overwrites a damaged row.
 	Repair(ctx context.Context, events []*source.Event[R]) (batch.Result, error)
+	// Overwrite is Repair for a row whose version is higher.
+	Overwrite(ctx context.Context, events []*source.Event[R]) (batch.Result, error)
+}
+
+// latestWins is a Copy that keeps the row with the latest time.
+type latestWins[R any] interface {
+	Restamp(row *R, after time.Time) error
 }
 
 // projectNames is a Copy whose names are repeated in projects.
@@ -34,9 +45,13 @@ type projectNames interface {
 
 // Operator works on one stream.
 type Operator[R any] struct {
-	Source    source.Source[R]
-	Copy      Copy[R]
-	Ledger    ports.Ledger
-	Progress  progress.Tracker
-	BatchSize int
+	Source       source.Source[R]
+	Copy         Copy[R]
+	Book         ledger.Book
+	Letters      letters.Reader
+	LetterWriter *letters.Writer
+	Progress     progress.Tracker
+	BatchSize    int
+	// Freshness is how long an event may wait before it is overdue.
+	Freshness time.Duration
 }

@@ -3,66 +3,91 @@ package operate
 import (
 	"context"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
+	"strings"
 
-	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/ledger"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
+// RebuildOptions say how far a rebuild may go.
+type RebuildOptions struct {
+	TrustLog, AcceptLoss, DryRun bool
+	Key                          string
+}
+
 // Rebuild repairs the drift that Verify would find once every event is consumed.
-func (o *Operator[R]) Rebuild(ctx context.Context, m *source.Meter) (Report, error) {
-	c, err := o.compare(ctx, m, func(event.Span) int64 { return math.MaxInt64 })
-	if err != nil {
+func (o *Operator[R]) Rebuild(ctx context.Context, opts RebuildOptions, m *source.Meter) (_ Report, err error) {
+	c := o.newComparison(m)
+	c.expectPending = true
+	if opts.Key != "" {
+		if c.only, err = o.recordsOf(ctx, opts.Key, m); err != nil {
+			return Report{}, err
+		}
+	}
+	if opts.TrustLog {
+		if err := c.overrule(ctx, opts.DryRun); err != nil {
+			return Report{}, err
+		}
+	}
+	if err := c.run(ctx); err != nil {
 		return Report{}, err
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Findings)), audit.Finding.Drift) {
-		if err := o.repairRows(ctx, c, m); err != nil {
+	r := repair[R]{comparison: c, opts: opts}
+	if err := r.run(ctx); err != nil {
+		return c.report, err
+	}
+
+	if opts.TrustLog && !opts.DryRun && len(c.ahead) > 0 {
+		// A row may have been lowered past an event that the consumer stored meanwhile.
+		again := o.newComparison(m)
+		again.expectPending, again.only = true, c.ahead
+		if err := again.run(ctx); err != nil {
+			return c.report, err
+		}
+		if err := (&repair[R]{comparison: again}).run(ctx); err != nil {
 			return c.report, err
 		}
 	}
+	if opts.AcceptLoss && !opts.DryRun {
+		for _, span := range c.losses {
+			if err := o.Book.RecordLoss(ctx, ledger.Loss{Span: span, Accepted: true}); err != nil {
+				return c.report, err
+			}
+		}
+	}
+
 	// Rows come first, so that projects never take the name of a damaged row.
-	if projects, ok := o.Copy.(projectNames); ok {
+	switch projects, ok := o.Copy.(projectNames); {
+	case !ok || c.only != nil:
+	case opts.DryRun:
+		err = projects.VerifyProjects(ctx, &c.report)
+	default:
 		err = projects.RepairProjects(ctx, &c.report)
 	}
 	return c.report, err
 }
 
-// repairRows reads the topics again for the snapshots of the drifted rows:
-// keeping every snapshot from the first reading would not fit in memory.
-func (o *Operator[R]) repairRows(ctx context.Context, c *comparison, m *source.Meter) error {
-	var repairs []*source.Event[R]
-	flush := func() error {
-		result, err := batch.Settle(ctx, repairs, o.Copy.Repair)
-		if err != nil {
-			return fmt.Errorf("store a batch: %w", err)
-		}
-		c.report.RepairedRows += int64(result.Rows)
-		c.report.RefreshedProjects += int64(result.Projects)
-		for _, e := range repairs {
-			if e.Defect != nil {
-				c.report.Unrepaired.Add(func() string { return o.Copy.Describe(o.Copy.Print(&e.Row).Key) + ": " + e.Defect.Reason })
-			}
-		}
-		repairs = nil
-		return nil
-	}
-	err := o.Source.Read(ctx, c.bounds, m, func(_ event.Partition, e *source.Event[R]) error {
-		if !e.Storable() || !c.expected.Repairs(o.Copy.Print(&e.Row)) {
-			return nil
-		}
-		// A copy with an empty value lets go of the whole fetch that it came in.
-		repairs = append(repairs, &source.Event[R]{Message: &event.Message{Topic: e.Message.Topic, Value: []byte{}}, Row: e.Row, Meta: e.Meta})
-		if len(repairs) < o.BatchSize {
-			return nil
-		}
-		return flush()
-	})
+// recordsOf returns the records that key names: as a Kafka key, an id, or as in a report.
+func (o *Operator[R]) recordsOf(ctx context.Context, key string, m *source.Meter) (map[audit.Key]bool, error) {
+	bounds, err := o.Source.Bounds(ctx, o.Source.Log)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return flush()
+	records, wanted := map[audit.Key]bool{}, " "+strings.ToLower(strings.TrimSpace(key))
+	err = o.Source.Read(ctx, bounds, m, func(_ event.Partition, e *source.Event[R]) error {
+		if !e.Storable() {
+			return nil
+		}
+		record := o.Copy.Print(&e.Row).Key
+		if string(e.Message.Key) == key || strings.HasSuffix(" "+strings.ToLower(o.Copy.Describe(record)), wanted) {
+			records[record] = true
+		}
+		return nil
+	})
+	if err == nil && len(records) == 0 {
+		err = fmt.Errorf("no event of the %s stream has the key %q", o.Source.Name, key)
+	}
+	return records, err
 }

@@ -29,7 +29,7 @@ func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayRep
 		return r.add(ctx, letter, true)
 	})
 	if err == nil {
-		err = r.flush(ctx)
+		err = r.finish(ctx)
 	}
 	return r.report, err
 }
@@ -38,7 +38,7 @@ func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayRep
 // dead letter that its headers name, if there is one.
 func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
 	waiting := map[string]time.Time{}
-	err := o.DeadLetters(ctx, everyLetter, &source.Meter{}, func(letter event.Letter) error {
+	err := o.Letters.Waiting(ctx, &source.Meter{}, func(letter event.Letter) error {
 		waiting[letter.Source.Origin().String()] = letter.Source.Timestamp
 		return nil
 	})
@@ -62,6 +62,6 @@ func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Messag
 			return r.report, err
 		}
 	}
-	err = r.flush(ctx)
+	err = r.finish(ctx)
 	return r.report, err
 }

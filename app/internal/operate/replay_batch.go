@@ -6,6 +6,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -41,10 +42,17 @@ func (r *replay[R]) flush(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("store a batch: %w", err)
 	}
+	stored, err := r.storedRows(ctx, result)
+	if err != nil {
+		return err
+	}
+	if err := r.noteCorrections(ctx); err != nil {
+		return err
+	}
 	resolved := map[event.Resolution][]event.Origin{}
 	for i, e := range r.events {
 		r.report.Add(result.Outcomes[i])
-		how, ok := event.ResolutionOf(result.Outcomes[i], r.corrected)
+		how, ok := event.ResolutionOf(result.Outcomes[i], r.corrected, e.Storable() && stored[r.Copy.Print(&e.Row)])
 		switch {
 		case ok && r.listed[i] && !r.dryRun:
 			resolved[how] = append(resolved[how], e.Message.Origin())
@@ -55,10 +63,48 @@ func (r *replay[R]) flush(ctx context.Context) error {
 	r.events, r.listed, r.bytes = nil, nil, 0
 
 	for how, letters := range resolved {
-		if err := r.Ledger.Resolve(ctx, r.Source.Group, how, letters); err != nil {
+		if err := r.Book.Resolve(ctx, how, letters); err != nil {
 			return err
 		}
 		r.report.Resolved += len(letters)
 	}
 	return nil
+}
+
+// storedRows returns the rows that made events stale. One of them may be the event's
+// own, from a replay that ended before it wrote the ledger.
+func (r *replay[R]) storedRows(ctx context.Context, result batch.Result) (map[audit.Print]bool, error) {
+	var keys []audit.Key
+	for i, e := range r.events {
+		if result.Outcomes[i] == event.Stale {
+			keys = append(keys, r.Copy.Print(&e.Row).Key)
+		}
+	}
+	stored := map[audit.Print]bool{}
+	if len(keys) == 0 {
+		return stored, nil
+	}
+	rows, err := r.Copy.Rows(ctx, keys)
+	for i := range rows {
+		stored[r.Copy.Print(&rows[i])] = true
+	}
+	return stored, err
+}
+
+// noteCorrections lets an audit tell a corrected row from one that is wrongly ahead.
+func (r *replay[R]) noteCorrections(ctx context.Context) error {
+	var rows []audit.Print
+	for _, e := range r.events {
+		if r.corrected && !r.dryRun && e.Storable() {
+			rows = append(rows, r.Copy.Print(&e.Row))
+		}
+	}
+	return r.Book.NoteCorrections(ctx, rows)
+}
+
+func (r *replay[R]) finish(ctx context.Context) error {
+	if err := r.flush(ctx); err != nil || r.report.Resolved == 0 {
+		return err
+	}
+	return r.Letters.MoveBookmark(ctx)
 }

@@ -1,6 +1,13 @@
 package operate
 
-import "github.com/pin-chessboard/pinsync/domain/audit"
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
 
 // maxExamples bounds what a report lists of each sort; its counts are complete.
 const maxExamples = 20
@@ -9,6 +16,7 @@ const maxExamples = 20
 type Report struct {
 	Events, Rows, Projects          int64
 	Findings                        map[audit.Finding]Found
+	UnresolvedLetters               int64
 	RepairedRows, RefreshedProjects int64
 	Unrepaired                      Found
 }
@@ -26,9 +34,33 @@ func (r *Report) Note(finding audit.Finding, describe func() string) {
 	r.Findings[finding] = found
 }
 
+// noteSpan counts every offset of span as a case, and names them as one.
+func (r *Report) noteSpan(finding audit.Finding, span event.Span, why string) {
+	found := r.Findings[finding]
+	if found.Count += span.To - span.From; len(found.Examples) < maxExamples {
+		found.Examples = append(found.Examples, fmt.Sprintf("%s:%d:%d-%d%s", span.Partition.Topic, span.Partition.Index, span.From, span.To-1, why))
+	}
+	r.Findings[finding] = found
+}
+
+// Drift counts the findings which mean that the copy was wrong.
+func (r *Report) Drift() (drift int64) {
+	for finding, found := range r.Findings {
+		if finding.Drift() {
+			drift += found.Count
+		}
+	}
+	return drift
+}
+
+// Complete reports whether nothing is missing from the copy, and nothing is wrong in it.
+func (r *Report) Complete() bool {
+	return r.UnresolvedLetters == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(r.Findings)), audit.Finding.Incomplete)
+}
+
 // Add counts a case.
 func (f *Found) Add(describe func() string) {
-	if f.Count++; f.Count <= maxExamples {
+	if f.Count++; len(f.Examples) < maxExamples {
 		f.Examples = append(f.Examples, describe())
 	}
 }

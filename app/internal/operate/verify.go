@@ -2,7 +2,10 @@ package operate
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -10,92 +13,114 @@ import (
 
 // Verify reads the topics from their start and compares them with the copy.
 func (o *Operator[R]) Verify(ctx context.Context, m *source.Meter) (Report, error) {
-	// Positions come first: whatever they cover is in the rows that are read later.
-	stored, err := o.Progress.Stored(ctx)
-	if err != nil {
-		return Report{}, err
-	}
-	c, err := o.compare(ctx, m, func(bounds event.Span) int64 { return stored.Rest(bounds).From })
-	if err != nil {
+	c := o.newComparison(m)
+	if err := c.run(ctx); err != nil {
 		return Report{}, err
 	}
 	if projects, ok := o.Copy.(projectNames); ok {
-		err = projects.VerifyProjects(ctx, &c.report)
+		return c.report, projects.VerifyProjects(ctx, &c.report)
 	}
-	return c.report, err
+	return c.report, nil
 }
 
-type comparison struct {
-	bounds   []event.Span
+// comparison judges every row against the events of its topics.
+type comparison[R any] struct {
+	*Operator[R]
+	meter *source.Meter
+	// expectPending takes the events that are not consumed yet as consumed.
+	expectPending bool
+	// only limits it to some records, unless it is nil.
+	only map[audit.Key]bool
+
+	stored   event.Positions
+	extent   progress.Extent
+	decided  decisions
 	expected *audit.Expectation
 	report   Report
+
+	losses []event.Span
+	ahead  map[audit.Key]bool
 }
 
-// compare judges every row against the events before consumedTo of their partition.
-func (o *Operator[R]) compare(ctx context.Context, m *source.Meter, consumedTo func(event.Span) int64) (*comparison, error) {
-	setAside, err := o.setAside(ctx)
-	if err != nil {
-		return nil, err
+func (o *Operator[R]) newComparison(m *source.Meter) *comparison[R] {
+	return &comparison[R]{
+		Operator: o, meter: m, decided: decisions{overruled: map[event.Origin]bool{}},
+		expected: audit.NewExpectation(), report: Report{Findings: map[audit.Finding]Found{}}, ahead: map[audit.Key]bool{},
 	}
-	c := &comparison{expected: audit.NewExpectation(), report: Report{Findings: map[audit.Finding]Found{}}}
-	if c.bounds, err = o.Source.Bounds(ctx, o.Source.Log); err != nil {
-		return nil, err
-	}
-	consumed := event.Positions{}
-	for _, span := range c.bounds {
-		consumed[span.Partition] = consumedTo(span)
-	}
+}
 
-	err = o.Source.Read(ctx, c.bounds, m, func(partition event.Partition, e *source.Event[R]) error {
-		c.report.Events++
-		origin := e.Message.Origin()
-		switch {
-		case e.Message.Offset >= consumed[partition]:
-			c.report.Note(audit.Pending, origin.String)
-		case e.Defect != nil || setAside[origin]:
-			c.report.Note(audit.DeadLettered, origin.String)
-		case e.Storable():
-			c.expected.Expect(o.Copy.Print(&e.Row))
-			return nil
-		}
-		if e.Storable() {
-			c.expected.Excuse(o.Copy.Print(&e.Row).Key)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
+func (c *comparison[R]) run(ctx context.Context) (err error) {
+	// Positions come first: whatever they cover is in the letters and rows that are read later.
+	if c.stored, err = c.Progress.Stored(ctx); err != nil {
+		return err
 	}
+	if err := c.readDecisions(ctx); err != nil {
+		return err
+	}
+	if c.extent, err = c.Progress.Extent(ctx, c.Source.TopicNames()...); err != nil {
+		return err
+	}
+	if err := c.noteUnreadable(ctx); err != nil {
+		return err
+	}
+	if err := c.readEvents(ctx); err != nil {
+		return err
+	}
+	return c.readRows(ctx)
+}
 
-	err = o.Copy.Scan(ctx, &c.report, func(rows []R) error {
-		c.report.Rows += int64(len(rows))
+// noteUnreadable reports the offsets that retention took, or an open transaction hides.
+func (c *comparison[R]) noteUnreadable(ctx context.Context) error {
+	recorded, fresh, err := c.Progress.Losses(ctx, c.Book, c.extent.Removed()...)
+	if err != nil {
+		return err
+	}
+	c.losses = slices.Concat(recorded, fresh)
+	for _, span := range c.losses {
+		c.report.noteSpan(audit.Lost, span, "")
+	}
+	for _, open := range c.extent.Open {
+		why := ", behind a transaction that is open since " + open.Since.UTC().Format(time.RFC3339)
+		if c.report.noteSpan(audit.Pending, open.Hidden, why); time.Since(open.Since) > c.Freshness {
+			c.report.noteSpan(audit.Overdue, open.Hidden, why)
+		}
+	}
+	return nil
+}
+
+func (c *comparison[R]) covers(key audit.Key) bool { return c.only == nil || c.only[key] }
+
+// readRows compares each row. An event that came after the extent may be in a row by
+// now, so before each page it reads what has come since the last.
+func (c *comparison[R]) readRows(ctx context.Context) error {
+	read := event.Positions{}
+	for _, span := range c.extent.Bounds {
+		read[span.Partition] = span.To
+	}
+	err := c.Copy.Scan(ctx, &c.report, func(rows []R) error {
+		if err := c.allowLateEvents(ctx, read); err != nil {
+			return err
+		}
 		for i := range rows {
-			row := o.Copy.Print(&rows[i])
-			if finding, found := c.expected.Compare(row); found {
-				c.report.Note(finding, func() string { return o.Copy.Describe(row.Key) })
+			if row := c.Copy.Print(&rows[i]); c.covers(row.Key) {
+				c.compare(row)
 			}
 		}
 		return nil
 	})
 	for key := range c.expected.Missing() {
-		c.report.Note(audit.Missing, func() string { return o.Copy.Describe(key) })
+		c.report.Note(audit.Missing, func() string { return c.Copy.Describe(key) })
 	}
-	return c, err
+	return err
 }
 
-// setAside returns the dead-lettered events that were never replayed.
-func (o *Operator[R]) setAside(ctx context.Context) (map[event.Origin]bool, error) {
-	setAside := map[event.Origin]bool{}
-	err := o.DeadLetters(ctx, everyLetter, &source.Meter{}, func(letter event.Letter) error {
-		setAside[letter.Source.Origin()] = true
-		return nil
-	})
-	if unlessNoTopic(err) != nil {
-		return nil, err
+func (c *comparison[R]) compare(row audit.Print) {
+	c.report.Rows++
+	finding, found := c.expected.Compare(row)
+	if found {
+		c.report.Note(finding, func() string { return c.Copy.Describe(row.Key) })
 	}
-	resolutions, err := o.Ledger.Resolutions(ctx, o.Source.Group)
-	for origin, how := range resolutions {
-		setAside[origin] = how != event.Replayed
+	if finding == audit.Ahead {
+		c.ahead[row.Key] = true
 	}
-	return setAside, err
 }

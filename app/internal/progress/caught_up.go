@@ -3,6 +3,7 @@ package progress
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/retry"
@@ -35,7 +36,7 @@ func (t Tracker) WaitCaughtUp(ctx context.Context, retryAfter time.Duration) err
 }
 
 func (t Tracker) awaitEnds(ctx context.Context) error {
-	ends, err := t.Bounds(ctx, t.Log)
+	ends, err := t.readableEnds(ctx)
 	if err != nil {
 		return err
 	}
@@ -51,6 +52,29 @@ func (t Tracker) awaitEnds(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// readableEnds returns what exists now, once no open transaction hides any of it.
+func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
+	extent, err := t.Extent(ctx, t.TopicNames()...)
+	for _, open := range extent.Open {
+		for hidden := open.Hidden; err == nil; {
+			var bounds []event.Span
+			bounds, err = t.Log.Bounds(ctx, hidden.Partition.Topic)
+			if !slices.ContainsFunc(bounds, func(b event.Span) bool { return b.Partition == hidden.Partition && b.To < hidden.To }) {
+				break
+			}
+			if !retry.Sleep(ctx, caughtUpPoll) {
+				err = ctx.Err()
+			}
+		}
+		for i, bounds := range extent.Bounds {
+			if bounds.Partition == open.Hidden.Partition {
+				extent.Bounds[i].To = open.Hidden.To
+			}
+		}
+	}
+	return extent.Bounds, err
 }
 
 // reached reports whether no message lies between the positions and the ends. It

@@ -1,4 +1,5 @@
-// Package progress says how far a copy has come in its topics.
+// Package progress is the one place that says what is stored and what exists. Lag,
+// readiness, status and verify all ask it, so they cannot disagree.
 package progress
 
 import (
@@ -10,47 +11,84 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Tracker compares what is stored with what exists. It asks the broker and the
-// store, not the consume loop, so it is right even when that loop is stuck.
-type Tracker struct {
-	source.Stream
-	Log ports.Log
-	// Positions returns the store's own positions, or nil if it keeps none.
-	Positions func(context.Context) (event.Positions, error)
+// Store is a copy that may keep its own positions.
+type Store interface {
+	// Positions returns nil if it keeps none.
+	Positions(ctx context.Context) (event.Positions, error)
+	// SavePositions must be called only if it does.
+	SavePositions(ctx context.Context, positions event.Positions) error
 }
 
-// Lag is what a topic holds that is not stored yet.
-type Lag struct {
-	Offsets int64
-	Oldest  time.Time
+// Tracker asks the broker and the store, not the consume loop, so it is right even
+// when that loop is stuck.
+type Tracker struct {
+	source.Stream
+	Log   ports.Log
+	Store Store
 }
 
 // Stored returns the store's own positions if it keeps any, or else the group's offsets.
 func (t Tracker) Stored(ctx context.Context) (event.Positions, error) {
-	if positions, err := t.Positions(ctx); err != nil || positions != nil {
+	if positions, err := t.Store.Positions(ctx); err != nil || positions != nil {
 		return positions, err
 	}
 	return t.Log.Committed(ctx, t.Group, t.Topics[0].Name)
 }
 
-// Lag returns what topic holds beyond positions.
-func (t Tracker) Lag(ctx context.Context, topic string, positions event.Positions) (Lag, error) {
-	bounds, err := t.Log.Bounds(ctx, topic)
-	if err != nil {
-		return Lag{}, err
+// Extent is what exists of one or more topics.
+type Extent struct {
+	// Bounds is what can be read, and Open what lies beyond that.
+	Bounds []event.Span
+	Open   []ports.OpenTransaction
+}
+
+// Extent returns what exists of the named topics. Ask for Stored first: a position
+// past the bounds would pass for that of a log which lost its tail.
+func (t Tracker) Extent(ctx context.Context, topics ...string) (Extent, error) {
+	var extent Extent
+	for _, topic := range topics {
+		bounds, err := t.Log.Bounds(ctx, topic)
+		if err != nil {
+			return Extent{}, err
+		}
+		extent.Bounds = append(extent.Bounds, bounds...)
+		if log, ok := t.Log.(ports.TransactionLog); ok {
+			open, err := log.OpenTransactions(ctx, topic)
+			if err != nil {
+				return Extent{}, err
+			}
+			extent.Open = append(extent.Open, open...)
+		}
 	}
+	return extent, nil
+}
+
+// Lag is what exists and is not stored yet.
+type Lag struct {
+	Offsets int64
+	Oldest  time.Time
+}
+
+func (l *Lag) add(offsets int64, since time.Time) {
+	if l.Offsets += offsets; l.Oldest.IsZero() || since.Before(l.Oldest) {
+		l.Oldest = since
+	}
+}
+
+// Lag returns what extent holds beyond stored.
+func (t Tracker) Lag(ctx context.Context, extent Extent, stored event.Positions) (Lag, error) {
 	var lag Lag
-	for _, span := range bounds {
-		first, err := source.FirstMessage(ctx, t.Log, positions.Rest(span))
+	for _, span := range extent.Bounds {
+		first, err := source.FirstMessage(ctx, t.Log, stored.Rest(span))
 		if err != nil {
 			return Lag{}, err
 		}
 		if first != nil {
-			lag.Offsets += span.To - first.Offset
-			if lag.Oldest.IsZero() || first.Timestamp.Before(lag.Oldest) {
-				lag.Oldest = first.Timestamp
-			}
+			lag.add(span.To-first.Offset, first.Timestamp)
 		}
+	}
+	for _, open := range extent.Open {
+		lag.add(open.Hidden.To-open.Hidden.From, open.Since)
 	}
 	return lag, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/observe"
@@ -22,6 +23,10 @@ type Relay struct {
 	PollEvery, CheckEvery time.Duration
 	Retry                 retry.Backoff
 	Reporter              observe.Reporter
+
+	// storeFailure is that of the last round. A store that can be read but not written,
+	// such as a standby, is down for a relay.
+	storeFailure atomic.Pointer[error]
 }
 
 // Run relays until ctx ends, outlasting any outage.
@@ -58,6 +63,9 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	if err == nil {
 		r.Reporter.Observer.Backlog(backlog)
 	}
+	if failure := r.storeFailure.Load(); err == nil && failure != nil {
+		return *failure
+	}
 	return err
 }
 
@@ -71,7 +79,7 @@ func (r *Relay) round(ctx context.Context) (int, error) {
 		result, outage = r.send(ctx, waiting)
 		return result
 	})
-	if err != nil {
+	if r.storeFailure.Store(&err); err != nil {
 		return 0, fmt.Errorf("take from the outbox: %w", err)
 	} else if events == 0 {
 		return 0, nil

@@ -5,16 +5,18 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/pin-chessboard/pinsync/app/internal/digest"
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Print returns what an audit compares of record.
 func (h *Handler) Print(record *handbook.Record) audit.Print {
 	key := audit.Key{byte(record.Kind)}
 	binary.BigEndian.PutUint64(key[1:], uint64(record.ID))
-	return audit.Print{Key: key, Version: audit.Version{record.Version}, Digest: operate.Digest(record)}
+	return audit.Print{Key: key, Version: audit.Version{record.Version}, Digest: digest.Of(record)}
 }
 
 // Describe names a record, as in "city 7".
@@ -27,6 +29,19 @@ func recordKey(key audit.Key) handbook.Key {
 // Count returns the number of records of topic's kind.
 func (h *Handler) Count(ctx context.Context, topic string) (int64, error) {
 	return h.Store.Count(ctx, h.Kinds[topic])
+}
+
+// Rows returns the stored records of keys.
+func (h *Handler) Rows(ctx context.Context, keys []audit.Key) (records []handbook.Record, err error) {
+	wanted := make([]handbook.Key, len(keys))
+	for i, key := range keys {
+		wanted[i] = recordKey(key)
+	}
+	err = h.Store.View(ctx, func(ctx context.Context, tx ports.Tx) (err error) {
+		records, err = tx.Read(ctx, wanted)
+		return err
+	})
+	return records, err
 }
 
 // Scan reads parents before their children, to notice unresolved references.

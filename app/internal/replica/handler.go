@@ -4,7 +4,6 @@ package replica
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -60,6 +59,11 @@ func (h *Handler) Repair(ctx context.Context, events []*Event) (batch.Result, er
 	return h.write(ctx, events, options{guard: handbook.NotOlder})
 }
 
+// Overwrite is Repair, whatever version is stored.
+func (h *Handler) Overwrite(ctx context.Context, events []*Event) (batch.Result, error) {
+	return h.write(ctx, events, options{guard: handbook.Unguarded})
+}
+
 // Positions returns how far the group's transactions have come.
 func (h *Handler) Positions(ctx context.Context) (event.Positions, error) {
 	positions, err := h.Store.Positions(ctx, h.Group)
@@ -69,26 +73,13 @@ func (h *Handler) Positions(ctx context.Context) (event.Positions, error) {
 	return positions, err
 }
 
+// SavePositions sets the positions of some partitions.
+func (h *Handler) SavePositions(ctx context.Context, positions event.Positions) error {
+	return h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.SetPositions(ctx, h.Group, positions) })
+}
+
 // Ping checks that the replica can be reached.
 func (h *Handler) Ping(ctx context.Context) error {
 	_, err := h.Positions(ctx)
 	return err
-}
-
-// ExpireMarks empties the inbox of old marks until ctx ends, in steps so small that
-// traffic does not notice.
-func (h *Handler) ExpireMarks(ctx context.Context) {
-	const step, pause = 2000, 10 * time.Millisecond
-	for {
-		wait := min(h.InboxTTL, time.Minute)
-		deleted, err := h.Store.ExpireMarks(ctx, h.InboxTTL, step)
-		if err != nil {
-			h.Reporter.Retrying(ctx, fmt.Errorf("expire inbox marks: %w", err), wait)
-		} else if deleted == step {
-			wait = pause
-		}
-		if !retry.Sleep(ctx, wait) {
-			return
-		}
-	}
 }

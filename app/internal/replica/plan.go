@@ -13,30 +13,30 @@ import (
 // At first it looks up only the marks of events that would be stale, since a
 // redelivered event is one of those. If a newer event reuses a marked MessageId,
 // inserting its mark is a conflict, and the next attempt checks all marks.
-func planBatch(ctx context.Context, tx ports.Tx, events []*Event, opts options) (handbook.Plan, error) {
+func planBatch(ctx context.Context, tx ports.Tx, events []*Event, opts options) (handbook.InboxPlan, error) {
 	offered := make([]handbook.Event, len(events))
 	keys := make([]handbook.Key, len(events))
 	for i, e := range events {
 		offered[i].Record, keys[i] = &e.Row, e.Row.Key()
 		if opts.inbox {
-			offered[i].Mark = handbook.MarkOf(e.Row.Kind, e.Meta.MessageID)
+			offered[i].Mark = markOf(tx, e)
 		}
 	}
 	stored, err := tx.Lock(ctx, keys)
 	if err != nil {
-		return handbook.Plan{}, err
+		return handbook.InboxPlan{}, err
 	}
 
-	unmarked := handbook.PlanBatch(offered, stored, nil, opts.guard)
-	var suspects []handbook.Mark
+	unmarked := handbook.Inbox{}.Plan(offered, stored, opts.guard)
+	var suspects []handbook.Event
 	for i, e := range offered {
 		if e.Mark != (handbook.Mark{}) && (opts.checkAllMarks || unmarked.Outcomes[i] == event.Stale) {
-			suspects = append(suspects, e.Mark)
+			suspects = append(suspects, e)
 		}
 	}
-	marked, err := tx.Marked(ctx, suspects)
-	if len(marked) == 0 {
+	inbox, err := readInbox(ctx, tx, suspects)
+	if len(inbox) == 0 {
 		return unmarked, err
 	}
-	return handbook.PlanBatch(offered, stored, marked, opts.guard), err
+	return inbox.Plan(offered, stored, opts.guard), err
 }

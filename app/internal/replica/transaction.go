@@ -77,14 +77,15 @@ func (h *Handler) apply(ctx context.Context, tx ports.Tx, events []*Event, opts 
 	if err != nil {
 		return result, err
 	}
+	result.NoteAnomaly(event.AnomalyReusedMessageID, plan.Reused)
 	// Marks go first, so that a duplicate is never offered to the store.
-	if err := tx.Mark(ctx, plan.Marks); err != nil {
+	if err := mark(ctx, tx, plan); err != nil {
 		return result, err
 	}
 	if err := tx.Insert(ctx, plan.Inserts); err != nil {
 		return result, err
 	}
-	if err := tx.Update(ctx, plan.Updates); err != nil {
+	if err := update(ctx, tx, plan.Updates, opts.guard); err != nil {
 		return result, err
 	}
 	done, err := h.refresh(ctx, tx, plan.Renames, opts.refreshPasses, func(cause int) event.Trace { return events[cause].Meta.Trace })
@@ -93,4 +94,14 @@ func (h *Handler) apply(ctx context.Context, tx ports.Tx, events []*Event, opts 
 		result.Renames = append(result.Renames, batch.Rename{Cause: cause, Projects: projects})
 	}
 	return result, err
+}
+
+func update(ctx context.Context, tx ports.Tx, records []handbook.Record, guard handbook.Guard) error {
+	if guard != handbook.Unguarded {
+		return tx.Update(ctx, records)
+	}
+	if overwriter, ok := tx.(ports.Overwriter); ok {
+		return overwriter.Overwrite(ctx, records)
+	}
+	return errors.New("this store cannot lower a version: its transaction is no ports.Overwriter")
 }

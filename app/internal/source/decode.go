@@ -14,10 +14,12 @@ type Event[R any] struct {
 	Row     R
 	Meta    event.Metadata
 	Defect  *event.Defect
+	// Overruled says that a rebuild has put a later event above this one.
+	Overruled bool
 }
 
 // Storable reports whether e has a row to offer to the store.
-func (e *Event[R]) Storable() bool { return e.Defect == nil && e.Message.Value != nil }
+func (e *Event[R]) Storable() bool { return e.Defect == nil && !e.Overruled && e.Message.Value != nil }
 
 // Decoder reads m into row and validates it. For the horizon, see event.Horizon.
 type Decoder[R any] func(m event.Message, row *R, horizon time.Time) (event.Metadata, error)

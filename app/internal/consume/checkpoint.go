@@ -1,0 +1,106 @@
+package consume
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/progress"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// checkpointSpacing lets a busy stream share one write of its positions among many batches.
+const checkpointSpacing = 250 * time.Millisecond
+
+// checkpointer keeps the positions of a store that has no transactions. It writes them
+// after the rows and off their path, and only then commits the offsets.
+type checkpointer struct {
+	store progress.Store
+	wake  chan struct{}
+
+	mu      sync.Mutex
+	pending []storedSpan
+}
+
+type storedSpan struct {
+	claim ports.Claim
+	span  event.Span
+}
+
+func newCheckpointer(store progress.Store) *checkpointer {
+	return &checkpointer{store: store, wake: make(chan struct{}, 1)}
+}
+
+func (c *checkpointer) add(spans []storedSpan) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pending = append(c.pending, spans...)
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// run ends with a last checkpoint once done is closed, or at the first failure. It
+// never tries one again: the store may come back restored, without the rows.
+func (c *checkpointer) run(ctx context.Context, done <-chan struct{}) error {
+	for {
+		select {
+		case <-c.wake:
+		case <-done:
+			_, err := c.checkpoint(ctx)
+			return err
+		}
+		if wrote, err := c.checkpoint(ctx); err != nil {
+			return err
+		} else if wrote {
+			select {
+			case <-time.After(checkpointSpacing):
+			case <-done:
+			}
+		}
+	}
+}
+
+func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
+	c.mu.Lock()
+	pending := c.pending
+	c.pending = nil
+	c.mu.Unlock()
+
+	// Ask each claim once: one that was revoked midway would otherwise leave a gap.
+	var spans []event.Span
+	revoked := map[ports.Claim]bool{}
+	for _, p := range pending {
+		if _, asked := revoked[p.claim]; !asked {
+			revoked[p.claim] = p.claim.Revoked()
+		}
+		if !revoked[p.claim] {
+			spans = append(spans, p.span)
+		}
+	}
+	if len(spans) == 0 {
+		return false, nil
+	}
+
+	stored, err := c.store.Positions(ctx)
+	if err != nil {
+		return false, fmt.Errorf("read the stored positions: %w", err)
+	}
+	if wrote = stored != nil; wrote {
+		next, ok := stored.Advance(spans)
+		if !ok {
+			return false, batch.ErrStoreBehind
+		}
+		if err := c.store.SavePositions(ctx, next); err != nil {
+			return false, fmt.Errorf("save the positions: %w", err)
+		}
+	}
+	for _, p := range pending {
+		p.claim.Commit(p.span.To)
+	}
+	return wrote, nil
+}

@@ -1,0 +1,49 @@
+package progress
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/app/internal/ledger"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Removed returns the offsets that retention has deleted from each partition.
+func (e Extent) Removed() []event.Span {
+	removed := make([]event.Span, len(e.Bounds))
+	for i, bounds := range e.Bounds {
+		removed[i] = event.Span{Partition: bounds.Partition, To: bounds.From}
+	}
+	return removed
+}
+
+// Losses returns what was removed before it was stored, and no operator has accepted:
+// the losses that book has recorded, and those among removed that it has not.
+func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.Span) (recorded, fresh []event.Span, err error) {
+	// The positions are read anew, or events that were stored and then removed would look
+	// lost. And before the book, since a consumer records a loss before it moves past it.
+	stored, err := t.Stored(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if stored, err = book.WithStarts(ctx, stored); err != nil {
+		return nil, nil, err
+	}
+	known, err := book.Losses(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	for _, loss := range known {
+		if !loss.Accepted {
+			recorded = append(recorded, loss.Span)
+		}
+	}
+	for _, span := range removed {
+		if span, lost := stored.Lost(span); lost {
+			if span, unknown := known.New(span); unknown {
+				fresh = append(fresh, span)
+			}
+		}
+	}
+	return recorded, fresh, nil
+}
