@@ -23,6 +23,19 @@ func (l *ledger) Resolutions(ctx context.Context, group string) (map[event.Origi
 	return resolutions, ctx.Err()
 }
 
+// ResolutionsOf implements ports.LedgerIndex.
+func (l *ledger) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	resolutions := map[event.Origin]event.Resolution{}
+	for _, letter := range letters {
+		if how, ok := l.groups[group][letter]; ok {
+			resolutions[letter] = how
+		}
+	}
+	return resolutions, ctx.Err()
+}
+
 // Resolve implements ports.Ledger.
 func (l *ledger) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
 	if err := ctx.Err(); err != nil {

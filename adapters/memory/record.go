@@ -13,7 +13,7 @@ func (tx *Tx) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record,
 	return readRecords(tx.records, keys), ctx.Err()
 }
 
-// Share implements ports.Tx. Having the turn is as good as any lock.
+// Share implements ports.Tx. Transactions run one at a time, so no row lock is needed.
 func (tx *Tx) Share(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
 	if err := tx.checkWritable(ctx); err != nil {
 		return nil, err
@@ -53,8 +53,21 @@ func (tx *Tx) Update(ctx context.Context, records []handbook.Record) error {
 		return err
 	}
 	for _, record := range records {
-		if stored, exists := tx.records.get(record.Key()); !exists || stored.Version > record.Version {
-			return fmt.Errorf("%w: %s is missing or newer", ports.ErrConflict, record.Key())
+		if stored, exists := tx.records.get(record.Key()); exists && stored.Version > record.Version {
+			return fmt.Errorf("%w: %s is newer", ports.ErrConflict, record.Key())
+		}
+	}
+	return tx.Overwrite(ctx, records)
+}
+
+// Overwrite implements ports.Overwriter.
+func (tx *Tx) Overwrite(ctx context.Context, records []handbook.Record) error {
+	if err := tx.checkWritable(ctx); err != nil {
+		return err
+	}
+	for _, record := range records {
+		if _, exists := tx.records.get(record.Key()); !exists {
+			return fmt.Errorf("%w: %s is missing", ports.ErrConflict, record.Key())
 		}
 		tx.records.put(record.Key(), cloneRecord(record))
 	}

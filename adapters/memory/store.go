@@ -14,6 +14,7 @@ import (
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
+	_ ports.LedgerIndex  = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
@@ -33,7 +34,7 @@ type Store struct {
 	commitMu sync.Mutex
 
 	records   table[handbook.Key, handbook.Record]
-	marks     table[handbook.Mark, time.Time]
+	marks     table[handbook.Mark, inboxEntry]
 	positions table[groupPartition, int64]
 }
 
@@ -126,9 +127,9 @@ func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (
 	expired := 0
 	err := s.inTurn(ctx, func() error {
 		cutoff := time.Now().Add(-age)
-		s.marks.edit(func(marks map[handbook.Mark]time.Time) {
-			for mark, at := range marks {
-				if expired < limit && !at.After(cutoff) {
+		s.marks.edit(func(marks map[handbook.Mark]inboxEntry) {
+			for mark, entry := range marks {
+				if expired < limit && !entry.markedAt.After(cutoff) {
 					delete(marks, mark)
 					expired++
 				}

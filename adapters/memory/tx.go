@@ -3,16 +3,18 @@ package memory
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var _ ports.Tx = (*Tx)(nil)
+var (
+	_ ports.Tx          = (*Tx)(nil)
+	_ ports.RecordInbox = (*Tx)(nil)
+	_ ports.Overwriter  = (*Tx)(nil)
+)
 
 var errReadOnly = errors.New("memory: a view, or a transaction that has ended, can neither write nor lock")
 
@@ -23,7 +25,7 @@ type Tx struct {
 	undo, apply []func()
 
 	records   rows[handbook.Key, handbook.Record]
-	marks     rows[handbook.Mark, time.Time]
+	marks     rows[handbook.Mark, inboxEntry]
 	positions rows[groupPartition, int64]
 	outbox    *outbox
 	projects  ports.ProjectStore
@@ -51,31 +53,6 @@ func (tx *Tx) Attempt(ctx context.Context, fn func() error) error {
 
 // Projects implements ports.Tx.
 func (tx *Tx) Projects() ports.ProjectStore { return tx.projects }
-
-// Marked implements ports.Tx.
-func (tx *Tx) Marked(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error) {
-	marked := slices.DeleteFunc(slices.Clone(marks), func(mark handbook.Mark) bool {
-		_, ok := tx.marks.get(mark)
-		return !ok
-	})
-	slices.SortFunc(marked, func(a, b handbook.Mark) int { return slices.Compare(a[:], b[:]) })
-	return slices.Compact(marked), ctx.Err()
-}
-
-// Mark implements ports.Tx.
-func (tx *Tx) Mark(ctx context.Context, marks []handbook.Mark) error {
-	if err := tx.checkWritable(ctx); err != nil {
-		return err
-	}
-	now := time.Now()
-	for _, mark := range marks {
-		if _, exists := tx.marks.get(mark); exists {
-			return fmt.Errorf("%w: mark %x is in the inbox", ports.ErrConflict, mark)
-		}
-		tx.marks.put(mark, now)
-	}
-	return nil
-}
 
 // LockPositions implements ports.Tx.
 func (tx *Tx) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {

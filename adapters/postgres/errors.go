@@ -20,6 +20,7 @@ const (
 	noSchema             = "3F000"
 	serializationFailure = "40001"
 	deadlock             = "40P01"
+	noColumn             = "42703"
 	noTable              = "42P01"
 	duplicateDatabase    = "42P04"
 	duplicateTable       = "42P07"

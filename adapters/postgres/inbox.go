@@ -32,10 +32,12 @@ func (t *transaction) Mark(ctx context.Context, marks []handbook.Mark) error {
 // sorted lets the server walk the index once, and keeps two writers from deadlock.
 func sorted(marks []handbook.Mark) pgtype.FlatArray[pgtype.UUID] {
 	array := uuids(marks, itself)
-	slices.SortFunc(array, func(a, b pgtype.UUID) int {
-		return cmp.Compare(binary.BigEndian.Uint64(a.Bytes[:]), binary.BigEndian.Uint64(b.Bytes[:]))
-	})
+	slices.SortFunc(array, func(a, b pgtype.UUID) int { return compareMarks(a.Bytes, b.Bytes) })
 	return array
+}
+
+func compareMarks(a, b [16]byte) int {
+	return cmp.Compare(binary.BigEndian.Uint64(a[:]), binary.BigEndian.Uint64(b[:]))
 }
 
 // ExpireMarks implements ports.ReplicaStore.

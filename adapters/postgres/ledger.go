@@ -2,6 +2,10 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -19,11 +23,41 @@ type resolvedRow struct {
 func (s *Store) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
 	var rows []resolvedRow
 	err := s.scan(ctx, selectFrom(s.db, "pinsync_resolved_letters", &rows).Where("consumer_group = $1"), group)
+	return resolutionsOf(rows), err
+}
+
+// ResolutionsOf implements ports.LedgerIndex. Our planner settings and OFFSET 0 keep it
+// one index probe for each letter, whatever the statistics say.
+func (s *Store) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
+	// A letter's topic comes from a header. One that is not text cannot be in the table.
+	letters = slices.DeleteFunc(slices.Clone(letters), func(o event.Origin) bool {
+		return !utf8.ValidString(o.Topic) || strings.ContainsRune(o.Topic, 0)
+	})
+	var rows []resolvedRow
+	err := transactAlone(ctx, s.db, s.pool.cfg, func(ctx context.Context, _ *sql.Tx, on session) (err error) {
+		rows, err = query(ctx, on, resolvedFields, `
+			SELECT u.*, r.resolution
+			FROM unnest($2::text[], $3::int[], $4::bigint[], $5::bigint[]) AS u(topic, partition, source_offset, source_unix_milli),
+			LATERAL (
+				SELECT resolution FROM {schema}.pinsync_resolved_letters
+				WHERE (consumer_group, topic, partition, source_offset, source_unix_milli)
+					= ($1, u.topic, u.partition, u.source_offset, u.source_unix_milli)
+				OFFSET 0) AS r`, append([]any{group}, originArrays(letters)...)...)
+		return err
+	})
+	return resolutionsOf(rows), err
+}
+
+func resolvedFields(r *resolvedRow) []any {
+	return []any{&r.Topic, &r.Partition, &r.SourceOffset, &r.SourceUnixMilli, &r.Resolution}
+}
+
+func resolutionsOf(rows []resolvedRow) map[event.Origin]event.Resolution {
 	resolutions := make(map[event.Origin]event.Resolution, len(rows))
 	for _, r := range rows {
 		resolutions[event.Origin{Topic: r.Topic, Partition: r.Partition, Offset: r.SourceOffset, UnixMilli: r.SourceUnixMilli}] = r.Resolution
 	}
-	return resolutions, err
+	return resolutions
 }
 
 // Resolve implements ports.Ledger.
@@ -34,10 +68,15 @@ func (s *Store) Resolve(ctx context.Context, group string, how event.Resolution,
 		SELECT DISTINCT $1::text, $2::text, * FROM unnest($3::text[], $4::int[], $5::bigint[], $6::bigint[])
 		ON CONFLICT (consumer_group, topic, partition, source_offset, source_unix_milli)
 		DO UPDATE SET resolution = excluded.resolution, resolved_at = now()`,
-		group, string(how),
+		append([]any{group, string(how)}, originArrays(letters)...)...)
+	return err
+}
+
+func originArrays(letters []event.Origin) []any {
+	return []any{
 		column(letters, func(o *event.Origin) string { return o.Topic }),
 		column(letters, func(o *event.Origin) int32 { return o.Partition }),
 		column(letters, func(o *event.Origin) int64 { return o.Offset }),
-		column(letters, func(o *event.Origin) int64 { return o.UnixMilli }))
-	return err
+		column(letters, func(o *event.Origin) int64 { return o.UnixMilli }),
+	}
 }

@@ -14,6 +14,8 @@ import (
 var (
 	//go:embed migrations/replica_1.sql
 	replicaV1 string
+	//go:embed migrations/replica_2.sql
+	replicaV2 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -24,7 +26,7 @@ var (
 type migration struct{ name, sql string }
 
 func storeMigrations() []migration {
-	return []migration{{"replica_1", replicaV1}, {"outbox_1", outboxV1}}
+	return []migration{{"replica_1", replicaV1}, {"outbox_1", outboxV1}, {"replica_2", replicaV2}}
 }
 
 func projectMigrations() []migration { return []migration{{"projects_1", projectsV1}} }

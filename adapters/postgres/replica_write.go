@@ -17,10 +17,18 @@ func (t *transaction) Insert(ctx context.Context, records []handbook.Record) err
 // Update repeats the version guard as a backstop to the plan.
 func (t *transaction) Update(ctx context.Context, records []handbook.Record) error {
 	return t.write(ctx, records, func(table replicaTable, source string) string {
-		content := table.all()[1:]
-		return fmt.Sprintf("UPDATE %s AS r SET (%s, synced_at) = (%s, now()) FROM %s WHERE r.id BETWEEN u.id AND u.id AND (%s) <= (%s)",
-			table.name, content.list(""), content.list("u."), source, table.version.list("r."), table.version.list("u."))
+		return overwriteFrom(table, source) + fmt.Sprintf(" AND (%s) <= (%s)", table.version.list("r."), table.version.list("u."))
 	})
+}
+
+func (t *transaction) Overwrite(ctx context.Context, records []handbook.Record) error {
+	return t.write(ctx, records, overwriteFrom)
+}
+
+func overwriteFrom(table replicaTable, source string) string {
+	content := table.all()[1:]
+	return fmt.Sprintf("UPDATE %s AS r SET (%s, synced_at) = (%s, now()) FROM %s WHERE r.id BETWEEN u.id AND u.id",
+		table.name, content.list(""), content.list("u."), source)
 }
 
 // write runs one statement for each kind among records, which are in key order.

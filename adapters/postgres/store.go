@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,10 +40,13 @@ type Store struct {
 	begin    beginFunc
 	projects lender
 	enqueued chan struct{}
+	// sawRecordColumn says that the inbox was last seen with its record_id.
+	sawRecordColumn atomic.Bool
 }
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
+	_ ports.LedgerIndex  = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
@@ -85,7 +89,10 @@ func (s *Store) join(tx anyTx) *transaction {
 }
 
 func (s *Store) lend(tx anyTx, on session) *transaction {
-	return &transaction{session: on, projects: sync.OnceValue(func() ports.ProjectStore { return s.projects(tx, on) })}
+	return &transaction{
+		session: on, sawRecordColumn: &s.sawRecordColumn,
+		projects: sync.OnceValue(func() ports.ProjectStore { return s.projects(tx, on) }),
+	}
 }
 
 // Atomically implements ports.ReplicaStore, under READ COMMITTED.

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -10,9 +11,15 @@ import (
 // transaction implements ports.Tx.
 type transaction struct {
 	session
-	projects func() ports.ProjectStore
-	enqueued bool
+	projects        func() ports.ProjectStore
+	enqueued        bool
+	sawRecordColumn *atomic.Bool // the store's
 }
+
+var (
+	_ ports.RecordInbox = (*transaction)(nil)
+	_ ports.Overwriter  = (*transaction)(nil)
+)
 
 func (t *transaction) Projects() ports.ProjectStore { return t.projects() }
 

@@ -33,4 +33,19 @@ func ledgerKeepsLatestWord(ctx context.Context, t *testing.T, ledger ports.Ledge
 		topic: event.Replayed, index: event.Replayed, timestamp: event.Replayed,
 	})
 	want(otherGroup, resolutions{letter: event.Discarded})
+
+	indexed, ok := ledger.(ports.LedgerIndex)
+	if !ok {
+		return
+	}
+	wantAmong := func(group string, want resolutions, letters ...event.Origin) {
+		t.Helper()
+		got, err := indexed.ResolutionsOf(ctx, group, letters)
+		must(t, "ResolutionsOf", err)
+		equal(t, "resolutions looked up in "+group, want, got)
+	}
+	wantAmong(testGroup, nil)
+	wantAmong(testGroup, resolutions{topic: event.Replayed, offset: event.Discarded},
+		offset, topic, offset, event.Origin{Topic: "\xff"}, event.Origin{Topic: "\x00"})
+	wantAmong(otherGroup, resolutions{letter: event.Discarded}, letter, topic, index, offset, timestamp)
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // ReplicaStore checks a ports.ReplicaStore and its ports.Tx, except for the
-// projects and the outbox, which have suites of their own.
+// projects and the outbox, which have suites of their own. The rules of an optional
+// interface are skipped for a store that lacks it.
 func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 	t.Helper()
 	run(t, open, []rule[ports.ReplicaStore]{
@@ -21,6 +22,7 @@ func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 		{"Scan gives every record in id order", scanGivesEveryRecord},
 		{"inserting what exists is a conflict", insertConflicts},
 		{"updating what is missing or newer is a conflict", updateConflicts},
+		{"an Overwriter lowers a version", overwriterLowersVersion},
 
 		{"a failed transaction leaves nothing", failureLeavesNothing},
 		{"a cancelled transaction leaves nothing", cancellationLeavesNothing},
@@ -31,6 +33,7 @@ func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 		{"racing writers lose no update", racingWritersLoseNothing},
 
 		{"the inbox takes a mark once", markIsTakenOnce},
+		{"a RecordInbox keeps the record of each mark", inboxKeepsRecords},
 		{"only old marks expire and in steps", marksExpireInSteps},
 		{"positions are kept by group and topic id and partition", positionsAreKept},
 		{"locked positions lose no update", lockedPositionsLoseNothing},
