@@ -16,6 +16,8 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+const clientID = "pinsync"
+
 // Config configures a Broker. Only Brokers is needed.
 type Config struct {
 	// Brokers are the seeds, as host:port; default 127.0.0.1:9092.
@@ -43,7 +45,11 @@ type Broker struct {
 	dials  *dials
 }
 
-var _ ports.Broker = (*Broker)(nil)
+var (
+	_ ports.Broker         = (*Broker)(nil)
+	_ ports.TransactionLog = (*Broker)(nil)
+	_ ports.GroupDirectory = (*Broker)(nil)
+)
 
 // NewBroker returns a Broker, which connects on first use.
 func NewBroker(cfg Config) (*Broker, error) {
@@ -76,7 +82,7 @@ func (b *Broker) Close() { b.client.Close() }
 // newClient puts the host's options after the defaults and before the fixed ones.
 func (cfg Config) newClient(defaults []kgo.Opt, fixed ...kgo.Opt) (*kgo.Client, error) {
 	common := []kgo.Opt{
-		kgo.ClientID("pinsync"),
+		kgo.ClientID(clientID),
 		kgo.DisableClientMetrics(),
 		kgo.MetadataMinAge(250 * time.Millisecond),
 		kgo.MetadataMaxAge(20 * time.Second), // a new partition is read within the promised minute

@@ -16,6 +16,8 @@ type claim struct {
 	consumer  *consumer
 	partition event.Partition
 	ended     bool
+	paused    bool
+	start     logStart
 
 	next      int64 // to deliver
 	marked    int64 // to commit
@@ -37,12 +39,17 @@ func (c *claim) deliver(ctx context.Context, p kgo.FetchPartition) ports.Deliver
 	if last.LeaderEpoch != c.epoch || span.Rewritten {
 		c.epoch, c.epochSince = last.LeaderEpoch, last.Offset
 	}
+	if span.Rewritten {
+		c.start = logStart{}
+	}
 	c.consumer.mu.Unlock()
 
-	if span.Rewritten || expected > 0 && expected < p.LogStartOffset && first.Offset > expected {
-		c.warnOfGap(ctx, expected, first.Offset)
+	// A gap above the log's start is the work of compaction or of an aborted transaction.
+	removed := max(0, min(p.LogStartOffset, first.Offset)-expected)
+	if span.Rewritten || expected > 0 && removed > 0 {
+		c.consumer.warnOfGap(ctx, c.partition, expected, first.Offset)
 	}
-	return ports.Delivery{Claim: c, Span: span, Messages: toMessages(p.Records)}
+	return ports.Delivery{Claim: c, Span: span, Messages: toMessages(p.Records), Removed: removed}
 }
 
 // truncate brings the positions back to where the log now ends, since a quiet
@@ -51,16 +58,16 @@ func (c *claim) truncate(ctx context.Context, end int64) ports.Delivery {
 	c.consumer.mu.Lock()
 	expected := c.next
 	end = min(end, expected)
-	c.next, c.epoch = end, noEpoch
+	c.next, c.epoch, c.start = end, noEpoch, logStart{}
 	c.consumer.mu.Unlock()
 
-	c.warnOfGap(ctx, expected, end)
+	c.consumer.warnOfGap(ctx, c.partition, expected, end)
 	return ports.Delivery{Claim: c, Span: event.Span{Partition: c.partition, From: end, To: end, Rewritten: true}}
 }
 
-func (c *claim) warnOfGap(ctx context.Context, expected, resumedAt int64) {
-	c.consumer.log.WarnContext(ctx, "offset out of range: the broker no longer has what followed it",
-		"topic", c.partition.Topic, "partition", c.partition.Index, "offset", expected, "resumed_at", resumedAt)
+func (c *consumer) warnOfGap(ctx context.Context, p event.Partition, expected, resumedAt int64) {
+	c.log.WarnContext(ctx, "offset out of range: the broker no longer has what followed it",
+		"topic", p.Topic, "partition", p.Index, "offset", expected, "resumed_at", resumedAt)
 }
 
 func (c *claim) Revoked() bool {
@@ -75,11 +82,17 @@ func (c *claim) Commit(next int64) {
 }
 
 func (c *claim) Pause() {
-	c.whileHeld(func() { c.consumer.client.PauseFetchPartitions(c.asMap()) })
+	c.whileHeld(func() {
+		c.paused = true
+		c.consumer.client.PauseFetchPartitions(c.asMap())
+	})
 }
 
 func (c *claim) Resume() {
-	c.whileHeld(func() { c.consumer.client.ResumeFetchPartitions(c.asMap()) })
+	c.whileHeld(func() {
+		c.paused = false
+		c.consumer.client.ResumeFetchPartitions(c.asMap())
+	})
 }
 
 func (c *claim) whileHeld(do func()) {

@@ -3,9 +3,12 @@ package kafka_test
 import (
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"go.uber.org/goleak"
 
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports/porttest"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -38,12 +41,39 @@ func newTopic(t *testing.T, broker *kafka.Broker, spec kafka.TopicSpec) string {
 	return spec.Name
 }
 
-func TestBroker(t *testing.T) {
-	porttest.Broker(t, func(t *testing.T) porttest.BrokerFixture {
+// newClient returns a client of another program.
+func newClient(t *testing.T, opts ...kgo.Opt) *kgo.Client {
+	t.Helper()
+	client, err := kgo.NewClient(append(opts, kgo.SeedBrokers(stacktest.Kafka(t).Brokers()...), kgo.DisableClientMetrics())...)
+	must(t, err)
+	t.Cleanup(client.Close)
+	return client
+}
+
+func expire(t *testing.T, topic string, index int32, before int64) {
+	t.Helper()
+	offsets := kadm.Offsets{}
+	offsets.AddOffset(topic, index, before, -1)
+	deleted, err := kadm.NewClient(newClient(t)).DeleteRecords(t.Context(), offsets)
+	must(t, err)
+	must(t, deleted.Error())
+}
+
+func newFixture(t *testing.T) porttest.BrokerFixture {
+	t.Helper()
+	broker := newBroker(t, kafka.Config{})
+	return porttest.BrokerFixture{Broker: broker, NewTopic: func(partitions int) string {
+		return newTopic(t, broker, kafka.TopicSpec{Partitions: int32(partitions)})
+	}}
+}
+
+func TestBroker(t *testing.T) { porttest.Broker(t, newFixture) }
+
+func TestRetention(t *testing.T) {
+	porttest.Retention(t, func(t *testing.T) porttest.RetentionFixture {
 		t.Helper()
-		broker := newBroker(t, kafka.Config{})
-		return porttest.BrokerFixture{Broker: broker, NewTopic: func(partitions int) string {
-			return newTopic(t, broker, kafka.TopicSpec{Partitions: int32(partitions)})
+		return porttest.RetentionFixture{BrokerFixture: newFixture(t), Expire: func(p event.Partition, before int64) {
+			expire(t, p.Topic, p.Index, before)
 		}}
 	})
 }

@@ -31,8 +31,11 @@ type consumer struct {
 	// committing keeps a commit from outliving the claims that it is for.
 	committing sync.Mutex
 	marked     chan struct{}
-	committer  sync.WaitGroup
 
+	background sync.WaitGroup
+
+	// Only the goroutine that polls uses these.
+	polled     int64 // records, in all
 	complained map[string]time.Time
 }
 
@@ -74,7 +77,8 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	}
 	c.client = client
 	client.AddConsumeTopics(sub.Topics...) // only now, because the callbacks use c.client
-	c.committer.Go(func() { c.commitMarks(life) })
+	c.background.Go(func() { c.commitMarks(life) })
+	c.background.Go(func() { c.watchStarts(life, b) })
 	return c, nil
 }
 
@@ -97,7 +101,10 @@ func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error
 }
 
 func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.Delivery, troubled bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, startsEvery/2) // to look for removals
+	defer cancel()
 	fetches := c.client.PollRecords(ctx, limit)
+	c.polled += int64(fetches.NumRecords())
 	defer c.client.AllowRebalance()
 	for _, fetch := range fetches {
 		for _, topic := range fetch.Topics {
@@ -124,7 +131,7 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 			}
 		}
 	}
-	return deliveries, troubled, nil
+	return append(deliveries, c.removals(ctx)...), troubled, nil
 }
 
 // complain logs, once a minute for each topic, what the client retries by itself.
@@ -154,7 +161,7 @@ func (c *consumer) Close(ctx context.Context) error {
 	err := errors.Join(c.commit(ctx), c.client.LeaveGroupContext(ctx))
 	c.abort()
 	c.client.CloseAllowingRebalance()
-	c.committer.Wait()
+	c.background.Wait()
 	if err != nil {
 		return fmt.Errorf("kafka group %s: %w", c.sub.Group, err)
 	}

@@ -17,12 +17,23 @@ import (
 // sends a whole batch in any case.
 const readBytes = 128 << 10
 
+// isolation is a level as the protocol and the client each name it.
+type isolation struct {
+	code   int8
+	client kgo.IsolationLevel
+}
+
+var (
+	readUncommitted = isolation{0, kgo.ReadUncommitted()}
+	readCommitted   = isolation{1, kgo.ReadCommitted()}
+)
+
 // Read implements ports.Log. It makes the fetch itself, because a consumer does
 // not say how far it got through offsets that hold no message.
 func (b *Broker) Read(ctx context.Context, span event.Span) ([]event.Message, int64, error) {
 	var next int64
 	records, err := ask(ctx, b, span.Partition.Topic, func(ctx context.Context) (records []*kgo.Record, err error) {
-		records, next, err = b.fetch(ctx, span.Partition, span.From)
+		records, next, err = b.fetch(ctx, span.Partition, span.From, readCommitted)
 		if errors.Is(err, kerr.OffsetOutOfRange) {
 			next, err = b.startAfter(ctx, span)
 		}
@@ -35,7 +46,7 @@ func (b *Broker) Read(ctx context.Context, span event.Span) ([]event.Message, in
 	return toMessages(records), min(next, span.To), err
 }
 
-func (b *Broker) fetch(ctx context.Context, p event.Partition, from int64) ([]*kgo.Record, int64, error) {
+func (b *Broker) fetch(ctx context.Context, p event.Partition, from int64, level isolation) ([]*kgo.Record, int64, error) {
 	described, err := describe(ctx, b.client, p.Topic)
 	if err != nil {
 		return nil, 0, err
@@ -52,7 +63,7 @@ func (b *Broker) fetch(ctx context.Context, p event.Partition, from int64) ([]*k
 	partition := kmsg.NewFetchRequestTopicPartition()
 	partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = p.Index, from, readBytes
 	request := kmsg.NewPtrFetchRequest()
-	request.IsolationLevel, request.MaxBytes = 1, readBytes // read committed
+	request.IsolationLevel, request.MaxBytes = level.code, readBytes
 	request.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: p.TopicID, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}
 	response, err := request.RequestWith(ctx, b.client.Broker(int(leader)))
 	if err != nil {
@@ -65,7 +76,7 @@ func (b *Broker) fetch(ctx context.Context, p event.Partition, from int64) ([]*k
 		return nil, from, nil // throttled
 	}
 	fetched, next := kgo.ProcessFetchPartition(
-		kgo.ProcessFetchPartitionOpts{Topic: p.Topic, Partition: p.Index, Offset: from, IsolationLevel: kgo.ReadCommitted()},
+		kgo.ProcessFetchPartitionOpts{Topic: p.Topic, Partition: p.Index, Offset: from, IsolationLevel: level.client},
 		&response.Topics[0].Partitions[0], kgo.DefaultDecompressor(), nil)
 	return fetched.Records, next, fetched.Err
 }

@@ -10,10 +10,13 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var _ ports.Broker = (*Broker)(nil)
+var (
+	_ ports.Broker         = (*Broker)(nil)
+	_ ports.GroupDirectory = (*Broker)(nil)
+)
 
-// Broker is a Kafka that never compacts or expires a message. As Kafka does by
-// default, it refuses a message over 1 MiB and keeps timestamps to the millisecond.
+// Broker is a Kafka that never compacts, and expires a message only when told to. As Kafka
+// does by default, it refuses a message over 1 MiB and keeps timestamps to the millisecond.
 type Broker struct {
 	// mu also guards every group, consumer and claim.
 	mu     sync.Mutex
@@ -56,6 +59,18 @@ func (b *Broker) Messages(topic string) []event.Message {
 	return messages
 }
 
+// Expire deletes the offsets of a partition that are below before, as retention would.
+// It does nothing if there is no such partition.
+func (b *Broker) Expire(topic string, partition int32, before int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if t := b.topics[topic]; t != nil && partition >= 0 && int(partition) < len(t.logs) {
+		log := t.logs[partition]
+		log.start = max(log.start, min(before, log.end()))
+		b.wake()
+	}
+}
+
 // Publish implements ports.Publisher.
 func (b *Broker) Publish(ctx context.Context, messages []event.Message) []error {
 	if err := ctx.Err(); err != nil {
@@ -85,7 +100,7 @@ func (b *Broker) Bounds(ctx context.Context, topic string) ([]event.Span, error)
 	}
 	bounds := make([]event.Span, len(t.logs))
 	for i, log := range t.logs {
-		bounds[i] = event.Span{Partition: log.partition, To: log.end()}
+		bounds[i] = event.Span{Partition: log.partition, From: log.start, To: log.end()}
 	}
 	return bounds, ctx.Err()
 }
@@ -102,7 +117,7 @@ func (b *Broker) Read(ctx context.Context, span event.Span) (messages []event.Me
 	if i < 0 || span.From < 0 || span.From >= span.To || span.To > t.logs[i].end() {
 		return nil, 0, fmt.Errorf("memory: span %+v is empty or out of bounds", span)
 	}
-	next = min(span.To, span.From+pageSize)
+	next = min(span.To, max(span.From, t.logs[i].start)+pageSize)
 	return t.logs[i].read(span.From, next), next, ctx.Err()
 }
 

@@ -53,11 +53,15 @@ func (c *claim) unlessRevoked(fn func()) {
 
 // take delivers up to limit messages. The caller holds the broker's mutex.
 func (c *claim) take(limit int) (ports.Delivery, bool) {
-	count := min(c.log.end()-c.next, int64(limit))
+	removed := max(0, c.log.start-c.next)
+	count := removed + min(c.log.end()-c.next-removed, int64(limit))
 	if c.paused || count <= 0 {
 		return ports.Delivery{}, false
 	}
 	span := event.Span{Partition: c.log.partition, From: c.next, To: c.next + count, Rewritten: c.rewritten}
+	if c.rewritten {
+		span.From, removed = c.log.start, 0
+	}
 	c.next, c.rewritten = span.To, false
-	return ports.Delivery{Claim: c, Span: span, Messages: c.log.read(span.From, span.To)}, true
+	return ports.Delivery{Claim: c, Span: span, Messages: c.log.read(span.From, span.To), Removed: removed}, true
 }

@@ -12,6 +12,7 @@ import (
 var errClosed = errors.New("memory: the consumer is closed")
 
 type consumer struct {
+	id     string
 	broker *Broker
 	group  *group
 	topics []string

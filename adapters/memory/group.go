@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -24,10 +26,21 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	g := b.group(sub.Group)
-	c := &consumer{broker: b, group: g, topics: slices.Clone(sub.Topics), resume: sub.Resume}
+	c := &consumer{id: uuid.NewString(), broker: b, group: g, topics: slices.Clone(sub.Topics), resume: sub.Resume}
 	g.members = append(g.members, c)
 	b.rebalance(g)
 	return c, nil
+}
+
+// Members implements ports.GroupDirectory. None is foreign.
+func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var members []ports.Member
+	for _, c := range b.group(group).members {
+		members = append(members, ports.Member{ID: c.id, ClientID: "pinsync", Partitions: len(c.assigned) + len(c.claims)})
+	}
+	return members, ctx.Err()
 }
 
 func (b *Broker) leave(c *consumer) {

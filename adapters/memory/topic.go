@@ -45,11 +45,14 @@ func (t *topic) append(m event.Message) error {
 type partitionLog struct {
 	partition event.Partition
 	messages  []event.Message
+	// start is the first offset that has not expired.
+	start int64
 }
 
 func (l *partitionLog) end() int64 { return int64(len(l.messages)) }
 
 func (l *partitionLog) read(from, to int64) []event.Message {
+	from = min(max(from, l.start), to)
 	messages := make([]event.Message, 0, to-from)
 	for _, m := range l.messages[from:to] {
 		messages = append(messages, cloneMessage(m))

@@ -22,7 +22,9 @@ type member struct {
 	// claims holds the latest claim on each partition, and next its last span's end.
 	claims map[event.Partition]ports.Claim
 	next   map[event.Partition]int64
-	left   bool
+	// removed adds up Delivery.Removed.
+	removed int64
+	left    bool
 }
 
 // join adds a member to the group of the first topic, until the test ends.
@@ -72,11 +74,12 @@ func (m *member) note(t *testing.T, d ports.Delivery) {
 		t.Errorf("a claim's span %+v does not follow on from offset %d", d.Span, m.next[p])
 	}
 	for _, message := range d.Messages {
-		if message.Topic != p.Topic || message.Partition != p.Index || message.Offset < d.Span.From || message.Offset >= d.Span.To {
+		if message.Topic != p.Topic || message.Partition != p.Index || message.Offset < d.Span.From+d.Removed || message.Offset >= d.Span.To {
 			t.Errorf("message %s is outside its span %+v", message.Origin(), d.Span)
 		}
 	}
 	m.claims[p], m.next[p] = d.Claim, d.Span.To
+	m.removed += d.Removed
 	m.messages = append(m.messages, d.Messages...)
 }
 
