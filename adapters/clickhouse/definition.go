@@ -24,6 +24,8 @@ type definition struct {
 	columns    layout
 	sortingKey string
 	version    string // the column by which a merge picks a row, if any
+
+	hasPositions bool // it is a dimension
 }
 
 // storedColumn is a column as the server has it, with facts about its table.

@@ -39,6 +39,9 @@ var (
 	_ = developerRow(dimension.Developer{})
 
 	_ ports.DimensionStore[dimension.Developer] = (*Table[dimension.Developer])(nil)
+	_ ports.RowMapper[dimension.Developer]      = (*Table[dimension.Developer])(nil)
+	_ ports.PositionStore                       = (*Table[dimension.Developer])(nil)
+	_ ports.LedgerIndex                         = (*Table[dimension.Developer])(nil)
 )
 
 // NewDevelopers returns the table dim_developer.

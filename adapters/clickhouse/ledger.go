@@ -1,9 +1,12 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -39,9 +42,39 @@ func ledgerColumns() layout { return layoutOf(reflect.TypeFor[ledgerRow]()) }
 
 // Resolutions implements ports.Ledger.
 func (t *Table[R]) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
+	return t.resolutionsWhere(ctx, group, "true")
+}
+
+// ResolutionsOf implements ports.LedgerIndex, for any number of letters. It asks by
+// partition and offset alone, since a topic's name comes from a header and has no bound.
+func (t *Table[R]) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
+	// Sorted, a chunk is a narrow range of the table.
+	sorted := slices.SortedFunc(slices.Values(letters), func(a, b event.Origin) int {
+		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
+	})
+	resolutions := map[event.Origin]event.Resolution{}
+	for chunk := range slices.Chunk(sorted, keysPerQuery) {
+		places := make([]string, len(chunk))
+		for i, letter := range chunk {
+			places[i] = fmt.Sprintf("(%d,%d)", letter.Partition, letter.Offset)
+		}
+		found, err := t.resolutionsWhere(ctx, group, "(SourcePartition, SourceOffset) IN ("+strings.Join(places, ",")+")")
+		if err != nil {
+			return nil, err
+		}
+		for _, letter := range chunk {
+			if how, resolved := found[letter]; resolved {
+				resolutions[letter] = how
+			}
+		}
+	}
+	return resolutions, nil
+}
+
+func (t *Table[R]) resolutionsWhere(ctx context.Context, group, condition string) (map[event.Origin]event.Resolution, error) {
 	rows, err := query[ledgerRow](ctx, t.db, ledgerColumns(), fmt.Sprintf(
-		"SELECT %[1]s, argMax(Resolution, _block_number) FROM %[2]s WHERE ConsumerGroup = %[3]s GROUP BY %[1]s",
-		ledgerKey, t.db.qualify(ledgerTable), textLiteral(group)))
+		"SELECT %[1]s, argMax(Resolution, _block_number) FROM %[2]s WHERE ConsumerGroup = %[3]s AND %[4]s GROUP BY %[1]s",
+		ledgerKey, t.db.qualify(ledgerTable), textLiteral(group), condition))
 	if err != nil {
 		return nil, t.wrap("read the resolved letters of", err)
 	}

@@ -47,6 +47,13 @@ func (d database) sql(statement string) string {
 	return result
 }
 
+func (d database) script(statements string) {
+	d.tb.Helper()
+	for statement := range strings.SplitSeq(strings.TrimSuffix(statements, ";\n"), ";") {
+		d.sql(statement)
+	}
+}
+
 func migrated(tb testing.TB) (*developers, database) {
 	tb.Helper()
 	db := newDatabase(tb)

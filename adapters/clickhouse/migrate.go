@@ -6,25 +6,31 @@ import (
 	"strings"
 )
 
-// Migrate creates the database, the table and the ledger of resolved dead letters,
-// where they are missing. It is safe to run twice, or from two hosts at once. It
+// Migrate creates the database, the table, the ledger of resolved dead letters and
+// the table of positions, where they are missing. If the table was dropped, its
+// positions go back to 0. It is safe to run twice, or from two hosts at once. It
 // refuses a table that it did not make, or one that does not suit the row type.
 func (t *Table[R]) Migrate(ctx context.Context) error {
 	return t.wrap("migrate", t.db.migrate(ctx, t.definitions()))
 }
 
-// MigrationSQL returns the statements that Migrate runs on an empty server.
+// MigrationSQL returns statements that do what Migrate does, without its checks.
 func (t *Table[R]) MigrationSQL() string {
 	statements := []string{t.db.createDatabaseSQL()}
 	for _, d := range t.definitions() {
+		if d.hasPositions {
+			statements = append(statements, t.db.resetOrphansSQL(d.name))
+		}
 		statements = append(statements, t.db.createTableSQL(d))
 	}
 	return strings.Join(statements, ";\n\n") + ";\n"
 }
 
+// definitions are in the order of creation.
 func (t *Table[R]) definitions() []definition {
 	return []definition{
-		{name: t.spec.Name, ddl: t.spec.DDL, columns: t.columns, sortingKey: t.spec.KeyColumn, version: columnUpsertedAt},
+		{name: positionsTable, ddl: positionsDDL, columns: positionColumns(), sortingKey: positionsKey},
+		{name: t.spec.Name, ddl: t.spec.DDL, columns: t.columns, sortingKey: t.spec.KeyColumn, version: columnUpsertedAt, hasPositions: true},
 		{name: ledgerTable, ddl: ledgerDDL, columns: ledgerColumns(), sortingKey: ledgerKey},
 	}
 }
@@ -55,7 +61,7 @@ func (db *DB) migrateTable(ctx context.Context, d definition) error {
 		return err
 	}
 	if len(stored) == 0 {
-		if err := db.pool.Exec(ctx, db.createTableSQL(d)); err != nil {
+		if err := db.createTable(ctx, d); err != nil {
 			return err
 		}
 		// Someone else may have come first.
@@ -67,6 +73,17 @@ func (db *DB) migrateTable(ctx context.Context, d definition) error {
 		return fmt.Errorf("table %s %w", d.name, err)
 	}
 	return nil
+}
+
+// createTable resets the positions first, so that a crash cannot leave an empty
+// table with those of its predecessor.
+func (db *DB) createTable(ctx context.Context, d definition) error {
+	if d.hasPositions {
+		if err := db.resetOrphans(ctx, d.name); err != nil {
+			return err
+		}
+	}
+	return db.pool.Exec(ctx, db.createTableSQL(d))
 }
 
 func (db *DB) createDatabaseSQL() string { return "CREATE DATABASE IF NOT EXISTS " + quote(db.name) }

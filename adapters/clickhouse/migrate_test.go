@@ -40,9 +40,7 @@ func TestMigrateFromManyHostsAndAgain(t *testing.T) {
 func TestMigrationSQLDoesWhatMigrateDoes(t *testing.T) {
 	db := newDatabase(t)
 	table := clickhouse.NewDevelopers(db.DB)
-	for statement := range strings.SplitSeq(strings.TrimSuffix(table.MigrationSQL(), ";\n"), ";") {
-		db.sql(statement)
-	}
+	db.script(table.MigrationSQL())
 	must(t, table.Insert(t.Context(), newDevelopers(1)))
 	must(t, table.Resolve(t.Context(), "group", event.Replayed, []event.Origin{{}}))
 	must(t, table.Migrate(t.Context()))
@@ -69,14 +67,19 @@ func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 		_, latest := table.Latest(ctx, uuid.New())
 		_, count := table.Count(ctx)
 		_, resolutions := table.Resolutions(ctx, "group")
+		_, resolutionsOf := table.ResolutionsOf(ctx, "group", []event.Origin{{}})
+		_, positions := table.Positions(ctx, "group")
 		for call, err := range map[string]error{
-			"Insert":      table.Insert(ctx, newDevelopers(1)),
-			"Latest":      latest,
-			"Scan":        table.Scan(ctx, func([]dimension.Developer) error { return nil }),
-			"Count":       count,
-			"Ping":        table.Ping(ctx),
-			"Resolutions": resolutions,
-			"Resolve":     table.Resolve(ctx, "group", event.Replayed, []event.Origin{{}}),
+			"Insert":        table.Insert(ctx, newDevelopers(1)),
+			"Latest":        latest,
+			"Scan":          table.Scan(ctx, func([]dimension.Developer) error { return nil }),
+			"Count":         count,
+			"Ping":          table.Ping(ctx),
+			"Resolutions":   resolutions,
+			"ResolutionsOf": resolutionsOf,
+			"Positions":     positions,
+			"SavePositions": table.SavePositions(ctx, "group", event.Positions{{}: 1}),
+			"Resolve":       table.Resolve(ctx, "group", event.Replayed, []event.Origin{{}}),
 		} {
 			if !errors.Is(err, ports.ErrNotMigrated) || strings.Contains(err.Error(), "SELECT") {
 				t.Errorf("%s without a %s: got %v, want ErrNotMigrated without the statement", call, missing, err)

@@ -20,6 +20,9 @@ func isIdentifier(name string) bool {
 // quote takes a name that has passed isIdentifier.
 func quote(name string) string { return "`" + name + "`" }
 
+// nameLiteral takes a name that has passed isIdentifier.
+func nameLiteral(name string) string { return "'" + name + "'" }
+
 // textLiteral spells text in hexadecimal, which leaves nothing to escape.
 func textLiteral(text string) string { return "unhex('" + hex.EncodeToString([]byte(text)) + "')" }
 

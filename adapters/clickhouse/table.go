@@ -36,7 +36,8 @@ type TableSpec struct {
 	DDL string
 }
 
-// Table is a ports.DimensionStore. It is safe for concurrent use.
+// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.RowMapper
+// and ports.LedgerIndex. It is safe for concurrent use.
 type Table[R dimension.Row] struct {
 	db      *DB
 	spec    TableSpec
@@ -76,6 +77,8 @@ func (s TableSpec) validate() error {
 		return errors.New("its Name " + identifierRule)
 	case s.Name == ledgerTable:
 		return errors.New("its Name is that of the dead letters' ledger")
+	case s.Name == positionsTable:
+		return errors.New("its Name is that of the table of positions")
 	case !isIdentifier(s.KeyColumn):
 		return errors.New("its KeyColumn " + identifierRule)
 	case !strings.HasPrefix(strings.TrimSpace(s.DDL), "("):

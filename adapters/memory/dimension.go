@@ -7,23 +7,28 @@ import (
 	"sync"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var _ ports.DimensionStore[dimension.Developer] = (*Dimension[dimension.Developer])(nil)
+var (
+	_ ports.DimensionStore[dimension.Developer] = (*Dimension[dimension.Developer])(nil)
+	_ ports.PositionStore                       = (*Dimension[dimension.Developer])(nil)
+)
 
 // Dimension is a table of the latest row of each entity. It copies rows
 // shallowly, so do not change what their fields point at.
 type Dimension[R dimension.Row] struct {
 	ledger
 
-	mu   sync.Mutex
-	rows map[dimension.Key]R
+	mu        sync.Mutex
+	rows      map[dimension.Key]R
+	positions map[string]event.Positions // by group
 }
 
 // NewDimension returns an empty table.
 func NewDimension[R dimension.Row]() *Dimension[R] {
-	return &Dimension[R]{rows: map[dimension.Key]R{}}
+	return &Dimension[R]{rows: map[dimension.Key]R{}, positions: map[string]event.Positions{}}
 }
 
 // Insert implements ports.DimensionStore.
@@ -61,6 +66,29 @@ func (d *Dimension[R]) Count(ctx context.Context) (int64, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return int64(len(d.rows)), ctx.Err()
+}
+
+// Positions implements ports.PositionStore.
+func (d *Dimension[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	positions := event.Positions{}
+	maps.Copy(positions, d.positions[group])
+	return positions, ctx.Err()
+}
+
+// SavePositions implements ports.PositionStore.
+func (d *Dimension[R]) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.positions[group] == nil {
+		d.positions[group] = event.Positions{}
+	}
+	maps.Copy(d.positions[group], positions)
+	return nil
 }
 
 // Ping implements ports.DimensionStore.

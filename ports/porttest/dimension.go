@@ -12,7 +12,8 @@ import (
 
 type developerStore = ports.DimensionStore[dimension.Developer]
 
-// DimensionStore checks a ports.DimensionStore, using developers as its rows.
+// DimensionStore checks a ports.DimensionStore, using developers as its rows. It
+// also checks the optional interfaces that the store has.
 func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[dimension.Developer]) {
 	t.Helper()
 	run(t, open, []rule[developerStore]{
@@ -27,6 +28,10 @@ func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[d
 		{"the ledger keeps the latest word on each letter", func(ctx context.Context, t *testing.T, store developerStore) {
 			ledgerKeepsLatestWord(ctx, t, store)
 		}},
+		{"a PositionStore keeps the last position of each partition", lastPositionWins},
+		{"a LedgerIndex finds exactly the letters asked for", indexFindsExactLetters},
+		{"a RowMapper's digest covers each column but the time", digestCoversColumns},
+		{"a RowMapper's new stamp wins", newStampWins},
 	})
 }
 
