@@ -1,6 +1,6 @@
-// Package telemetry implements [ports.Observer] with Prometheus metrics and
-// OpenTelemetry spans. It uses no global registry or provider, and leaves
-// serving the metrics and exporting the spans to its host.
+// Package telemetry implements [ports.Observer] and [ports.IntegrityObserver] with
+// Prometheus metrics and OpenTelemetry spans. It uses no global registry or provider, and
+// leaves serving the metrics and exporting the spans to its host.
 package telemetry
 
 import (
@@ -28,6 +28,7 @@ type Observer struct {
 	handbook   *handbookMetrics
 	dimensions *dimensionMetrics
 	outbox     *outboxMetrics
+	integrity  *integrityMetrics
 	tracer     trace.Tracer // nil when tracing is off
 }
 
@@ -42,6 +43,7 @@ func NewObserver(config Config) (*Observer, error) {
 		handbook:   newHandbookMetrics(&fixed),
 		dimensions: newDimensionMetrics(&fixed),
 		outbox:     newOutboxMetrics(&fixed),
+		integrity:  newIntegrityMetrics(&fixed),
 		tracer:     newTracer(config.TracerProvider),
 	}
 	if config.Registerer == nil {
@@ -64,10 +66,12 @@ func (o *Observer) Started(stream string, kinds []string) {
 	switch stream {
 	case ports.StreamHandbook:
 		o.handbook.start(kinds)
+		o.integrity.start(stream)
 	case ports.StreamOutbox:
 		o.outbox.start()
 	default:
 		o.dimensions.start(stream)
+		o.integrity.start(stream)
 	}
 }
 

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -36,6 +37,7 @@ func exposed(t *testing.T) catalog {
 		observer.Started(stream, kinds[stream])
 		observer.Reachable(stream, ports.DependencyBroker, true)
 		observer.Reachable(stream, ports.DependencyStore, true)
+		observer.Verified(stream, 0, time.Now())
 	}
 
 	families, err := registry.Gather()

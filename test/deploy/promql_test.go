@@ -17,7 +17,7 @@ var (
 	templateLabel = regexp.MustCompile(`\{\{\s*(?:\$labels\.)?(\w+)`)
 	labelValues   = regexp.MustCompile(`^label_values\((.+),\s*(\w+)\)$`)
 
-	keywords = []string{"and", "or", "unless", "offset", "bool", "sum", "min", "max", "group"}
+	keywords = []string{"and", "or", "unless", "offset", "bool", "sum", "min", "max", "group", "topk"}
 )
 
 type selection struct{ metric, matchers string }
