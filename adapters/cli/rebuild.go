@@ -2,46 +2,88 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 )
 
 type rebuildCmd struct {
-	Stream streamArg `embed:""`
-	Format format    `embed:""`
+	Stream     streamArg `embed:""`
+	TrustLog   bool      `help:"Take each record's last event as the truth, also where that lowers a version. This holds for good."`
+	Key        *string   `placeholder:"KEY" help:"Only the records with this Kafka key or id, or this name from verify, such as 'city 7'."`
+	AcceptLoss bool      `help:"Stop reporting the events that retention has taken so far."`
+	DryRun     bool      `help:"Report what would happen and change nothing."`
+	Format     format    `embed:""`
 }
 
 func (c *rebuildCmd) Help() string {
-	return "It writes only what is wrong, never lowers a version, and is safe while run runs. Exit 1 means that the store refused a repair."
+	return "It writes only what is wrong, lowers a version only with --trust-log, and is safe while run runs. Exit 1 means that the store refused a repair."
 }
 
 type rebuildJSON struct {
 	auditJSON
+	DryRun            bool        `json:"dry_run"`
 	RepairedRows      int64       `json:"repaired_rows"`
 	RefreshedProjects int64       `json:"refreshed_projects"`
 	Unrepaired        findingJSON `json:"unrepaired"`
 }
 
 func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
+	opts := app.RebuildOptions{TrustLog: c.TrustLog, AcceptLoss: c.AcceptLoss, DryRun: c.DryRun}
+	if c.Key != nil {
+		// A script's unset variable must not widen the rebuild to every record.
+		if opts.Key = *c.Key; strings.TrimSpace(opts.Key) == "" {
+			return errors.New("--key is empty; leave it out to rebuild every record")
+		}
+	}
 	return c.Stream.with(sys, func(st stream) error {
-		r, err := withProgress(con, "rebuilding", func(p app.Progress) (app.Report, error) { return st.Rebuild(ctx, p) })
+		r, err := withProgress(con, "rebuilding", func(p app.Progress) (app.Report, error) {
+			opts.Progress = p
+			return st.RebuildWith(ctx, opts)
+		})
 		if err != nil {
 			return err
 		}
-		result := rebuildJSON{newAuditJSON(st.Name(), r), r.RepairedRows, r.RefreshedProjects, findingJSON(r.Unrepaired)}
+		result := rebuildJSON{newAuditJSON(st.Name(), r), c.DryRun, r.RepairedRows, r.RefreshedProjects, findingJSON(r.Unrepaired)}
 		err = c.Format.print(con, result, func(t *table) {
 			result.table(t)
-			t.line("Rows repaired: %d. Projects refreshed: %d.", r.RepairedRows, r.RefreshedProjects)
-			if r.Unrepaired.Count > 0 {
-				t.line("The store refused %d repairs:", r.Unrepaired.Count)
-			}
-			for _, example := range r.Unrepaired.Examples {
-				t.row(example)
-			}
+			c.printOutcome(t, verdict{sys.plan.Name, st.Name(), r})
 		})
 		if err == nil && r.Unrepaired.Count > 0 {
 			return errFound
 		}
 		return err
 	})
+}
+
+func (c *rebuildCmd) printOutcome(t *table, before verdict) {
+	r, would := before.report, ""
+	if c.DryRun {
+		would = "that would be "
+		t.line("Rows that would be repaired: %d. The projects that show their names would follow.", r.RepairedRows)
+	} else {
+		t.line("Rows repaired: %d. Projects refreshed: %d.", r.RepairedRows, r.RefreshedProjects)
+	}
+	if c.TrustLog {
+		t.line("Events %soverruled for good, earlier ones included: %d.", would, before.count(audit.Overruled))
+	}
+	if n := before.count(audit.LetterMissing); n > 0 {
+		t.line("Dead letters %swritten: %d.", would, n)
+	}
+	if c.AcceptLoss {
+		t.line("Lost events %saccepted: %d.", would, before.count(audit.Lost))
+	}
+	if r.Unrepaired.Count > 0 {
+		t.line("The store refused %d repairs:", r.Unrepaired.Count)
+	}
+	for _, example := range r.Unrepaired.Examples {
+		t.row(example)
+	}
+	if c.DryRun {
+		t.row("This was a dry run: nothing changed.")
+	} else {
+		t.line("Run %s to see whether the copy is complete now.", before.command("verify", "--strict"))
+	}
 }

@@ -11,12 +11,13 @@ import (
 
 // processSettings are those that belong to no part.
 type processSettings struct {
-	HTTPAddr   string        `env:"HTTP_ADDR"   default:"127.0.0.1:9464" name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
-	LogLevel   string        `env:"LOG_LEVEL"   default:"info" help:"debug, info, warn or error."`
-	LogFormat  string        `env:"LOG_FORMAT"  default:"auto" help:"text, json, or auto for text on a terminal."`
-	RetryMin   time.Duration `env:"RETRY_MIN"   default:"1s" help:"First wait after a failure."`
-	RetryMax   time.Duration `env:"RETRY_MAX"   default:"60s" help:"Longest wait after a failure."`
-	CheckEvery time.Duration `env:"CHECK_EVERY" default:"2s" help:"How often lag, dependencies and stored positions are checked."`
+	HTTPAddr    string        `env:"HTTP_ADDR"   default:"127.0.0.1:9464" name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
+	LogLevel    string        `env:"LOG_LEVEL"   default:"info" help:"debug, info, warn or error."`
+	LogFormat   string        `env:"LOG_FORMAT"  default:"auto" help:"text, json, or auto for text on a terminal."`
+	RetryMin    time.Duration `env:"RETRY_MIN"   default:"1s" help:"First wait after a failure."`
+	RetryMax    time.Duration `env:"RETRY_MAX"   default:"60s" help:"Longest wait after a failure."`
+	CheckEvery  time.Duration `env:"CHECK_EVERY" default:"2s" help:"How often lag, dependencies and stored positions are checked."`
+	VerifyEvery time.Duration `env:"VERIFY_EVERY" default:"0" help:"How often run verifies each stream, on one instance; 0 for never."`
 }
 
 func (s *processSettings) check() error {
@@ -25,6 +26,7 @@ func (s *processSettings) check() error {
 		setting.OneOf("log-format", &s.LogFormat, "auto", "text", "json"),
 		setting.HostPort("http-addr", s.HTTPAddr),
 		setting.Positive("retry-min", s.RetryMin), setting.Positive("retry-max", s.RetryMax), setting.Positive("check-every", s.CheckEvery),
+		setting.NotNegative("verify-every", s.VerifyEvery),
 	)
 }
 

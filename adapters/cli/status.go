@@ -3,7 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
-	"time"
+
+	"github.com/pin-chessboard/pinsync/app"
 )
 
 type statusCmd struct {
@@ -16,17 +17,35 @@ type statusReport struct {
 }
 
 type streamStatus struct {
-	Stream      string        `json:"stream"`
-	DeadLetters int           `json:"dead_letters"`
-	Topics      []topicStatus `json:"topics"`
+	Stream      string         `json:"stream"`
+	DeadLetters int            `json:"dead_letters"`
+	Topics      []topicStatus  `json:"topics"`
+	Members     []memberStatus `json:"members"`
 }
 
 type topicStatus struct {
-	Topic      string  `json:"topic"`
-	Kind       string  `json:"kind"`
-	Rows       int64   `json:"rows"`
-	Lag        int64   `json:"lag"`
-	LagSeconds float64 `json:"lag_seconds"`
+	Topic           string             `json:"topic"`
+	Kind            string             `json:"kind"`
+	Rows            int64              `json:"rows"`
+	Lag             int64              `json:"lag"`
+	LagSeconds      float64            `json:"lag_seconds"`
+	Lost            int64              `json:"lost"`
+	OpenTransaction *transactionStatus `json:"open_transaction,omitzero"`
+}
+
+type transactionStatus struct {
+	Partition  int32   `json:"partition"`
+	Offset     int64   `json:"offset"`
+	Hidden     int64   `json:"hidden"`
+	AgeSeconds float64 `json:"age_seconds"`
+}
+
+type memberStatus struct {
+	ID         string `json:"id"`
+	ClientID   string `json:"client_id"`
+	Host       string `json:"host"`
+	Partitions int    `json:"partitions"`
+	Foreign    bool   `json:"foreign"`
 }
 
 type outboxStatus struct {
@@ -51,11 +70,7 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", st.Name(), err)
 		}
-		entry := streamStatus{Stream: st.Name(), DeadLetters: status.DeadLetters}
-		for _, t := range status.Topics {
-			entry.Topics = append(entry.Topics, topicStatus{t.Topic, t.Kind, t.Rows, t.Lag.Offsets, age(t.Lag.Oldest).Seconds()})
-		}
-		report.Streams = append(report.Streams, entry)
+		report.Streams = append(report.Streams, newStreamStatus(st.Name(), status))
 	}
 	if built.relay != nil {
 		backlog, err := built.relay.Status(ctx)
@@ -64,27 +79,20 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		}
 		report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, con.hints.Replace(backlog.Reason)}
 	}
-	return c.Format.print(con, report, report.table)
+	return c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
 }
 
-func (r statusReport) table(t *table) {
-	seconds := func(s float64) time.Duration {
-		return time.Duration(s * float64(time.Second)).Round(100 * time.Millisecond)
-	}
-	t.row("STREAM", "TOPIC", "ROWS", "LAG", "OLDEST")
-	for _, st := range r.Streams {
-		for _, topic := range st.Topics {
-			t.row(st.Stream, topic.Topic, topic.Rows, topic.Lag, seconds(topic.LagSeconds))
+func newStreamStatus(name string, status app.Status) streamStatus {
+	entry := streamStatus{Stream: name, DeadLetters: status.DeadLetters}
+	for _, t := range status.Topics {
+		topic := topicStatus{Topic: t.Topic, Kind: t.Kind, Rows: t.Rows, Lag: t.Lag.Offsets, LagSeconds: age(t.Lag.Oldest).Seconds(), Lost: t.Lost}
+		if hidden := t.OpenTransaction.Hidden; hidden.To > hidden.From {
+			topic.OpenTransaction = &transactionStatus{hidden.Partition.Index, hidden.From, hidden.To - hidden.From, age(t.OpenTransaction.Since).Seconds()}
 		}
+		entry.Topics = append(entry.Topics, topic)
 	}
-	t.row()
-	for _, st := range r.Streams {
-		t.row(st.Stream+" dead letters:", st.DeadLetters)
+	for _, m := range status.Members {
+		entry.Members = append(entry.Members, memberStatus{m.ID, m.ClientID, m.Host, m.Partitions, m.Foreign})
 	}
-	if o := r.Outbox; o != nil {
-		t.row("outbox:", fmt.Sprintf("%d waiting, oldest %s, %d failing", o.Backlog, seconds(o.AgeSeconds), o.Failing))
-		if o.Reason != "" {
-			t.row("", o.Reason)
-		}
-	}
+	return entry
 }

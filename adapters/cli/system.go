@@ -91,7 +91,8 @@ func (sys *system) open() error {
 func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 	return part.Env{
 		Broker: sys.broker.Client, Logger: sys.log,
-		Retry: app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax}, CheckEvery: sys.settings.CheckEvery,
+		Retry:      app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax},
+		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.VerifyEvery,
 		Observer: func(name string) ports.Observer {
 			if !chosen.includes(name) {
 				return nil

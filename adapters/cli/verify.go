@@ -9,6 +9,7 @@ import (
 
 type verifyCmd struct {
 	Stream streamArg `embed:""`
+	Strict bool      `help:"Exit 1 unless the copy is complete: also for an unresolved dead letter, a row that is ahead, and lost or overdue events."`
 	Format format    `embed:""`
 }
 
@@ -23,13 +24,9 @@ func (c *verifyCmd) Run(ctx context.Context, sys *system, con console) error {
 		result := newAuditJSON(st.Name(), report)
 		err = c.Format.print(con, result, func(t *table) {
 			result.table(t)
-			if result.Drift == 0 {
-				t.row("No drift.")
-			} else {
-				t.line("Drift: %d. Run `%s rebuild %s` to repair it.", result.Drift, sys.plan.Name, st.Name())
-			}
+			verdict{sys.plan.Name, st.Name(), report}.print(t)
 		})
-		if err == nil && result.Drift > 0 {
+		if err == nil && (result.Drift > 0 || c.Strict && !result.Complete) {
 			return errFound
 		}
 		return err
@@ -37,12 +34,14 @@ func (c *verifyCmd) Run(ctx context.Context, sys *system, con console) error {
 }
 
 type auditJSON struct {
-	Stream   string                        `json:"stream"`
-	Events   int64                         `json:"events"`
-	Rows     int64                         `json:"rows"`
-	Projects int64                         `json:"projects"`
-	Drift    int64                         `json:"drift"`
-	Findings map[audit.Finding]findingJSON `json:"findings"`
+	Stream            string                        `json:"stream"`
+	Events            int64                         `json:"events"`
+	Rows              int64                         `json:"rows"`
+	Projects          int64                         `json:"projects"`
+	Drift             int64                         `json:"drift"`
+	Complete          bool                          `json:"complete"`
+	UnresolvedLetters int64                         `json:"unresolved_letters"`
+	Findings          map[audit.Finding]findingJSON `json:"findings"`
 }
 
 type findingJSON struct {
@@ -51,7 +50,7 @@ type findingJSON struct {
 }
 
 func newAuditJSON(stream string, r app.Report) auditJSON {
-	result := auditJSON{stream, r.Events, r.Rows, r.Projects, r.Drift(), map[audit.Finding]findingJSON{}}
+	result := auditJSON{stream, r.Events, r.Rows, r.Projects, r.Drift(), r.Complete(), r.UnresolvedLetters, map[audit.Finding]findingJSON{}}
 	for _, finding := range audit.Findings() {
 		result.Findings[finding] = findingJSON(r.Findings[finding])
 	}

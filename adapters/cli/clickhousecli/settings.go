@@ -42,6 +42,6 @@ func (s *streamSettings) topics(shared bool) []part.Topic {
 func (s *streamSettings) config(env part.Env) app.DimensionConfig {
 	return app.DimensionConfig{
 		Group: s.Group, Topic: s.Topic, DeadLetterTopic: s.DLQTopic, BatchSize: s.BatchSize, Concurrency: s.Concurrency, FlushAfter: s.FlushAfter,
-		Retry: env.Retry, CheckEvery: env.CheckEvery, Logger: env.Logger, Observer: env.Observer(s.name),
+		Retry: env.Retry, CheckEvery: env.CheckEvery, VerifyEvery: env.VerifyEvery, Logger: env.Logger, Observer: env.Observer(s.name),
 	}
 }

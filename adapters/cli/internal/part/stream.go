@@ -44,10 +44,11 @@ type Topic struct {
 
 // Env is what the use cases of one command have in common.
 type Env struct {
-	Broker     ports.Broker
-	Retry      app.Backoff
-	CheckEvery time.Duration
-	Logger     *slog.Logger
+	Broker      ports.Broker
+	Retry       app.Backoff
+	CheckEvery  time.Duration
+	VerifyEvery time.Duration
+	Logger      *slog.Logger
 	// Observer returns nil for a stream or relay that the command does not run, so
 	// that building one adds no metrics.
 	Observer func(name string) ports.Observer
@@ -64,5 +65,5 @@ type Operations interface {
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
 	Verify(context.Context, app.Progress) (app.Report, error)
-	Rebuild(context.Context, app.Progress) (app.Report, error)
+	RebuildWith(context.Context, app.RebuildOptions) (app.Report, error)
 }

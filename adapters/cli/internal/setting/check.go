@@ -37,6 +37,14 @@ func Positive[N int | time.Duration](flag string, n N) error {
 	return nil
 }
 
+// NotNegative checks that d is 0 or above.
+func NotNegative(flag string, d time.Duration) error {
+	if d < 0 {
+		return Bad(flag, "must be 0 or above, not %v", d)
+	}
+	return nil
+}
+
 // HostPort checks that addr is host:port.
 func HostPort(flag, addr string) error {
 	_, port, err := net.SplitHostPort(addr)
