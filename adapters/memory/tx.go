@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -81,8 +83,15 @@ func (tx *Tx) SetPositions(ctx context.Context, group string, positions event.Po
 
 // Enqueue implements ports.Tx.
 func (tx *Tx) Enqueue(ctx context.Context, events ...event.Outgoing) error {
-	if err := tx.checkWritable(ctx); err != nil || len(events) == 0 {
+	if err := tx.checkWritable(ctx); err != nil {
 		return err
+	}
+	events = slices.DeleteFunc(slices.Clone(events), func(e event.Outgoing) bool { return e.Payload == nil })
+	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return e.AggregateID == uuid.Nil }) {
+		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no AggregateID")
+	}
+	if len(events) == 0 {
+		return nil
 	}
 	entries := newEntries(events)
 	tx.onCommit(func() { tx.outbox.add(entries) })

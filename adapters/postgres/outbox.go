@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,6 +12,10 @@ import (
 )
 
 func (t *transaction) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+	events = slices.DeleteFunc(slices.Clone(events), func(e event.Outgoing) bool { return e.Payload == nil })
+	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return e.AggregateID == uuid.Nil }) {
+		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no AggregateID")
+	}
 	if len(events) == 0 {
 		return nil
 	}

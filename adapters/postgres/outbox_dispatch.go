@@ -31,10 +31,16 @@ const selectWaiting = `
 	ORDER BY seq`
 
 // Dispatch implements ports.Outbox. An advisory lock, held until the transaction
-// ends, picks the one instance that sends.
+// ends, picks the one instance that sends. If the outbox cannot be deleted from, it
+// fails before it sends.
 func (s *Store) Dispatch(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
 	var waiting []ports.Waiting
 	err := transactAlone(ctx, s.db, s.pool.cfg, func(ctx context.Context, _ *sql.Tx, on session) error {
+		// What cannot be deleted would be sent again in every round. This fails on a
+		// standby, on a read-only database and for a role without the right.
+		if _, err := on.exec(ctx, "DELETE FROM {schema}.pinsync_outbox WHERE false"); err != nil {
+			return err
+		}
 		ours, err := queryValue[bool](ctx, on, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", "pinsync outbox "+on.cfg.Schema)
 		if err != nil || !ours {
 			return err

@@ -44,11 +44,12 @@ func TestAHostsStoreRunsUnderItsOwnSettingsAndOurStatementsUnderOurs(t *testing.
 			CREATE TRIGGER ours AFTER INSERT ON chessboard.pinsync_outbox EXECUTE FUNCTION expecting(`+ourSettings+`);
 			CREATE CONSTRAINT TRIGGER theirs AFTER INSERT ON sites INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION expecting(`+hostSettings+`)`)
 
+		upserted := event.Outgoing{AggregateID: project.ID{1}, Payload: []byte("{}")}
 		refresh := func(ctx context.Context, tx ports.Tx) error {
 			return errors.Join(tx.Projects().Find(ctx, project.Filter{}, func([]project.Placement) error {
 				_, err := tx.Projects().Refresh(ctx, nil)
-				return errors.Join(err, tx.Enqueue(ctx, event.Outgoing{}))
-			}), tx.Enqueue(ctx, event.Outgoing{}))
+				return errors.Join(err, tx.Enqueue(ctx, upserted))
+			}), tx.Enqueue(ctx, upserted))
 		}
 		must(t, store.Atomically(t.Context(), refresh))
 		must(t, store.View(t.Context(), findAll))

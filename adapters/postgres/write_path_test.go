@@ -90,7 +90,7 @@ func TestAHostsRowSavedDuringARenameEndsWithTheNewName(t *testing.T) {
 			must(t, err)
 			h.startRename(t, store)
 			must(t, exec(t.Context(), fmt.Sprintf("INSERT INTO sites VALUES ('%s', 1, 16, 'Tatarstan', %d, '%s')", id, city.ID, city.Name)))
-			return tx.Enqueue(t.Context(), event.Outgoing{AggregateID: id, Version: 1})
+			return tx.Enqueue(t.Context(), event.Outgoing{AggregateID: id, Version: 1, Payload: []byte("{}")})
 		}))
 		h.eventually(t, "SELECT FROM sites WHERE city_name = 'Qazan'")
 		h.eventually(t, bothEvents)
