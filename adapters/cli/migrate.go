@@ -31,6 +31,14 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 				return fmt.Errorf("%s: %w", server, err)
 			}
 			fmt.Fprintf(con.out, "%s: %s is up to date\n", server, printable(m.Subject()))
+			if m.Warning == nil {
+				continue
+			}
+			if warning, err := m.Warning(ctx); err != nil {
+				return fmt.Errorf("%s: %w", server, err)
+			} else if warning != "" {
+				fmt.Fprintf(con.err, "%s: warning: %s\n", server, printable(warning))
+			}
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 // SQLSTATE codes and classes.
 const (
 	dataException        = "22"
+	invalidParameter     = "22023"
 	integrityViolation   = "23"
 	uniqueViolation      = "23505"
 	noDatabase           = "3D000"

@@ -9,10 +9,11 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+const restoreOlderBackup = `ALTER TABLE chessboard.pinsync_inbox DROP COLUMN record_id;
+	DELETE FROM chessboard.pinsync_migrations WHERE name = 'replica_2'`
+
 func TestTheInboxFollowsARestoreAndAMigrationWithoutARestart(t *testing.T) {
 	store, db := newStore(t)
-	const restoreOlderBackup = `ALTER TABLE chessboard.pinsync_inbox DROP COLUMN record_id;
-		DELETE FROM chessboard.pinsync_migrations WHERE name = 'replica_2'`
 	all := []handbook.Mark{{1}, {2}, {3}}
 	inInbox := func(fn func(context.Context, ports.RecordInbox) error) error {
 		return store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {

@@ -46,8 +46,9 @@ func (m migration) script() string {
 }
 
 // Migrate creates or upgrades the schema, the replica and the outbox. It is safe
-// to run again and from several hosts at once, and refuses a table of one of
-// those names that it did not make.
+// to run again and from several hosts at once. It refuses a table of one of those
+// names that it did not make, what [Store.CheckShape] finds, and a first migration
+// in a database whose encoding cannot hold every name.
 func (s *Store) Migrate(ctx context.Context) error {
 	return migrate(ctx, s.db, s.pool.cfg, storeMigrations())
 }
@@ -68,11 +69,12 @@ func script(cfg Config, steps []migration) string {
 	return cfg.expand(strings.Join(parts, "\n") + "COMMIT;\n")
 }
 
-// migrationRow is a row of pinsync_migrations.
-type migrationRow struct{ Name string }
+func appliedMigrations(ctx context.Context, on session) ([]string, error) {
+	return queryValues[string](ctx, on, "SELECT name FROM {schema}.pinsync_migrations")
+}
 
 func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) error {
-	return transactAlone(ctx, db, cfg, func(ctx context.Context, tx *sql.Tx, on session) error {
+	return transactAlone(ctx, db, cfg, func(ctx context.Context, _ *sql.Tx, on session) error {
 		if _, err := on.exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", "pinsync migrate "+cfg.Schema); err != nil {
 			return err
 		}
@@ -88,12 +90,20 @@ func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) err
 		if _, err := on.exec(ctx, setUp); err != nil {
 			return err
 		}
-		var applied []migrationRow
-		if err := on.scan(ctx, tx, selectFrom(db, "pinsync_migrations", &applied)); err != nil {
+		applied, err := appliedMigrations(ctx, on)
+		if err != nil {
+			return err
+		}
+		if len(applied) == 0 {
+			err = on.refuseNarrowEncoding(ctx)
+		} else {
+			err = on.compareShape(ctx, steps, applied)
+		}
+		if err != nil {
 			return err
 		}
 		for _, step := range steps {
-			if slices.Contains(applied, migrationRow{step.name}) {
+			if slices.Contains(applied, step.name) {
 				continue
 			}
 			if err := step.apply(ctx, on); err != nil {

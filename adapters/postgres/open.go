@@ -40,7 +40,7 @@ func FromSQL(pool *sql.DB) *bun.DB { return bun.NewDB(pool, pgdialect.New()) }
 // connection of its own. Close it when done, which leaves pool open.
 func FromPool(pool *pgxpool.Pool) *bun.DB { return FromSQL(stdlib.OpenDBFromPool(pool)) }
 
-// CreateDatabase creates the database that dsn names, unless it exists.
+// CreateDatabase creates the database that dsn names, in UTF8, unless it exists.
 func CreateDatabase(ctx context.Context, dsn string) error {
 	cfg, err := parseDSN(dsn)
 	if err != nil {
@@ -58,7 +58,11 @@ func CreateDatabase(ctx context.Context, dsn string) error {
 	name := pgx.Identifier{cfg.Database}.Sanitize()
 	cfg.Database = "postgres"
 	if conn, err = pgx.ConnectConfig(ctx, cfg); err == nil {
-		_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+		create := "CREATE DATABASE " + name + " ENCODING 'UTF8'"
+		if _, err = conn.Exec(ctx, create); sqlState(err) == invalidParameter {
+			// The server's default template or locale is of another encoding.
+			_, err = conn.Exec(ctx, create+" TEMPLATE template0 LC_COLLATE 'C' LC_CTYPE 'C'")
+		}
 		err = errors.Join(err, conn.Close(ctx))
 	}
 	if state := sqlState(err); err != nil && state != duplicateDatabase && state != uniqueViolation {

@@ -69,9 +69,14 @@ func query[T any](ctx context.Context, s session, fields func(*T) []any, stateme
 	return all, nil
 }
 
+// queryValues is query for one column.
+func queryValues[T any](ctx context.Context, s session, statement string, args ...any) ([]T, error) {
+	return query(ctx, s, func(v *T) []any { return []any{v} }, statement, args...)
+}
+
 // queryValue is query for one column of one row.
 func queryValue[T any](ctx context.Context, s session, statement string, args ...any) (value T, err error) {
-	values, err := query(ctx, s, func(v *T) []any { return []any{v} }, statement, args...)
+	values, err := queryValues[T](ctx, s, statement, args...)
 	if len(values) > 0 {
 		value = values[0]
 	}

@@ -20,6 +20,8 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s, answers := siteFrom(t, snapshot)
 			s.wantAnswers(answers)
 			s.wantToGoOn()
+			s.run(0, "migrate") // beside the running instance
+			s.wantMarksToGetRecords()
 		})
 		t.Run(release.Name()+" after migrate", func(t *testing.T) {
 			s, answers := siteFrom(t, snapshot)
@@ -29,6 +31,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.wantAnswers(answers)
 			s.wantToGoOn()
 			// What a later migration makes of the old rows is checked here.
+			s.wantMarksToGetRecords()
 		})
 	}
 }
@@ -111,4 +114,14 @@ func (s *site) wantToGoOn() {
 	s.wantRows(allCities, "1|New|2", "2|Refused|1", "4|Refused|1", "5|Later|2")
 	s.wantDimension(developerNames, "Later", "New", "Refused", "Refused")
 	s.wantRows(allProjects, "Akmola|New|2", "Akmola|New|2")
+}
+
+// wantMarksToGetRecords checks that an old mark counts for its city alone, and that a
+// new one names its record.
+func (s *site) wantMarksToGetRecords() {
+	s.consume(city(1, "A duplicate", 4, "MessageId", "marked"), city(6, "Shares an old id", 1, "MessageId", "marked"))
+	s.consume(city(5, "Marked", 3, "MessageId", "new"))
+	s.consume(city(6, "Shares a new id", 2, "MessageId", "new"))
+	s.wantRows("SELECT name FROM handbook_cities WHERE id IN (1, 5, 6) ORDER BY id", "New", "Marked", "Shares a new id")
+	s.wantRows("SELECT record_id FROM pinsync_inbox WHERE record_id > 1 ORDER BY 1", "5", "6", "6")
 }

@@ -41,6 +41,8 @@ func (r *replica) migrate(ctx context.Context) error {
 	return nil
 }
 
+func (r *replica) warning(ctx context.Context) (string, error) { return r.store.EncodingWarning(ctx) }
+
 // runHostSQL takes a lock first, since two hosts at once can both pass IF NOT EXISTS.
 func (r *replica) runHostSQL(ctx context.Context, tx bun.Tx) error {
 	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('pinsync host migration', 0))"); err != nil {

@@ -100,7 +100,7 @@ type replica struct {
 func (r *replica) declare(plan *part.Plan) {
 	store := &part.Store{
 		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open,
-		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate}},
+		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate, Warning: r.warning}},
 	}
 	plan.Stores = append(plan.Stores, store)
 	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
