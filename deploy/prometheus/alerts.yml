@@ -104,6 +104,85 @@ groups:
           summary: the {{ $labels.dimension }} dimension is {{ $value | humanizeDuration }} behind
           runbook: docs/operations.md#pinsyncdimensionlag
 
+  # The stream runs well, but its copy may be wrong. The first two rules take a young
+  # process's counter as those of pinsync-events do.
+  - name: pinsync-integrity
+    rules:
+      - alert: PinsyncEventsLost
+        expr: |
+          sum by (stream) (increase(pinsync_lost_events_total[15m])) > 0
+          or
+          sum by (stream) (
+            pinsync_lost_events_total
+            and time() - pinsync_stream_start_time_seconds < 15 * 60
+          ) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: retention removed {{ $labels.stream }} events before they were stored
+          runbook: docs/operations.md#pinsynceventslost
+
+      - alert: PinsyncAnomaly
+        expr: |
+          sum by (stream, anomaly) (increase(pinsync_anomalies_total[15m])) > 0
+          or
+          sum by (stream, anomaly) (
+            pinsync_anomalies_total
+            and ignoring (anomaly) time() - pinsync_stream_start_time_seconds < 15 * 60
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: the {{ $labels.stream }} stream saw the anomaly {{ $labels.anomaly }}
+          runbook: docs/operations.md#pinsyncanomaly
+
+      # A redelivery is one burst, and a small part of the traffic. A frozen record is
+      # stale at every update: the first half looks for four ten-minute periods in a day,
+      # the last of them recent. A resync from 1 is a burst that outnumbers all else.
+      - alert: PinsyncStaleEvents
+        expr: |
+          (
+            count_over_time(
+              (sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[11m])) > 0)[1d:10m]
+            ) >= 4
+            and
+            sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[1h])) > 0
+          )
+          or
+          (
+            sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[15m])) > 100
+            >
+            sum by (stream, kind) (increase(pinsync_events_total{outcome!="stale"}[15m]))
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} events keep being skipped as stale"
+          runbook: docs/operations.md#pinsyncstaleevents
+
+      # The auditing instance can change, and each keeps its own last result. Only the
+      # newest counts, even if its instance has gone.
+      - alert: PinsyncDrift
+        expr: |
+          max by (stream) (
+            last_over_time(pinsync_drift_rows[3d])
+            and topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[3d]))
+          ) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: the last audit found {{ $value }} wrong rows in the {{ $labels.stream }} copy
+          runbook: docs/operations.md#pinsyncdrift
+
+      # The limit suits a PINSYNC_VERIFY_EVERY of up to a day. Lower it for a shorter one.
+      - alert: PinsyncAuditStopped
+        expr: time() - max by (stream) (last_over_time(pinsync_verified_timestamp_seconds[3d])) > 26 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: the {{ $labels.stream }} copy was last audited {{ $value | humanizeDuration }} ago
+          runbook: docs/operations.md#pinsyncauditstopped
+
   - name: pinsync-health
     rules:
       - alert: PinsyncOutboxStuck
