@@ -68,7 +68,7 @@ func TestCorrectedFileResolvesItsLettersHoweverAnEditorSavedIt(t *testing.T) {
 	equal(t, "replay", runJSON[replayed](s, 0, "dlq", "replay", "handbook", "--file", saved), replayed{Applied: 2, Resolved: 2})
 	s.wantRows(allCities, "1|Mended|1", "2|Mended|1")
 	equal(t, "letters", s.countLetters("handbook"), 0)
-	s.run(0, "verify", "handbook")
+	s.run(0, "verify", "handbook", "--strict")
 }
 
 func TestFiltersChooseWhatIsListedAndDiscarded(t *testing.T) {

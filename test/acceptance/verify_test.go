@@ -9,6 +9,8 @@ import (
 // audit is the result of `pinsync verify --json` or `pinsync rebuild --json`.
 type audit struct {
 	Rows, Drift       int
+	Complete          bool
+	UnresolvedLetters int `json:"unresolved_letters"`
 	RepairedRows      int `json:"repaired_rows"`
 	RefreshedProjects int `json:"refreshed_projects"`
 	Findings          map[string]struct{ Count int }

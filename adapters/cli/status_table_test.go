@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+func TestStatusNamesMembersLossesAndAnOpenTransaction(t *testing.T) {
+	open := ports.OpenTransaction{Hidden: event.Span{Partition: event.Partition{Index: 2}, From: 10, To: 61}, Since: time.Now().Add(-time.Hour)}
+	report := statusReport{Streams: []streamStatus{
+		newStreamStatus("building", app.Status{
+			Topics:  []app.TopicStatus{{Topic: "buildings", Lost: 100, OpenTransaction: open}},
+			Members: []ports.Member{{ClientID: "pinsync", Host: "a", Partitions: 2}, {ClientID: "other\x1b[2J", Host: "b", Partitions: 1, Foreign: true}},
+		}),
+		newStreamStatus("idle", app.Status{Topics: []app.TopicStatus{{Topic: "sound"}}}),
+	}}
+	var out strings.Builder
+	table := newTable(&out)
+	report.table(table, "host")
+	if err := table.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		`building +pinsync +a +2\n`, `building +other\\x1b\[2J +b +1 +FOREIGN`, `idle +none`,
+		`buildings: a producer's open transaction has held up 51 offsets for 1h0m\S+, from offset 10 of partition 2`,
+		"buildings: 100 offsets lost to retention; see `host verify building`.\n$",
+	} {
+		if !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("%s is not in:\n%s", want, &out)
+		}
+	}
+}
