@@ -98,10 +98,11 @@ func (t *tour) updateDeveloper(ctx context.Context) {
 }
 
 func (t *tour) repair(ctx context.Context) {
-	t.act("Someone damages a row: verify catches it, and rebuild mends it")
+	t.act("Someone damages a row: verify names it and the dead letter, and both are dealt with")
 	t.execute(ctx, "UPDATE chessboard.handbook_cities SET name = 'Dzhambul' WHERE id = 102")
 	t.command(ctx, 1, "verify", "handbook")
 	t.command(ctx, 0, "rebuild", "handbook")
-	t.command(ctx, 0, "verify", "handbook")
+	t.command(ctx, 0, "dlq", "discard", "handbook", "--key=103")
+	t.command(ctx, 0, "verify", "handbook", "--strict")
 	t.command(ctx, 0, "get", "city", "102")
 }
