@@ -1,0 +1,68 @@
+package acceptance
+
+import (
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+func TestOutrankedVersionIsFoundAndMendedForGood(t *testing.T) {
+	t.Parallel()
+	const earlier, later = "2026-01-01T00:00:06Z", "2026-01-01T00:00:09Z"
+	for name, events := range map[string][]*kgo.Record{
+		"v8 has an earlier time": {developer(1, "Seven", 7), developer(1, "Eight", 8, "CreatedAt", earlier)},
+		"v7 is sent again":       {developer(1, "Seven", 7), developer(1, "Eight", 8), developer(1, "Seven", 7, "CreatedAt", later)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := developerSite(t)
+			wantMerged := func(row string) {
+				t.Helper()
+				s.clickHouse(merge)
+				s.wantDimension("SELECT Name, SourceVersion FROM {db}.dim_developer", row)
+			}
+			in := s.start()
+			s.consume(events...)
+			in.stop()
+			wantMerged("Seven|7")
+			equal(t, "findings", runJSON[audit](s, 1, "verify", "developer").counts(), map[string]int{"outranked": 1})
+
+			equal(t, "rows mended", runJSON[audit](s, 0, "rebuild", "developer").RepairedRows, 1)
+			wantMerged("Eight|8")
+			s.commit(developers, 0)
+			s.start()
+			s.awaitCommitted(developers)
+			wantMerged("Eight|8")
+			equal(t, "findings after a second reading", runJSON[audit](s, 0, "verify", "developer", "--strict").counts(), map[string]int{})
+
+			s.consume(developer(1, "Nine", 9, "CreatedAt", "2026-01-01T00:00:09.0000001Z"))
+			wantMerged("Nine|9")
+			s.run(0, "verify", "developer")
+		})
+	}
+}
+
+func TestLetterReplayedBesideARefusedOneIsRebuilt(t *testing.T) {
+	const alter = "ALTER TABLE {db}.dim_developer "
+	s := developerSite(t)
+	s.clickHouse(alter + "ADD CONSTRAINT temporary CHECK Name != 'Good', ADD CONSTRAINT lasting CHECK Name != 'Refused'")
+	in := s.start()
+	s.consume(developer(1, "Good", 1), developer(2, "Refused", 1))
+	in.stop()
+	s.clickHouse(alter + "DROP CONSTRAINT temporary")
+	equal(t, "replay", runJSON[replayed](s, 1, "dlq", "replay", "developer"), replayed{Applied: 1, StillDead: 1, Resolved: 1})
+
+	emptyAndRebuild := func(ledger string) {
+		t.Helper()
+		s.wantDimension("SELECT Resolution FROM {db}.pinsync_resolved_letters FINAL WHERE ConsumerGroup = '"+s.group(developers)+"'", ledger)
+		s.clickHouse("TRUNCATE TABLE {db}.dim_developer")
+		equal(t, ledger+": missing", runJSON[audit](s, 1, "verify", "developer").counts()["missing"], 1)
+		equal(t, ledger+": rows mended", runJSON[audit](s, 0, "rebuild", "developer").RepairedRows, 1)
+		s.wantDimension(developerNames, "Good")
+		s.run(0, "verify", "developer")
+	}
+	emptyAndRebuild("replayed")
+
+	// An earlier version of pinsync took the replay's own insert for a newer row.
+	s.clickHouse("ALTER TABLE {db}.pinsync_resolved_letters UPDATE Resolution = 'superseded' WHERE Resolution = 'replayed' SETTINGS mutations_sync = 1")
+	emptyAndRebuild("superseded")
+}
