@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -65,4 +66,23 @@ func TestLetterReplayedBesideARefusedOneIsRebuilt(t *testing.T) {
 	// An earlier version of pinsync took the replay's own insert for a newer row.
 	s.clickHouse("ALTER TABLE {db}.pinsync_resolved_letters UPDATE Resolution = 'superseded' WHERE Resolution = 'replayed' SETTINGS mutations_sync = 1")
 	emptyAndRebuild("superseded")
+}
+
+func TestFirstReadingWithPositionsLeavesDiscardedAndCorrectedEventsOut(t *testing.T) {
+	s := developerSite(t)
+	s.clickHouse("DROP TABLE {db}.pinsync_positions SYNC")
+	s.clickHouse("ALTER TABLE {db}.dim_developer ADD CONSTRAINT temporary CHECK Name != 'Refused'")
+	in := s.start()
+	s.consume(developer(1, "Refused", 1), developer(2, "Refused", 1))
+	in.stop()
+	s.run(0, "dlq", "discard", "developer", "--key="+guid(1))
+	corrected := strings.ReplaceAll(s.run(0, "dlq", "list", "developer", "--json").Stdout, `"Name":"Refused"`, `"Name":"Mended"`)
+	s.run(0, "dlq", "replay", "developer", "--file", s.file(corrected))
+	s.clickHouse("ALTER TABLE {db}.dim_developer DROP CONSTRAINT temporary")
+
+	s.run(0, "migrate")
+	s.start()
+	s.awaitDevelopers(developerPosition, "2")
+	s.wantDimension("SELECT Name FROM {db}.dim_developer", "Mended")
+	s.run(0, "verify", "developer", "--strict")
 }

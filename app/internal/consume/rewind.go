@@ -1,9 +1,11 @@
 package consume
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -30,7 +32,7 @@ func (m *member[R]) resume(ctx context.Context, committed event.Positions) (star
 		if err := m.noteStarts(ctx, committed, stored); err != nil {
 			return fmt.Errorf("note where the copy starts: %w", err)
 		}
-		return m.loadOverruled(ctx, start)
+		return cmp.Or(m.loadOverruled(ctx, start), m.loadRejected(ctx, start, committed))
 	})
 	for partition, at := range start {
 		if at < committed[partition] {
@@ -50,6 +52,31 @@ func (m *member[R]) loadOverruled(ctx context.Context, start event.Positions) er
 	for partition, at := range start {
 		for origin := range all {
 			if origin.Topic == partition.Topic && origin.Partition == partition.Index && origin.Offset >= at {
+				m.overruled[origin] = true
+			}
+		}
+	}
+	return nil
+}
+
+// loadRejected keeps a rewind that no operator asked for from storing the events that
+// one has discarded, or replaced with a correction.
+func (m *member[R]) loadRejected(ctx context.Context, start, committed event.Positions) error {
+	if maps.Equal(start, committed) {
+		return nil
+	}
+	resolved, err := m.Book.Resolutions(ctx)
+	if err != nil {
+		return fmt.Errorf("read the resolved letters: %w", err)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for origin, how := range resolved {
+		if how != event.Discarded && how != event.Corrected {
+			continue
+		}
+		for partition, at := range start {
+			if origin.Topic == partition.Topic && origin.Partition == partition.Index && origin.Offset >= at && origin.Offset < committed[partition] {
 				m.overruled[origin] = true
 			}
 		}
