@@ -3,7 +3,9 @@ package clickhouse_test
 import (
 	"testing"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 func BenchmarkInsert(b *testing.B) {
@@ -32,6 +34,40 @@ func BenchmarkScan(b *testing.B) {
 		}
 	}
 	reportRate(b, entities)
+}
+
+func BenchmarkDigest(b *testing.B) {
+	table, rows := clickhouse.NewDevelopers(new(clickhouse.DB)), newDevelopers(1)
+	b.ReportAllocs()
+	for b.Loop() {
+		table.Digest(&rows[0])
+	}
+}
+
+func BenchmarkCheckpoint(b *testing.B) {
+	table, _ := migrated(b)
+	for b.Loop() {
+		stored, err := table.Positions(b.Context(), "group")
+		must(b, err)
+		must(b, table.SavePositions(b.Context(), "group", event.Positions{partition: stored[partition] + 1}))
+	}
+}
+
+func BenchmarkResolutionsOfAmongAMillion(b *testing.B) {
+	table, db := migrated(b)
+	db.sql(`INSERT INTO $db.pinsync_resolved_letters
+		SELECT 'group', 'developers', number % 4, number, 0, 'replayed', now() FROM numbers(1000000)`)
+	letters := make([]event.Origin, 1000)
+	for i := range letters {
+		letters[i] = event.Origin{Topic: "developers", Partition: int32(i % 4), Offset: int64(900_000 + i)}
+	}
+	for b.Loop() {
+		found, err := table.ResolutionsOf(b.Context(), "group", letters)
+		must(b, err)
+		if len(found) != len(letters) {
+			b.Fatalf("found %d letters, want %d", len(found), len(letters))
+		}
+	}
 }
 
 func reportRate(b *testing.B, rowsPerOp int) {
