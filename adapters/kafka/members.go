@@ -19,11 +19,11 @@ func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, err
 	defer cancel()
 	groups, err := b.admin.DescribeGroups(ctx, group)
 	described := groups[group]
-	if err = cmp.Or(err, described.Err); errors.Is(err, kerr.GroupIDNotFound) || err == nil && described.State == "Dead" {
-		return b.newProtocolMembers(ctx, group), nil
-	}
-	if err != nil {
+	if err = cmp.Or(err, described.Err); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, fmt.Errorf("kafka group %s: %w", group, b.dials.explain(err))
+	}
+	if len(described.Members) == 0 {
+		return b.newProtocolMembers(ctx, group), nil
 	}
 	var members []ports.Member
 	for _, m := range described.Members {
@@ -39,7 +39,7 @@ func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, err
 }
 
 // newProtocolMembers lists a group that a member has moved to the protocol of KIP-848,
-// which DescribeGroups says does not exist. A broker before Kafka 4.0 refuses the
+// which DescribeGroups does not show. A broker before Kafka 4.0 refuses the
 // question and has no such group, so an error means no members.
 func (b *Broker) newProtocolMembers(ctx context.Context, group string) []ports.Member {
 	groups, _ := b.admin.DescribeConsumerGroups(ctx, group)

@@ -1,0 +1,131 @@
+package kafka_test
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
+)
+
+func publish(t *testing.T, broker *kafka.Broker, topic string, count int) {
+	t.Helper()
+	must(t, errors.Join(broker.Publish(t.Context(), slices.Repeat([]event.Message{{Topic: topic}}, count))...))
+}
+
+func subscribe(t *testing.T, broker *kafka.Broker, topic string) ports.Consumer {
+	t.Helper()
+	consumer, err := broker.Subscribe(t.Context(), ports.Subscription{Group: topic, Topics: []string{topic}})
+	must(t, err)
+	t.Cleanup(func() { must(t, consumer.Close(context.WithoutCancel(t.Context()))) })
+	return consumer
+}
+
+func TestAnOpenTransactionHidesAllFromItsFirstOffset(t *testing.T) {
+	broker := newBroker(t, kafka.Config{})
+	topic, since := newTopic(t, broker, kafka.TopicSpec{Partitions: 1}), time.Now().Add(-time.Minute).Truncate(time.Millisecond)
+	publish(t, broker, topic, 2)
+	producer := newClient(t, kgo.TransactionalID(topic))
+	must(t, producer.BeginTransaction())
+	must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Timestamp: since}).FirstErr())
+	publish(t, broker, topic, 3)
+
+	bounds, err := broker.Bounds(t.Context(), topic)
+	must(t, err)
+	open, err := broker.OpenTransactions(t.Context(), topic)
+	must(t, err)
+	want := []ports.OpenTransaction{{Hidden: event.Span{Partition: bounds[0].Partition, From: 2, To: 6}, Since: since}}
+	if diff := cmp.Diff(want, open); diff != "" {
+		t.Errorf("open transactions (-want +got):\n%s", diff)
+	}
+
+	must(t, producer.EndTransaction(t.Context(), kgo.TryAbort))
+	stacktest.Eventually(t, "the transaction to end", func() bool {
+		open, err := broker.OpenTransactions(t.Context(), topic)
+		return err == nil && len(open) == 0
+	})
+}
+
+func TestABusyPartitionHasNoOpenTransaction(t *testing.T) {
+	broker := newBroker(t, kafka.Config{})
+	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 1})
+	ctx, stop := context.WithCancel(t.Context())
+	var producer sync.WaitGroup
+	defer producer.Wait()
+	defer stop()
+	producer.Go(func() {
+		for ctx.Err() == nil {
+			broker.Publish(ctx, []event.Message{{Topic: topic}})
+		}
+	})
+	for range 100 {
+		if open, err := broker.OpenTransactions(ctx, topic); err != nil || len(open) > 0 {
+			t.Fatalf("got %+v, %v; want none", open, err)
+		}
+	}
+}
+
+func TestAMemberIsForeignByItsClientID(t *testing.T) {
+	t.Parallel()
+	broker := newBroker(t, kafka.Config{Options: []kgo.Opt{kgo.ClientID("host")}})
+	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 1})
+	subscribe(t, broker, topic)
+	subscribe(t, newBroker(t, kafka.Config{}), topic)
+	newClient(t, kgo.ClientID("billing"), kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic))
+
+	stacktest.Eventually(t, "three members, one of them foreign", func() bool {
+		members, err := broker.Members(t.Context(), topic)
+		foreign := map[string]bool{}
+		for _, m := range members {
+			foreign[m.ClientID] = m.Foreign
+		}
+		return err == nil && maps.Equal(foreign, map[string]bool{"host": false, "pinsync": false, "billing": true})
+	})
+}
+
+func TestMembersOfAGroupWithTheNewProtocolAreListed(t *testing.T) {
+	t.Parallel()
+	broker := newBroker(t, kafka.Config{})
+	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 2})
+	newClient(t, kgo.ClientID("billing"), kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.ServerSideBalancer())
+	stacktest.Eventually(t, "a foreign member with both partitions", func() bool {
+		members, err := broker.Members(t.Context(), topic)
+		return err == nil && len(members) == 1 && members[0].Foreign && members[0].Partitions == 2
+	})
+}
+
+func TestMessagesInTheClientsBufferAreNotRemoved(t *testing.T) {
+	t.Parallel()
+	broker := newBroker(t, kafka.Config{})
+	const count = 30
+	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 1})
+	publish(t, broker, topic, count)
+	ctx, cancel := context.WithTimeout(t.Context(), stacktest.Patience)
+	defer cancel()
+	consumer := subscribe(t, broker, topic)
+
+	// A slow store: the consumer learns of the new start long before its buffer is empty.
+	pace := time.NewTicker(100 * time.Millisecond)
+	defer pace.Stop()
+	for offset := range int64(count) {
+		deliveries, err := consumer.Poll(ctx, 1)
+		must(t, err)
+		if d := deliveries[0]; len(deliveries) != 1 || d.Removed != 0 || len(d.Messages) != 1 || d.Messages[0].Offset != offset {
+			t.Fatalf("got %+v, want only the message at %d", deliveries, offset)
+		}
+		if offset == 0 {
+			expire(t, topic, 0, count)
+		}
+		<-pace.C
+	}
+}
