@@ -19,7 +19,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 		t.Run(release.Name()+" before migrate", func(t *testing.T) {
 			s, answers := siteFrom(t, snapshot)
 			s.wantAnswers(answers)
-			s.wantToGoOn()
+			s.wantToGoOn(onlyTheUnread)
 			s.run(0, "migrate") // beside the running instance
 			s.wantMarksToGetRecords()
 		})
@@ -29,7 +29,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.run(0, "migrate")
 			wantSameRows()
 			s.wantAnswers(answers)
-			s.wantToGoOn()
+			s.wantToGoOn(wholeTopic)
 			// What a later migration makes of the old rows is checked here.
 			s.wantMarksToGetRecords()
 		})
@@ -88,15 +88,27 @@ func (s *site) wantAnswers(released map[string]string) {
 	}
 }
 
+// resumption is how many events a stream reads, and what a replay of its open letter then does.
+type resumption struct {
+	read   float64
+	replay replayed
+}
+
+var (
+	onlyTheUnread = resumption{1, replayed{Applied: 1, Resolved: 1}}
+	// A dimension that has just got its positions reads again, and so stores the open letter's event.
+	wholeTopic = resumption{6, replayed{Stale: 1, Resolved: 1}}
+)
+
 // wantToGoOn finishes the work that TestRecordWhatThisReleaseStores left.
-func (s *site) wantToGoOn() {
+func (s *site) wantToGoOn(dimension resumption) {
 	waiting := s.query("SELECT message_id FROM pinsync_outbox ORDER BY aggregate_id")
 	in := s.start()
 	s.awaitCommitted(cities, developers)
-	for _, stream := range []string{"handbook", "developer"} {
-		in.awaitAbove(0, "pinsync_events_total", `stream="`+stream+`"`)
-		equal(s.T, "events read by "+stream, in.metric("pinsync_events_total", `stream="`+stream+`"`), 1)
-		equal(s.T, "replay of "+stream, runJSON[replayed](s, 0, "dlq", "replay", stream), replayed{Applied: 1, Resolved: 1})
+	for stream, want := range map[string]resumption{"handbook": onlyTheUnread, "developer": dimension} {
+		in.awaitAbove(want.read-1, "pinsync_events_total", `stream="`+stream+`"`)
+		equal(s.T, "events read by "+stream, in.metric("pinsync_events_total", `stream="`+stream+`"`), want.read)
+		equal(s.T, "replay of "+stream, runJSON[replayed](s, 0, "dlq", "replay", stream), want.replay)
 		equal(s.T, "letters of "+stream, s.countLetters(stream), 0)
 		s.run(0, "verify", stream)
 	}
