@@ -42,9 +42,7 @@ func TestADimensionIsFlushedFiveSecondsAfterItsFirstRecord(t *testing.T) {
 }
 
 func TestABatchIsFoldedByEventTimeAndThenVersion(t *testing.T) {
-	sentAt := func(m event.Message, second int64) event.Message {
-		return message(m.Topic, string(m.Value), "CreatedAt", at(second))
-	}
+
 	inWorld(t, func(w *world) {
 		w.run(w.dimension(app.DimensionConfig{BatchSize: 5}))
 		w.send(

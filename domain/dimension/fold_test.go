@@ -74,3 +74,13 @@ func BenchmarkFold(b *testing.B) {
 		dimension.Fold(rows)
 	}
 }
+
+func TestOutrankedAreTheHigherVersionsThatLostByTime(t *testing.T) {
+	row := func(key byte, version, at int64) dimension.Developer {
+		return dimension.Developer{ID: dimension.Key{key}, SourceVersion: version, UpsertedAt: time.Unix(at, 0)}
+	}
+	rows := []dimension.Developer{row(1, 7, 20), row(1, 8, 10), row(1, 6, 5), row(2, 1, 1), row(2, 2, 2)}
+	if got := dimension.Outranked(rows, dimension.Fold(rows)); !slices.Equal(got, []int{1}) {
+		t.Errorf("got %v, want [1]", got)
+	}
+}

@@ -1,0 +1,80 @@
+package app_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// countingBroker counts the dead letters that are read.
+type countingBroker struct {
+	ports.Broker
+	read int
+}
+
+func (b *countingBroker) Read(ctx context.Context, span event.Span) ([]event.Message, int64, error) {
+	messages, next, err := b.Broker.Read(ctx, span)
+	if span.Partition.Topic == handbookLetters {
+		b.read += len(messages)
+	}
+	return messages, next, err
+}
+
+// waitingAndRead returns what Status counts, and how many letters it reads for that.
+func (w *world) waitingAndRead() []int {
+	broker := &countingBroker{Broker: w.broker}
+	status, err := app.NewHandbookSync(broker, w.store, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Status(w.Context())
+	w.must(err)
+	return []int{status.DeadLetters, broker.read}
+}
+
+func (w *world) withBlankCities(n int64) *app.Stream[handbook.Record] {
+	stream := w.handbook(app.HandbookConfig{})
+	for id := range n {
+		w.send(city(id+1, " ", 1))
+	}
+	w.run(stream)()
+	return stream
+}
+
+func (w *world) discard(stream *app.Stream[handbook.Record], from, to int) {
+	var filter app.LetterFilter
+	for offset := from; offset < to; offset++ {
+		filter.IDs = append(filter.IDs, fmt.Sprintf("%s:0:%d", cities, offset))
+	}
+	_, err := stream.Discard(w.Context(), filter)
+	w.must(err)
+}
+
+func TestStatusReadsNoResolvedLetterEvenBehindOneThatWaits(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withBlankCities(300)
+		w.discard(stream, 200, 300)
+		w.equal("with too many waiting to pass", w.waitingAndRead(), []int{200, 300})
+		w.discard(stream, 2, 200)
+		w.equal("with two old ones waiting", w.waitingAndRead(), []int{2, 2})
+		w.equal("letters listed", w.listed(app.LetterFilter{}), []string{"1", "2"})
+		w.discard(stream, 0, 2)
+		w.equal("with none", w.waitingAndRead(), []int{0, 0})
+	})
+}
+
+func TestRunPassesTheLettersThatAnEarlierVersionResolved(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withBlankCities(3)
+		for _, m := range w.broker.Messages(cities) {
+			w.must(w.store.Resolve(w.Context(), "pin-chessboard-handbook-sync", event.Discarded, []event.Origin{m.Origin()}))
+		}
+		w.equal("before", w.waitingAndRead(), []int{0, 3})
+		w.run(stream)
+		w.pass(time.Minute)
+		w.equal("after", w.waitingAndRead(), []int{0, 0})
+	})
+}
