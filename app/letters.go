@@ -13,7 +13,7 @@ import (
 // LetterFilter selects dead letters by their source record. A letter must match
 // every field that is set.
 type LetterFilter struct {
-	// IDs are of the form "topic:partition:offset".
+	// IDs are those of event.Letter.ID, as "topic:partition:offset".
 	IDs   []string
 	Topic string
 	Key   string
@@ -24,7 +24,7 @@ type LetterFilter struct {
 
 func (f LetterFilter) matches(l event.Letter) bool {
 	m := l.Source
-	return (len(f.IDs) == 0 || slices.Contains(f.IDs, m.Origin().String())) &&
+	return (len(f.IDs) == 0 || slices.Contains(f.IDs, l.ID().String())) &&
 		(f.Topic == "" || f.Topic == m.Topic) &&
 		(f.Key == "" || f.Key == string(m.Key)) &&
 		(f.Code == "" || f.Code == l.Defect.Code) &&

@@ -15,6 +15,8 @@ import (
 type RelayConfig struct {
 	// Topic takes the events that name none; default pin.chessboard.project-upserted.v1.
 	Topic string
+	// Envelope puts every event in another form than the default one.
+	Envelope ports.Envelope
 	// BatchSize is the most events in one round; default 5,000.
 	BatchSize int
 	// PollEvery is how long an event waits at most when this process was not told
@@ -38,7 +40,7 @@ func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *
 	reporter := observe.New(ports.StreamOutbox, cfg.Logger, cfg.Observer)
 	reporter.Observer.Started(ports.StreamOutbox, nil)
 	return &Relay{&relay.Relay{
-		Publisher: publisher, Outbox: outbox, Reporter: reporter,
+		Publisher: publisher, Outbox: outbox, Envelope: cfg.Envelope, Reporter: reporter,
 		Topic:      cmp.Or(cfg.Topic, "pin.chessboard.project-upserted.v1"),
 		BatchSize:  positiveOr(cfg.BatchSize, 5000),
 		PollEvery:  positiveOr(cfg.PollEvery, 200*time.Millisecond),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -133,5 +134,21 @@ func TestShutdownLetsARoundFinishButInterruptsTheWait(t *testing.T) {
 		w.enqueue("a3")
 		w.pass(70 * time.Second)
 		w.equal("time to stop", timed(stop), time.Duration(0))
+	})
+}
+
+func TestAnEventThatFitsNoEnvelopeHoldsUpOnlyItsAggregate(t *testing.T) {
+	inWorld(t, func(w *world) {
+		envelope, err := jsoncodec.NewEnvelope(jsoncodec.Format{Payload: "$.message"})
+		w.must(err)
+		w.edit(func(ctx context.Context, tx ports.Tx) error {
+			return tx.Enqueue(ctx, event.Outgoing{AggregateID: guid(1), Payload: []byte("text")}, event.Outgoing{AggregateID: guid(2), Payload: []byte("{}")})
+		})
+		relay := app.NewRelay(w.broker, w.store, app.RelayConfig{Envelope: envelope})
+		w.run(relay)
+		backlog, err := relay.Status(w.Context())
+		w.must(err)
+		w.contains("reason", backlog.Reason, "needs a JSON payload")
+		w.equal("published", string(w.broker.Messages(projectEvents)[0].Value), `{"message":{}}`)
 	})
 }

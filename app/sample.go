@@ -6,6 +6,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -22,10 +23,28 @@ type TopicSample struct {
 	UnknownContracts int
 }
 
+// TopicInspection is a TopicSample with the detail behind it.
+type TopicInspection struct {
+	TopicSample
+	// Messages are those that were sampled, up to 32 MiB of them.
+	Messages []event.Message
+	// Sound is one that would be stored, or nil.
+	Sound *event.Message
+	// CommonDefects has an entry for each cause, the commonest first.
+	CommonDefects []CommonDefect
+}
+
+// CommonDefect counts the defects of one cause, and gives the first.
+type CommonDefect struct {
+	First  event.Origin
+	Defect event.Defect
+	Count  int
+}
+
 // Sampler shows how a stream would read its topics. It needs no store.
 type Sampler struct {
 	stream source.Stream
-	sample func(ctx context.Context, perPartition int) ([]operate.TopicSample, error)
+	sample func(ctx context.Context, perPartition int) ([]operate.Inspection, error)
 }
 
 // NewHandbookSampler returns the sampler of the stream that NewHandbookSync would make.
@@ -39,7 +58,7 @@ func NewDimensionSampler[R dimension.Row](name string, log ports.Log, decode por
 }
 
 func newSampler[R any](src source.Source[R]) *Sampler {
-	return &Sampler{stream: src.Stream, sample: func(ctx context.Context, perPartition int) ([]operate.TopicSample, error) {
+	return &Sampler{stream: src.Stream, sample: func(ctx context.Context, perPartition int) ([]operate.Inspection, error) {
 		return operate.Sample(ctx, src, perPartition)
 	}}
 }
@@ -56,15 +75,28 @@ func (s *Sampler) DeadLetterTopic() string { return s.stream.LetterTopic }
 // Sample decodes the latest few events of each partition and changes nothing, so
 // that a producer's different format shows before the first run.
 func (s *Sampler) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
+	found, err := s.Inspect(ctx, perPartition)
+	var samples []TopicSample
+	for _, inspection := range found {
+		samples = append(samples, inspection.TopicSample)
+	}
+	return samples, err
+}
+
+// Inspect is Sample, in detail.
+func (s *Sampler) Inspect(ctx context.Context, perPartition int) ([]TopicInspection, error) {
 	if err := s.stream.Check(); err != nil {
 		return nil, err
 	}
 	found, err := s.sample(ctx, perPartition)
-	var samples []TopicSample
-	for _, sample := range found {
-		samples = append(samples, TopicSample(sample))
+	inspections := make([]TopicInspection, len(found))
+	for i, f := range found {
+		inspections[i] = TopicInspection{TopicSample: TopicSample(f.TopicSample), Messages: f.Messages, Sound: f.Sound}
+		for _, defect := range f.CommonDefects {
+			inspections[i].CommonDefects = append(inspections[i].CommonDefects, CommonDefect(defect))
+		}
 	}
-	return samples, err
+	return inspections, err
 }
 
 // Sample is [Sampler.Sample] for this stream.

@@ -2,9 +2,11 @@ package app_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -108,5 +110,19 @@ func TestSampleDecodesTheLatestEventsAndChangesNothing(t *testing.T) {
 			{Topic: currencies, Partitions: 1},
 		})
 		w.equal("transactions and messages", len(w.onCommit.calls())+len(w.onPublish.calls()), 0)
+	})
+}
+
+func TestInspectCountsDefectsByCauseAndKeepsASoundEvent(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.send(city(1, " ", 1), city(-2, "A", 1), city(3, "Tver", 1), city(-44, "B", 1))
+		found, err := app.NewHandbookSampler(w.broker, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Inspect(w.Context(), 10)
+		w.must(err)
+		var causes []string
+		for _, c := range found[2].CommonDefects {
+			causes = append(causes, fmt.Sprint(c.Count, " ", c.Defect.Reason))
+		}
+		w.equal("defects", causes, []string{"2 Id -2 is not positive", "1 Name is blank"})
+		w.equal("the sound event", string(found[2].Sound.Key), "3")
 	})
 }

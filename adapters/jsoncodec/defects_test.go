@@ -107,7 +107,7 @@ func TestABadFieldIsNamed(t *testing.T) {
 		{event.CodeWrongType, "currency", "Code", []string{`643`}},
 		{event.CodeWrongType, "currency", "Symbol", []string{`false`}},
 		{event.CodeWrongType, "developer", "Id", []string{`7`, `"7"`, `"x` + guid + `x"`, `"{` + guid + `)"`}},
-		{event.CodeWrongType, "developer", "LogoFileId", []string{`""`}},
+		{event.CodeWrongType, "developer", "LogoFileId", []string{`"none"`}},
 		{event.CodeWrongType, "developer", "LegalName", []string{`[]`}},
 		{event.CodeWrongType, "developer", "Status", []string{`1`}},
 		{event.CodeWrongType, "developer", "Version", []string{`1.5`}},

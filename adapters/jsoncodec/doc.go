@@ -1,7 +1,9 @@
-// Package jsoncodec is the platform's wire format: one JSON object for a value,
-// with the metadata in headers. It also reads and writes event files.
+// Package jsoncodec reads and writes the platform's events, which are JSON. It also
+// reads and writes event files.
 //
-// [DecodeHandbook], [DecodeDeveloper] and [EncodeProject] are the built-in
-// codecs. A new dimension's decoder is a few lines over [ParseObject] and
-// [DimensionMetadata], and accepts the same spellings.
+// By default a value is one JSON object and the metadata is in headers:
+// [DecodeHandbook], [DecodeDeveloper] and [EncodeProject]. A [Format] and a [Mapping]
+// describe producers that write something else, for [NewHandbookCodec] and
+// [NewDimensionCodec]; [NewEnvelope] writes such a format. A new dimension needs only
+// a [RowReader], and accepts the same spellings.
 package jsoncodec

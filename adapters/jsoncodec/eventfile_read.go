@@ -96,7 +96,7 @@ func readHeaders(o *Object, name string, t fieldType[[]byte]) []event.Header {
 		o.fail(event.CodeWrongType, name, "must be an object, not "+describe(value.Kind()))
 	}
 	var headers []event.Header
-	for _, m := range append(object.few[:object.n], object.others...) {
+	for _, m := range object.members() {
 		header := event.Header{Name: string(m.name)}
 		if m.value.Kind() != 'n' {
 			header.Value = convert(o, "header "+header.Name, m.value, t)
@@ -123,7 +123,7 @@ func parseTimestamp(value jsontext.Value) (time.Time, bool) {
 	if millis, ok := parseInt(value); ok {
 		return time.UnixMilli(millis).UTC(), true
 	}
-	return timeType.parse(value)
+	return quoted(defaultTimes.parse)(value)
 }
 
 func orZero[T any](p *T) (value T) {

@@ -45,16 +45,18 @@ func TestAnOptionalFieldMayBeAbsentOrNull(t *testing.T) {
 }
 
 var citySpellings = map[string]string{
-	"clean":               cityJSON,
-	"a byte-order mark":   bom + cityJSON,
-	"white space":         "\r\n{ \"Id\" :\t551487 ,\r\n\"Name\": \"Казань\", \"ReplicaVersion\": 2, \"CountryId\": 1, \"RegionId\": 16 }\r\n",
-	"any letter case":     `{"ID":551487,"name":"Казань","replicaVersion":2,"countryid":1,"REGIONID":16}`,
-	"escapes":             `{"\u0049d":551487,"Name":"\u041a\u0430\u0437\u0430\u043D\u044C","ReplicaVersion":2,"CountryId":1,"RegionId":16}`,
-	"integers as strings": `{"Id":"551487","Name":"Казань","ReplicaVersion":"2","CountryId":"1","RegionId":"16"}`,
-	"nested records":      `{"Country":{"Id":9,"Name":"X"},"Region":{"Id":8,"CountryId":7},` + cityJSON[1:],
-	"many unknown fields": `{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6,"g":7,"h":8,"i":9,"j":[],"k":{},` + cityJSON[1:],
-	"odd unknown fields":  `{"a":1,"a":2,"b":"\ud800","\ud800":"\u0000","c":1e999,` + cityJSON[1:],
-	"a field said twice":  `{"id":551487,` + cityJSON[1:],
+	"clean":                cityJSON,
+	"a byte-order mark":    bom + cityJSON,
+	"white space":          "\r\n{ \"Id\" :\t551487 ,\r\n\"Name\": \"Казань\", \"ReplicaVersion\": 2, \"CountryId\": 1, \"RegionId\": 16 }\r\n",
+	"any letter case":      `{"ID":551487,"name":"Казань","replicaVersion":2,"countryid":1,"REGIONID":16}`,
+	"snake and kebab case": `{"id":551487,"_id":"5f2b","name":"Казань","replica_version":2,"country-id":1,"REGION_ID":16}`,
+	"a zero fraction":      `{"Id":551487.0,"Name":"Казань","ReplicaVersion":"2.00","CountryId":1.0,"RegionId":16}`,
+	"escapes":              `{"\u0049d":551487,"Name":"\u041a\u0430\u0437\u0430\u043D\u044C","ReplicaVersion":2,"CountryId":1,"RegionId":16}`,
+	"integers as strings":  `{"Id":"551487","Name":"Казань","ReplicaVersion":"2","CountryId":"1","RegionId":"16"}`,
+	"nested records":       `{"Country":{"Id":9,"Name":"X"},"Region":{"Id":8,"CountryId":7},` + cityJSON[1:],
+	"many unknown fields":  `{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6,"g":7,"h":8,"i":9,"j":[],"k":{},` + cityJSON[1:],
+	"odd unknown fields":   `{"a":1,"a":2,"b":"\ud800","\ud800":"\u0000","c":1e999,` + cityJSON[1:],
+	"a field said twice":   `{"id":551487,` + cityJSON[1:],
 }
 
 func TestOrdinarySpellingsGiveTheSameCity(t *testing.T) {

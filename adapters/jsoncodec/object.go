@@ -2,9 +2,8 @@ package jsoncodec
 
 import (
 	"bytes"
-	"errors"
-	"io"
-	"sync"
+	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,14 +11,20 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// Object is the top level of an event's value. Its getters find a field in any
-// letter case. They return a zero value for a bad one, and Err reports the first.
+// Object is an event's JSON object. Its getters find a field in any letter case, with
+// or without _ and -. They return a zero value for a bad one, and Err reports the first.
 type Object struct {
 	// The platform's events fit in few, which costs no allocation.
 	few    [12]member
 	n      int
 	others []member
-	defect *event.Defect
+
+	reader *reader // nil for the default format
+	notes  *notes  // nil unless the event is being inspected
+
+	defect  *event.Defect
+	missing int    // required fields
+	cleared string // the first field that was cleared for its type
 }
 
 type member struct {
@@ -27,24 +32,12 @@ type member struct {
 	value jsontext.Value
 }
 
-type scanner struct {
-	input bytes.Buffer
-	jsontext.Decoder
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
 // ParseObject checks that value is one JSON object in UTF-8, and finds its fields.
 func ParseObject(value []byte) Object { return parseObject("the value", value) }
 
 func parseObject(what string, value []byte) Object {
 	var o Object
-	value = bytes.TrimPrefix(value, []byte("\uFEFF"))
-	if !utf8.Valid(value) {
-		o.defect = event.Defectf(event.CodeMalformed, "%s is not UTF-8", what)
-	} else if err := o.scan(value); err != nil {
-		o.defect = event.Defectf(event.CodeMalformed, "%s is not a JSON object: %.200s", what, explain(err))
-	}
+	o.parse(what, value)
 	return o
 }
 
@@ -56,44 +49,6 @@ func (o *Object) Err() error {
 	return o.defect
 }
 
-func (o *Object) scan(value []byte) error {
-	s := scanners.Get().(*scanner) //nolint:forcetypeassert // The pool holds nothing else.
-	defer scanners.Put(s)
-	s.input = *bytes.NewBuffer(value)
-	// Repeated names and broken escapes matter only in the fields that are read.
-	s.Reset(&s.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	next := func() (jsontext.Value, error) {
-		v, err := s.ReadValue()
-		end := int(s.InputOffset())
-		return value[end-len(v) : end], err
-	}
-
-	if first, err := s.ReadToken(); err != nil {
-		return err
-	} else if first.Kind() != '{' {
-		return errors.New("it is " + describe(first.Kind()))
-	}
-	for s.PeekKind() != '}' {
-		name, err := next()
-		if err != nil {
-			return err
-		}
-		field, err := next()
-		if err != nil {
-			return err
-		}
-		name, _ = unquote(name) // a name that is not text matches no field
-		o.add(member{name: name, value: field})
-	}
-	if _, err := s.ReadToken(); err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(value[s.InputOffset():])) > 0 {
-		return errors.New("more follows its closing brace")
-	}
-	return nil
-}
-
 func (o *Object) add(m member) {
 	if o.n == len(o.few) {
 		o.others = append(o.others, m)
@@ -103,60 +58,86 @@ func (o *Object) add(m member) {
 	o.n++
 }
 
+func (o *Object) members() []member { return slices.Concat(o.few[:o.n], o.others) }
+
 // field returns nil if the field is absent or null.
 func (o *Object) field(name string) jsontext.Value {
-	if value := o.lookup(name); value.Kind() != 'n' {
-		return value
+	var value jsontext.Value
+	p := o.reader.pathOf(name)
+	if p == nil {
+		value = o.lookup(name)
+	} else {
+		value = o.at(p)
 	}
-	return nil
+	if o.notes != nil {
+		o.notes.asked(name, p, value != nil)
+	}
+	if value.Kind() == 'n' {
+		return nil
+	}
+	return value
 }
 
+// lookup returns the member of this name. One that begins with a separator, such as a
+// database's own _id, counts only if there is no other.
 func (o *Object) lookup(name string) jsontext.Value {
-	var found jsontext.Value
+	var found, marked jsontext.Value
 	for _, members := range [...][]member{o.few[:o.n], o.others} {
-		for _, m := range members {
-			if len(m.name) != len(name) || !bytes.EqualFold(m.name, []byte(name)) {
-				continue
-			}
-			if found != nil && !bytes.Equal(found, m.value) {
+		for i := range members {
+			m := &members[i]
+			switch {
+			case !sameName(m.name, name):
+			case isSeparator(m.name[0]) != isSeparator(name[0]):
+				marked = m.value
+			case found != nil && !bytes.Equal(found, m.value):
 				o.fail(event.CodeInvalidField, name, "is given twice, with different values")
+			default:
+				found = m.value
 			}
-			found = m.value
 		}
+	}
+	if found == nil {
+		return marked
 	}
 	return found
 }
 
+func sameName(a []byte, b string) bool {
+	if len(a) == 0 || b == "" {
+		return false
+	}
+	// Most names differ in their first letter. Setting this bit lowers a letter's case.
+	if x, y := a[0], b[0]; x|0x20 != y|0x20 && x < utf8.RuneSelf && !isSeparator(x) && !isSeparator(y) {
+		return false
+	}
+	for i, j := 0, 0; ; i, j = i+1, j+1 {
+		for i < len(a) && isSeparator(a[i]) {
+			i++
+		}
+		for j < len(b) && isSeparator(b[j]) {
+			j++
+		}
+		switch {
+		case i == len(a) || j == len(b):
+			return i == len(a) && j == len(b)
+		case a[i] >= utf8.RuneSelf:
+			return fold(string(a[i:])) == fold(b[j:])
+		case a[i] != b[j] && unicode.ToLower(rune(a[i])) != unicode.ToLower(rune(b[j])):
+			return false
+		}
+	}
+}
+
+// fail notes a fault of a field, and says where the field was looked for.
 func (o *Object) fail(code event.Code, name, problem string) {
+	if p := o.reader.pathOf(name); p != nil {
+		name += " (" + p.String() + ")"
+	}
+	o.failWith(code, name+" "+problem)
+}
+
+func (o *Object) failWith(code event.Code, reason string) {
 	if o.defect == nil {
-		o.defect = &event.Defect{Code: code, Reason: name + " " + problem}
-	}
-}
-
-func explain(err error) string {
-	if errors.Is(err, io.EOF) {
-		return "it is empty"
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		// Without the pointer, which may be thousands of levels long.
-		err = &jsontext.SyntacticError{ByteOffset: syntax.ByteOffset, Err: syntax.Err}
-	}
-	return err.Error()
-}
-
-func describe(kind jsontext.Kind) string {
-	switch kind {
-	case 'n':
-		return "null"
-	case 't', 'f':
-		return "a boolean"
-	case '"':
-		return "a string"
-	case '0':
-		return "a number"
-	case '[':
-		return "an array"
-	default:
-		return "an object"
+		o.defect = &event.Defect{Code: code, Reason: reason}
 	}
 }

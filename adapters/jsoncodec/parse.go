@@ -3,7 +3,6 @@ package jsoncodec
 import (
 	"bytes"
 	"strconv"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
@@ -40,6 +39,10 @@ func parseInt(value jsontext.Value) (int64, bool) {
 	if text, ok := unquote(value); ok {
 		value = text
 	}
+	// Newtonsoft writes a whole decimal as 51.0.
+	if whole, fraction, _ := bytes.Cut(value, []byte(".")); len(fraction) > 0 && len(bytes.Trim(fraction, "0")) == 0 {
+		value = whole
+	}
 	n, err := strconv.ParseInt(string(value), 10, 64)
 	return n, err == nil
 }
@@ -55,13 +58,4 @@ func parseGUID(text []byte) (uuid.UUID, bool) {
 	// The library takes any first and last byte of 38 for braces.
 	id, err := uuid.ParseBytes(text)
 	return id, err == nil && len(text) != 38
-}
-
-func parseTime(text []byte) (time.Time, bool) {
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700"} {
-		if t, err := time.Parse(layout, string(text)); err == nil {
-			return t.UTC(), true
-		}
-	}
-	return time.Time{}, false
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -34,6 +35,17 @@ func Defectf(code Code, format string, args ...any) *Defect {
 }
 
 func (d *Defect) Error() string { return string(d.Code) + ": " + d.Reason }
+
+// Cause is the same for defects that differ only in the value that their reason quotes.
+func (d *Defect) Cause() string {
+	problem, _, _ := strings.Cut(d.Reason, ", not ")
+	return string(d.Code) + ": " + strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, problem)
+}
 
 const (
 	maxNameBytes = 4 << 10

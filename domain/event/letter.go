@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,6 +17,10 @@ const (
 	headerOffset    = "x-original-offset"
 	headerTimestamp = "x-original-timestamp"
 	headerTruncated = "x-dlq-truncated"
+	headerLetter    = "x-dlq-letter"
+
+	// unknownPartition stands for that of a source which the letter does not give.
+	unknownPartition = -1
 
 	maxReasonBytes = 1 << 10
 )
@@ -37,13 +42,30 @@ func (m Message) Origin() Origin {
 // String returns "topic:partition:offset".
 func (o Origin) String() string { return fmt.Sprintf("%s:%d:%d", o.Topic, o.Partition, o.Offset) }
 
+// ParseOrigin is the inverse of Origin.String, which has no timestamp.
+func ParseOrigin(text string) (Origin, bool) {
+	parts := strings.Split(text, ":")
+	if len(parts) != 3 || parts[0] == "" {
+		return Origin{}, false
+	}
+	partition, partitionErr := strconv.ParseUint(parts[1], 10, 31)
+	offset, offsetErr := strconv.ParseUint(parts[2], 10, 63)
+	return Origin{Topic: parts[0], Partition: int32(partition), Offset: int64(offset)}, partitionErr == nil && offsetErr == nil
+}
+
 // Letter is a source record that could not be applied, and the reason.
 type Letter struct {
 	Source Message
 	Defect Defect
 	// Truncated says that Source was cut to fit the dead-letter topic.
 	Truncated bool
+	// Place is the letter's own record, for one that gives no partition of its source, as
+	// the platform's other consumers write them. Source.Partition is then -1.
+	Place Origin
 }
+
+// ID identifies the letter: by its source or, failing that, by its own Place.
+func (l Letter) ID() Origin { return cmp.Or(l.Place, l.Source.Origin()) }
 
 // Message returns the letter as a record for the given topic.
 func (l Letter) Message(topic string) Message {
@@ -58,6 +80,9 @@ func (l Letter) Message(topic string) Message {
 	)
 	if l.Truncated {
 		headers = append(headers, Header{headerTruncated, []byte("true")})
+	}
+	if l.Place != (Origin{}) {
+		headers = append(headers, Header{headerLetter, []byte(l.Place.String())})
 	}
 	return Message{Topic: topic, Key: l.Source.Key, Value: l.Source.Value, Headers: headers}
 }
@@ -74,11 +99,20 @@ func ParseLetter(m Message) (Letter, bool) {
 
 	topic := string(m.Header(headerTopic))
 	partition, partitionErr := strconv.ParseInt(string(m.Header(headerPartition)), 10, 32)
+	if len(m.Header(headerPartition)) == 0 {
+		partition, partitionErr = unknownPartition, nil
+	}
 	offset, offsetErr := strconv.ParseInt(string(m.Header(headerOffset)), 10, 64)
 	if topic == "" || CheckText(headerTopic, &topic) != nil || partitionErr != nil || offsetErr != nil {
 		return letter, false
 	}
 	letter.Source.Topic, letter.Source.Partition, letter.Source.Offset = topic, int32(partition), offset
+	if partition == unknownPartition {
+		letter.Place = m.Origin()
+		if place, copied := ParseOrigin(string(m.Header(headerLetter))); copied {
+			letter.Place.Topic, letter.Place.Partition, letter.Place.Offset = place.Topic, place.Partition, place.Offset
+		}
+	}
 	timestamp := string(m.Header(headerTimestamp))
 	if at, err := time.Parse(time.RFC3339Nano, timestamp); err == nil {
 		letter.Source.Timestamp = at
@@ -121,7 +155,7 @@ func (l Letter) Cut() (Letter, bool) {
 }
 
 func withoutLetterHeaders(headers []Header) []Header {
-	ours := []string{headerReason, headerCode, headerTopic, headerPartition, headerOffset, headerTimestamp, headerTruncated}
+	ours := []string{headerReason, headerCode, headerTopic, headerPartition, headerOffset, headerTimestamp, headerTruncated, headerLetter}
 	return slices.DeleteFunc(slices.Clone(headers), func(h Header) bool {
 		return slices.ContainsFunc(ours, func(name string) bool { return sameName(h.Name, name) })
 	})

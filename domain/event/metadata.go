@@ -18,6 +18,8 @@ type Metadata struct {
 	// UnknownContract is the declared contract version, unless that is 1 or absent.
 	UnknownContract string
 	Trace           Trace
+	// ClearedField names an optional field that was read as absent for its wrong type.
+	ClearedField string
 }
 
 // Trace is the W3C trace context and correlation id that an event passes on to

@@ -18,7 +18,7 @@ func (l *Loop[R]) count(ctx context.Context, events []*source.Event[R], result b
 		Stream: l.Source.Name, Kinds: map[string]ports.KindReport{},
 		Rows: result.Rows, Projects: result.Projects,
 	}
-	contracts, enums, tombstones := valueCounts{}, valueCounts{}, valueCounts{}
+	contracts, enums, tombstones, cleared := valueCounts{}, valueCounts{}, valueCounts{}, valueCounts{}
 	for i, e := range events {
 		kind, outcome := l.Source.KindOf(e.Message.Topic), result.Outcomes[i]
 		counts := report.Kinds[kind]
@@ -35,6 +35,9 @@ func (l *Loop[R]) count(ctx context.Context, events []*source.Event[R], result b
 				counts.UnknownEnums++
 				enums.add(value)
 			}
+			if e.Meta.ClearedField != "" {
+				cleared.add(e.Meta.ClearedField)
+			}
 			if report.Oldest.IsZero() || e.Meta.Time.Before(report.Oldest) {
 				report.Oldest = e.Meta.Time
 			}
@@ -44,6 +47,9 @@ func (l *Loop[R]) count(ctx context.Context, events []*source.Event[R], result b
 	contracts.warn(ctx, l.Reporter.Log, "contract-mismatch", "contract_version")
 	enums.warn(ctx, l.Reporter.Log, "unknown-enum", "value")
 	tombstones.warn(ctx, l.Reporter.Log, "skipped-tombstone", "topic")
+	for field, cases := range cleared {
+		l.Reporter.Anomaly(ctx, event.AnomalyClearedField, cases, "field", field)
+	}
 	for anomaly, indexes := range result.Anomalies {
 		l.Reporter.Anomaly(ctx, anomaly, len(indexes), "first", events[indexes[0]].Message.Origin().String())
 	}

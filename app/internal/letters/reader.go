@@ -81,7 +81,7 @@ func (r Reader) scan(ctx context.Context, spans []event.Span, m *source.Meter, e
 		letters, origins := make([]event.Letter, len(records)), make([]event.Origin, len(records))
 		for i, record := range records {
 			letters[i], _ = event.ParseLetter(record) // a stray record stands for itself, so it can be discarded
-			origins[i] = letters[i].Source.Origin()
+			origins[i] = letters[i].ID()
 		}
 		resolved, err := lookup(ctx, origins)
 		for i := 0; i < len(records) && err == nil; i++ {

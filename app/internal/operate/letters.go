@@ -34,7 +34,7 @@ func (o *Operator[R]) DeadLetters(ctx context.Context, matches Filter, m *source
 func (o *Operator[R]) Discard(ctx context.Context, matches Filter) (int, error) {
 	var origins []event.Origin
 	err := o.DeadLetters(ctx, matches, &source.Meter{}, func(letter event.Letter) error {
-		origins = append(origins, letter.Source.Origin())
+		origins = append(origins, letter.ID())
 		return nil
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ type ReplayReport struct {
 func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
 	r := replay[R]{Operator: o, dryRun: opts.DryRun}
 	err := o.DeadLetters(ctx, opts.Matches, opts.Meter, func(letter event.Letter) error {
-		return r.add(ctx, letter, true)
+		return r.add(ctx, letter, letter.ID())
 	})
 	if err == nil {
 		err = r.finish(ctx)
@@ -37,9 +37,13 @@ func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayRep
 // ReplayCorrected is Replay for events that someone has mended. Each resolves the
 // dead letter that its headers name, if there is one.
 func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
-	waiting := map[string]time.Time{}
+	type listing struct {
+		id       event.Origin
+		produced time.Time
+	}
+	waiting := map[string]listing{}
 	err := o.Letters.Waiting(ctx, &source.Meter{}, func(letter event.Letter) error {
-		waiting[letter.Source.Origin().String()] = letter.Source.Timestamp
+		waiting[letter.ID().String()] = listing{letter.ID(), letter.Source.Timestamp}
 		return nil
 	})
 	if unlessNoTopic(err) != nil {
@@ -51,14 +55,14 @@ func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Messag
 	for _, corrected := range events {
 		opts.Meter.Advance(1)
 		letter, named := event.ParseLetter(corrected)
-		timestamp, listed := waiting[letter.Source.Origin().String()]
-		if listed = listed && named; listed {
-			letter.Source.Timestamp = timestamp
+		var id event.Origin
+		if listed, ok := waiting[letter.ID().String()]; ok && named {
+			id, letter.Source.Timestamp = listed.id, listed.produced
 		}
 		if !opts.Matches(letter) {
 			continue
 		}
-		if err := r.add(ctx, letter, listed); err != nil {
+		if err := r.add(ctx, letter, id); err != nil {
 			return r.report, err
 		}
 	}

@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,18 +18,18 @@ type replay[R any] struct {
 	report            ReplayReport
 
 	events []*source.Event[R]
-	listed []bool
+	ids    []event.Origin
 	bytes  int
 }
 
-// add takes a letter, which is listed if the ledger should hear of its success.
-func (r *replay[R]) add(ctx context.Context, letter event.Letter, listed bool) error {
+// add takes a letter, and the id under which the ledger hears of its success, if any.
+func (r *replay[R]) add(ctx context.Context, letter event.Letter, id event.Origin) error {
 	e := r.Source.Decode([]event.Message{letter.Source})[0]
 	if letter.Truncated {
 		e.Defect = event.Defectf(event.CodeTooLarge,
 			"the letter was cut to fit its topic; replay a file with the whole value and no x-dlq-truncated header")
 	}
-	r.events, r.listed, r.bytes = append(r.events, e), append(r.listed, listed), r.bytes+letter.Source.Size()
+	r.events, r.ids, r.bytes = append(r.events, e), append(r.ids, id), r.bytes+letter.Source.Size()
 	if len(r.events) < r.BatchSize && r.bytes < batch.MaxBytes {
 		return nil
 	}
@@ -54,13 +55,13 @@ func (r *replay[R]) flush(ctx context.Context) error {
 		r.report.Add(result.Outcomes[i])
 		how, ok := event.ResolutionOf(result.Outcomes[i], r.corrected, e.Storable() && stored[r.Copy.Print(&e.Row)])
 		switch {
-		case ok && r.listed[i] && !r.dryRun:
-			resolved[how] = append(resolved[how], e.Message.Origin())
+		case ok && r.ids[i] != (event.Origin{}) && !r.dryRun:
+			resolved[how] = append(resolved[how], r.ids[i])
 		case !ok && len(r.report.StillDead) < maxExamples:
-			r.report.StillDead = append(r.report.StillDead, e.Message.Origin().String()+": "+e.Defect.Error())
+			r.report.StillDead = append(r.report.StillDead, cmp.Or(r.ids[i], e.Message.Origin()).String()+": "+e.Defect.Error())
 		}
 	}
-	r.events, r.listed, r.bytes = nil, nil, 0
+	r.events, r.ids, r.bytes = nil, nil, 0
 
 	for how, letters := range resolved {
 		if err := r.Book.Resolve(ctx, how, letters); err != nil {

@@ -26,7 +26,7 @@ func (d decisions) counts(origin event.Origin) bool {
 func (c *comparison[R]) readDecisions(ctx context.Context) (err error) {
 	c.decided.waiting = map[event.Origin]bool{}
 	err = c.Letters.Waiting(ctx, &source.Meter{}, func(letter event.Letter) error {
-		c.decided.waiting[letter.Source.Origin()] = true
+		c.decided.waiting[letter.ID()] = true
 		return nil
 	})
 	if unlessNoTopic(err) != nil {

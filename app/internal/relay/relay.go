@@ -17,6 +17,7 @@ import (
 type Relay struct {
 	Publisher ports.Publisher
 	Outbox    ports.Outbox
+	Envelope  ports.Envelope // may be nil
 	// Topic takes the events that name none.
 	Topic                 string
 	BatchSize             int

@@ -33,7 +33,7 @@ func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports
 			messages[n] = w.Message(w.MessageID)
 		}
 
-		for n, err := range r.Publisher.Publish(ctx, messages) {
+		for n, err := range r.publish(ctx, messages) {
 			w := &waiting[wave[n]]
 			if err == nil {
 				result.Sent = append(result.Sent, w.Seq)
@@ -49,6 +49,34 @@ func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports
 	}
 	return result, outage
 }
+
+// publish puts messages in their envelopes. One that does not fit counts as rejected.
+func (r *Relay) publish(ctx context.Context, messages []event.Message) []error {
+	if r.Envelope == nil {
+		return r.Publisher.Publish(ctx, messages)
+	}
+	var (
+		errs    = make([]error, len(messages))
+		wrapped []event.Message
+		indexes []int
+	)
+	for i, m := range messages {
+		if m, err := r.Envelope.Wrap(m); err != nil {
+			errs[i] = &unfit{err}
+		} else {
+			wrapped, indexes = append(wrapped, m), append(indexes, i)
+		}
+	}
+	for n, err := range r.Publisher.Publish(ctx, wrapped) {
+		errs[indexes[n]] = err
+	}
+	return errs
+}
+
+// unfit is the error of an event that its envelope refused.
+type unfit struct{ error }
+
+func (unfit) Is(target error) bool { return target == ports.ErrRejected }
 
 // concernsOnly reports whether err is about w alone, rather than the broker.
 func (r *Relay) concernsOnly(w *ports.Waiting, err error) bool {

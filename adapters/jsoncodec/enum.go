@@ -1,0 +1,58 @@
+package jsoncodec
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// text reads a string or, for a field that has Enums, a number.
+func (o *Object) text(name string, value jsontext.Value, known []string) string {
+	var names map[int64]string
+	if o.reader != nil && len(o.reader.enums) > 0 {
+		names = o.reader.enums[name]
+	}
+	if names == nil && len(known) == 0 && value.Kind() != '0' {
+		return convert(o, name, value, textType)
+	}
+
+	text, isText := unquote(value)
+	if names != nil {
+		if number, isNumber := parseInt(value); isNumber {
+			text, isText = []byte(cmp.Or(names[number], strconv.FormatInt(number, 10))), true
+		}
+	}
+	if !isText {
+		var hint string
+		if value.Kind() == '0' && names == nil {
+			hint = "; a number needs `enums` to give it a name"
+		}
+		o.wrongType(name, textType.want, value, hint)
+		return ""
+	}
+	return spelling(text, known, names)
+}
+
+// spelling returns the known value that text is, in any letter case, or else text.
+func spelling(text []byte, known []string, names map[int64]string) string {
+	var similar string
+	for _, values := range [...]iter.Seq[string]{slices.Values(known), maps.Values(names)} {
+		for value := range values {
+			if value == string(text) {
+				return cmp.Or(similar, value)
+			}
+			if similar == "" && bytes.EqualFold(text, []byte(value)) {
+				similar = value
+			}
+		}
+	}
+	if similar != "" {
+		return similar
+	}
+	return string(text)
+}

@@ -1,0 +1,102 @@
+package jsoncodec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const wantTime = "an ISO 8601 time"
+
+// Unix milliseconds are taken from 1973 to 2286. A number outside is more likely to
+// be seconds, microseconds or ticks.
+const minUnixMilli, maxUnixMilli = 1e11, 1e13
+
+var (
+	isoLayouts = [...]string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05 Z07:00"}
+	// The only zone name that means the same everywhere is GMT.
+	rfc1123Layouts = [...]string{"Mon, 2 Jan 2006 15:04:05 GMT", "Mon, 2 Jan 2006 15:04:05 -0700"}
+
+	dotNetDate = regexp.MustCompile(`^\\?/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?/$`)
+	// looseISO may have a space for T, and a colon before the fraction.
+	looseISO      = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:[.,:](\d+))?(.*)$`)
+	ambiguousDate = regexp.MustCompile(`^\d{1,4}[./]\d{1,2}[./]\d{1,4}`)
+	// .NET puts a narrow space before AM and PM.
+	plainSpaces = strings.NewReplacer("\u202f", " ", "\u00a0", " ")
+)
+
+// timeParser reads every spelling of a time.
+type timeParser struct {
+	layout string
+	zone   *time.Location // of a time that names none
+}
+
+var defaultTimes = timeParser{zone: time.UTC}
+
+func (p timeParser) parse(text []byte) (time.Time, bool) {
+	t, ok := p.parseAsWritten(string(text))
+	return t.UTC(), ok
+}
+
+// parseAsWritten leaves the time in the zone that it was written in.
+func (p timeParser) parseAsWritten(text string) (time.Time, bool) {
+	if t, ok := parseAny(isoLayouts[:2], text, p.zone); ok {
+		return t, true
+	}
+	if parts := looseISO.FindStringSubmatch(text); parts != nil {
+		if t, ok := parseAny(isoLayouts[:], parts[1]+"T"+parts[2]+"."+cmp.Or(parts[3], "0")+parts[4], p.zone); ok {
+			return t, true
+		}
+	}
+	if millis, err := strconv.ParseInt(text, 10, 64); err == nil && minUnixMilli <= millis && millis < maxUnixMilli {
+		return time.UnixMilli(millis).In(p.zone), true
+	}
+	if parts := dotNetDate.FindStringSubmatch(text); parts != nil {
+		millis, err := strconv.ParseInt(parts[1], 10, 64) // in UTC, whatever offset follows
+		return time.UnixMilli(millis).In(p.zone), err == nil
+	}
+	if t, ok := parseAny(rfc1123Layouts[:], text, time.UTC); ok || p.layout == "" {
+		return t, ok
+	}
+	return parseAny([]string{plainSpaces.Replace(p.layout)}, plainSpaces.Replace(text), p.zone)
+}
+
+func parseAny(layouts []string, text string, zone *time.Location) (time.Time, bool) {
+	for _, layout := range layouts {
+		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// hint ends the reason of a time that does not parse.
+func (p timeParser) hint(text []byte) string {
+	switch _, err := strconv.ParseInt(string(text), 10, 64); {
+	case p.layout != "":
+		return fmt.Sprintf("; it does not fit time_layout %q either", p.layout)
+	case err == nil:
+		return "; a number must be Unix milliseconds"
+	case ambiguousDate.Match(text):
+		return "; a date with slashes or dots is ambiguous, so give its time_layout"
+	}
+	return "; another spelling needs a time_layout"
+}
+
+func checkTimeLayout(layout string) error {
+	if layout == "" {
+		return nil
+	}
+	if strings.Contains(layout, "MST") {
+		return errors.New("a zone's abbreviation is ambiguous: write the one that the producer sends in place of MST, and set time_zone")
+	}
+	example := time.Date(2026, time.March, 14, 0, 0, 0, 0, time.UTC)
+	if t, err := time.Parse(layout, example.Format(layout)); err != nil || !t.Equal(example) {
+		return fmt.Errorf("%q does not give a year, a month and a day in Go's notation, as \"02.01.2006 15:04:05\" does", layout)
+	}
+	return nil
+}
