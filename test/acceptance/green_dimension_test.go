@@ -27,15 +27,29 @@ func TestDeveloperTopicRecreatedBeforeAFlushIsReadWhole(t *testing.T) {
 	link.Cut() // holds the flush back until the new topic has passed the old offset
 	s.produce(series(9, func(i int) *kgo.Record { return developer(1+i, "Old", 1) })...)
 	in.awaitRetries()
-	_, err := s.admin.DeleteTopic(t.Context(), s.topic(developers))
-	must(t, err)
-	s.createTopic(developers, 1, nil)
-	s.produce(series(30, func(i int) *kgo.Record { return developer(100+i, "New", 1) })...)
+	s.recreateDevelopers(series(30, func(i int) *kgo.Record { return developer(100+i, "New", 1) }))
 	s.heal(link)
 
 	s.awaitDevelopers(countDevelopers+" WHERE Name = 'New'", "30")
 	s.awaitCommitted(developers)
 	s.run(0, "verify", "developer")
+
+	// A flush may also come before the client notices, and commit the old topic's offset
+	// under the new one's name. That race cannot be staged, so the test makes the commit.
+	in.stop()
+	s.recreateDevelopers(series(40, func(i int) *kgo.Record { return developer(200+i, "Newest", 1) }))
+	s.commit(developers, 30)
+	s.start()
+	s.awaitCommitted(developers)
+	s.wantDimension(countDevelopers+" WHERE Name = 'Newest'", "40")
+}
+
+func (s *site) recreateDevelopers(records []*kgo.Record) {
+	s.Helper()
+	_, err := s.admin.DeleteTopic(s.Context(), s.topic(developers))
+	must(s.T, err)
+	s.createTopic(developers, 1, nil)
+	s.produce(records...)
 }
 
 func TestEmptyDimensionBehindInheritedOffsetsCatchesUp(t *testing.T) {
