@@ -3,8 +3,10 @@ package fault
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pin-chessboard/pinsync/test/fault/oracle"
@@ -30,6 +32,7 @@ type recordID struct {
 type state struct {
 	name    string
 	version int
+	record  *kgo.Record
 }
 
 // events makes the mix. Many records are written only once, since a later update
@@ -91,22 +94,35 @@ func (e *events) update(r recordID, rename bool) *kgo.Record {
 	if s.version += 2 + e.random.IntN(3); rename || s.name == "" {
 		s.name = fmt.Sprintf("Имя %d-%d", r.id, s.version)
 	}
+	s.record = e.snapshot(r, s)
 	e.states[r] = s
-	return e.snapshot(r, s)
+	return new(*s.record)
+}
+
+// resync returns the latest snapshot of every record of some topics, as new messages.
+func (e *events) resync(topics ...string) (records []*kgo.Record) {
+	for id, s := range e.states {
+		if slices.Contains(topics, id.topic) {
+			r := *s.record
+			r.Headers = append([]kgo.RecordHeader{{Key: "MessageId", Value: []byte(uuid.NewString())}}, r.Headers[1:]...)
+			records = append(records, &r)
+		}
+	}
+	return records
 }
 
 func (e *events) stale(r recordID) *kgo.Record {
 	if e.states[r].version == 0 {
 		return e.update(r, true)
 	}
-	return e.snapshot(r, state{"Stale", e.states[r].version - 1})
+	return e.snapshot(r, state{name: "Stale", version: e.states[r].version - 1})
 }
 
 // defect is for a record of its own: a refused snapshot that its batch supersedes
 // would rightly be no dead letter.
 func (e *events) defect(topic string) *kgo.Record {
 	name := []string{"", refusedName, "Cut short"}[e.random.IntN(3)]
-	r := e.snapshot(recordID{topic, 1e9 + e.made}, state{name, 1})
+	r := e.snapshot(recordID{topic, 1e9 + e.made}, state{name: name, version: 1})
 	if name == "Cut short" {
 		r.Value = r.Value[:len(r.Value)/2]
 	}

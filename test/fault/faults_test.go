@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -78,7 +80,9 @@ func (r *rig) serverFaults() (faults []fault) {
 				fault{s.name + " answers lost", onLinks(links, (*proxy.Link).Mute)})
 		}
 	}
-	return faults
+	return append(faults,
+		fault{"PostgreSQL restored", r.restorePostgres}, fault{"ClickHouse restored", r.restoreClickHouse},
+		fault{"topics recreated", r.recreateTopics}, fault{"a transaction hangs", r.hangTransaction})
 }
 
 // onLinks breaks one instance's link, or half the time those of all.
@@ -115,20 +119,42 @@ func (d *deck) deal(random *rand.Rand) fault {
 // inflictFaults goes in rounds of a server's fault and, in two of three, an instance's
 // beside it. It returns how many there were of each.
 func (r *rig) inflictFaults(ctx context.Context, random *rand.Rand, total int) map[string]int {
-	decks := []*deck{{all: r.serverFaults()}, {all: r.instanceFaults()}}
+	servers, instances := &deck{all: r.serverFaults()}, &deck{all: r.instanceFaults()}
+	wanted := regexp.MustCompile(*only)
+	if servers.all = slices.DeleteFunc(servers.all, func(f fault) bool { return !wanted.MatchString(f.name) }); len(servers.all) == 0 {
+		r.t.Fatalf("no fault matches %q", *only)
+	}
+	retention := &deck{all: []fault{{"retention passes the groups", r.passRetention}}}
+	kinds := len(servers.all) + 1
+	// The instances leave room for every other kind, in a run that can hold them all.
+	spare := total - kinds
+	if spare < len(instances.all) {
+		spare = total
+	}
+
 	upTo := func(d time.Duration) time.Duration { return time.Duration(random.Int64N(int64(d))) }
 	counts := map[string]int{}
 	for round, dealt := 0, 0; dealt < total && !r.t.Failed(); round++ {
+		decks := []*deck{servers}
+		if round%3 < 2 && spare > 0 && total-dealt > 1 {
+			decks, spare = append(decks, instances), spare-1
+		}
+		// Retention also comes last, where no resync can mend the loss before it is judged.
+		if (round+1)%kinds == 0 || dealt+len(decks) == total {
+			decks[0] = retention
+		}
 		var faults sync.WaitGroup
-		for _, d := range decks[:min(total-dealt, 2, 3-round%3)] {
+		for _, d := range decks {
 			f, pick, delay, hold := d.deal(random), random.Int(), upTo(time.Second), 200*time.Millisecond+upTo(3*time.Second)
 			counts[f.name]++
 			dealt++
 			faults.Go(func() {
 				time.Sleep(delay)
+				began := time.Now()
 				if err := f.inflict(ctx, pick, hold); err != nil {
 					r.t.Errorf("round %d, %s: %v", round, f.name, err)
 				}
+				r.t.Logf("round %d, from %s for %s: %s", round, began.Format(time.TimeOnly), time.Since(began).Round(100*time.Millisecond), f.name)
 			})
 		}
 		faults.Wait()

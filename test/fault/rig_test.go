@@ -2,6 +2,7 @@ package fault
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -39,11 +41,18 @@ type rig struct {
 	t         *testing.T
 	binary    process.Binary
 	direct    []string
-	producer  *kgo.Client
+	admin     *kadm.Client
+	feed      *feed
 	db        *pgxpool.Pool
 	instances []*instance
 	// links has one for each instance to a database, and to Kafka one for all, or none.
 	links map[string][]*proxy.Link
+
+	topicIDs map[string]uuid.UUID
+	// abandoned is what each restore of PostgreSQL threw away.
+	abandoned []oracle.Timeline
+	// unread counts the offsets that retention took from each stream before they were stored.
+	unread map[string]int
 }
 
 type instance struct {
@@ -54,7 +63,7 @@ type instance struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, links: map[string][]*proxy.Link{}}
+	r := &rig{t: t, links: map[string][]*proxy.Link{}, topicIDs: map[string]uuid.UUID{}, unread: map[string]int{}}
 	var err error
 	r.binary, err = process.Build(t.Context(), t.TempDir())
 	must(t, err)
@@ -97,15 +106,15 @@ func (r *rig) prepareServers() {
 		"PINSYNC_POSTGRES_DSN=" + r.Postgres.DSN("pin"),
 		"PINSYNC_CLICKHOUSE_DSN=" + r.ClickHouse.DSN("pin_dev_stats"),
 	}
-	var err error
-	r.producer, err = kgo.NewClient(kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1),
-		kgo.AlwaysRetryEOF()) // or a broker that dies during a handshake passes for a wrong TLS setting
+	client, err := r.kafkaClient()
 	must(t, err)
-	t.Cleanup(r.producer.Close)
-	created, err := kadm.NewClient(r.producer).CreateTopics(t.Context(), 3, -1, nil,
-		oracle.Countries, oracle.Regions, oracle.Cities, oracle.Currencies, oracle.Developers, oracle.Projects, oracle.HandbookLetters, oracle.DeveloperLetters)
+	r.admin = kadm.NewClient(client)
+	t.Cleanup(r.admin.Close)
+	must(t, r.createTopics(t.Context(), slices.Concat(oracle.Sources, []string{oracle.Projects, oracle.HandbookLetters, oracle.DeveloperLetters})...))
+	r.feed = &feed{mix: newEvents(random(1))}
+	r.feed.client, err = r.kafkaClient()
 	must(t, err)
-	must(t, created.Error())
+	t.Cleanup(func() { r.feed.client.Close() })
 
 	r.command("migrate")
 	r.db, err = pgxpool.New(t.Context(), r.Postgres.DSN("pin"))
@@ -115,6 +124,19 @@ func (r *rig) prepareServers() {
 	must(t, err)
 	_, err = r.ClickHouse.Query(t.Context(), "ALTER TABLE pin_dev_stats.dim_developer ADD CONSTRAINT named CHECK Name != '"+refusedName+"'")
 	must(t, err)
+}
+
+func (r *rig) kafkaClient(opts ...kgo.Opt) (*kgo.Client, error) {
+	return kgo.NewClient(append(opts, kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1),
+		kgo.AlwaysRetryEOF())...) // or a broker that dies during a handshake passes for a wrong TLS setting
+}
+
+func (r *rig) createTopics(ctx context.Context, topics ...string) error {
+	created, err := r.admin.CreateTopics(ctx, 3, -1, nil, topics...)
+	for name, topic := range created {
+		r.topicIDs[name] = uuid.UUID(topic.ID)
+	}
+	return errors.Join(err, created.Error())
 }
 
 func (r *rig) freeAddr() string {

@@ -1,4 +1,4 @@
-// Package oracle works out from the topics what the stores must hold, and compares.
+// Package oracle works out from the acknowledged events what the stores must hold, and compares.
 // It shares no code with pinsync, so that one mistake cannot be made on both sides.
 package oracle
 
@@ -22,7 +22,7 @@ var Witnesses string
 // DefectHeader marks the events that the load made faulty on purpose.
 const DefectHeader = "x-test-defect"
 
-// The default topics. The sources must not be compacted.
+// The default topics.
 const (
 	Countries        = "pin.handbook.countries.v1"
 	Regions          = "pin.handbook.regions.v1"
@@ -34,6 +34,17 @@ const (
 	DeveloperLetters = "pin.dev-stats.dim-developer-dlq.v1"
 )
 
+// Sources are the topics that are copied.
+var Sources = []string{Countries, Regions, Cities, Currencies, Developers}
+
+// StreamOf returns the stream that copies a source.
+func StreamOf(topic string) string {
+	if topic == Developers {
+		return "developer"
+	}
+	return "handbook"
+}
+
 // Edit is a change to a project whose commit was acknowledged.
 type Edit struct {
 	ID      string
@@ -41,19 +52,24 @@ type Edit struct {
 	Name    string
 }
 
-// Scene is the servers after a run, with nothing left to consume or relay.
+// Scene is the servers, and what was done to them.
 type Scene struct {
 	Brokers  []string
 	Postgres *pgxpool.Pool
 	// ClickHouse returns the result of a query as tab-separated text.
 	ClickHouse func(ctx context.Context, query string) (string, error)
+	Record     *Record
 	Edits      []Edit
+	// Abandoned holds what PostgreSQL had witnessed each time that it was restored.
+	Abandoned []Timeline
 }
 
 // Verdict is what was checked, and what was wrong.
 type Verdict struct {
 	Events, Defects, Rows    int
 	ProjectVersions, Resends int
+	// Differences counts the rows of each stream that are not the truth, excused or not.
+	Differences map[string]int
 	// Violations counts the breaches of each rule, and Examples has one of each.
 	Violations map[string]int
 	Examples   map[string]string
@@ -62,28 +78,49 @@ type Verdict struct {
 type judge struct {
 	Scene
 	Verdict
-	// latest is the winning snapshot of each record, by topic and key.
-	latest  map[string]map[string]snapshot
-	defects map[string]bool
+	events []event
+	truths truths
+	// names has the name that each record rightly has in its copy, by topic and key.
+	names map[string]map[string]string
 }
 
-// Judge returns an error only if it could not read the scene.
+// Judge wants a scene with nothing left to consume or relay. It returns an error only
+// if it could not read it.
 func Judge(ctx context.Context, scene Scene) (Verdict, error) {
-	j := &judge{
-		Scene: scene, Verdict: Verdict{Violations: map[string]int{}, Examples: map[string]string{}},
-		latest: map[string]map[string]snapshot{}, defects: map[string]bool{},
-	}
-	for _, step := range []func(context.Context) error{j.readSources, j.checkCopies, j.checkLetters, j.checkProjects} {
-		if err := step(ctx); err != nil {
-			return j.Verdict, err
+	events, err := scene.Record.all()
+	j := newJudge(scene, events)
+	for _, step := range []func(context.Context) error{j.checkCopies, j.checkLetters, j.checkProjects} {
+		if err == nil {
+			err = step(ctx)
 		}
 	}
-	return j.Verdict, nil
+	return j.Verdict, err
 }
 
-func (j *judge) violated(rule, format string, args ...any) {
-	if j.Violations[rule]++; j.Violations[rule] == 1 {
-		j.Examples[rule] = fmt.Sprintf(format, args...)
+// JudgeStored checks only that the copies hold every event before stored, for a fault
+// that is about to hide what they lack. No event may be on its way to the broker.
+func JudgeStored(ctx context.Context, scene Scene, stored Offsets) (Verdict, error) {
+	events, err := scene.Record.all()
+	for i := range events {
+		if e := &events[i]; !e.removed && e.offset >= stored[e.Partition] {
+			e.excused = true
+		}
+	}
+	j := newJudge(scene, events)
+	err = errors.Join(err, j.checkCopies(ctx))
+	return j.Verdict, err
+}
+
+func newJudge(scene Scene, events []event) *judge {
+	return &judge{
+		Scene: scene, events: events, truths: truthsOf(events), names: map[string]map[string]string{},
+		Verdict: Verdict{Events: len(events), Differences: map[string]int{}, Violations: map[string]int{}, Examples: map[string]string{}},
+	}
+}
+
+func (v *Verdict) violated(rule, format string, args ...any) {
+	if v.Violations[rule]++; v.Violations[rule] == 1 {
+		v.Examples[rule] = fmt.Sprintf(format, args...)
 	}
 }
 

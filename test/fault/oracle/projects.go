@@ -3,93 +3,132 @@ package oracle
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// version is one committed or published state of a project.
+// version is one committed or published state of a project. Its time tells it from
+// one that had the same number before a restore.
 type version struct {
 	ID, Name, RegionName, CityName, UpdatedBy string
-	RegionID, CityID, Version                 int64
+	RegionID, CityID, Version, UnixMicro      int64
 }
 
-// history holds the versions of each project, from the first on.
-type history map[string][]version
-
-func (h history) at(id string, n int64) version {
-	if n < 1 || n > int64(len(h[id])) {
-		return version{}
-	}
-	return h[id][n-1]
+// Timeline is what the witnesses in one database have seen, from its creation on.
+type Timeline struct {
+	versions    []version
+	regressions []string
 }
+
+// ReadTimeline asks the witnesses. A restore rolls them back too, so keep what they
+// say of the database that it replaces.
+func ReadTimeline(ctx context.Context, db *pgxpool.Pool) (Timeline, error) {
+	rows, _ := db.Query(ctx, `SELECT id::text, name, region_name, city_name, updated_by, region_id, city_id, version,
+		(extract(epoch FROM updated_at) * 1000000)::bigint FROM public.project_history ORDER BY id, version`) // CollectRows returns its error
+	versions, versionsErr := pgx.CollectRows(rows, pgx.RowToStructByPos[version])
+	rows, _ = db.Query(ctx, "SELECT was || ' became ' || became FROM public.regressions")
+	regressions, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return Timeline{versions, regressions}, errors.Join(versionsErr, err)
+}
+
+// history holds every version that was ever committed, with the one before it. It
+// forks at each restore.
+type history map[version]version
 
 func (j *judge) checkProjects(ctx context.Context) error {
-	rows, _ := j.Postgres.Query(ctx, `SELECT id::text, name, region_name, city_name, updated_by, region_id, city_id, version
-		FROM public.project_history ORDER BY id, version`) // CollectRows returns its error
-	versions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[version])
+	current, err := ReadTimeline(ctx, j.Postgres)
 	if err != nil {
 		return err
 	}
-	j.ProjectVersions = len(versions)
-
 	committed := history{}
-	for _, v := range versions {
-		before := committed.at(v.ID, v.Version-1)
-		if committed[v.ID] = append(committed[v.ID], v); v.Version != int64(len(committed[v.ID])) {
+	var last map[string]version
+	for _, timeline := range append(slices.Clone(j.Abandoned), current) {
+		last = j.checkTimeline(timeline, committed)
+	}
+	j.ProjectVersions = len(committed)
+
+	edits := map[Edit]bool{}
+	for v := range committed {
+		edits[Edit{v.ID, v.Version, v.Name}] = true
+	}
+	for _, edit := range j.Edits {
+		if !edits[edit] {
+			j.violated("no project edit is lost", "%+v", edit)
+		}
+	}
+	for _, v := range last {
+		region, city := j.names[Regions][fmt.Sprint(v.RegionID)], j.names[Cities][fmt.Sprint(v.CityID)]
+		if v.RegionName != region || v.CityName != city {
+			j.violated("every project shows the current names", "%+v, want %q and %q", v, region, city)
+		}
+	}
+	return j.checkPublished(ctx, committed, current.versions)
+}
+
+// checkTimeline adds its versions to committed, and returns the last of each project.
+func (j *judge) checkTimeline(timeline Timeline, committed history) map[string]version {
+	for _, regression := range timeline.regressions {
+		j.violated("no event is applied twice or out of order", "%s", regression)
+	}
+	last := map[string]version{}
+	for _, v := range timeline.versions {
+		before := last[v.ID]
+		if committed[v], last[v.ID] = before, v; v.Version != before.Version+1 {
 			j.violated("a project's versions rise by one", "%+v", v)
 		}
 		if v.UpdatedBy == "system:handbook-sync" && (v.Name != before.Name || v.CityID != before.CityID) {
 			j.violated("no project edit is lost", "%+v was refreshed to %+v", before, v)
 		}
 	}
-	for _, edit := range j.Edits {
-		if committed.at(edit.ID, edit.Version).Name != edit.Name {
-			j.violated("no project edit is lost", "%+v", edit)
-		}
-	}
-	for _, versions := range committed {
-		last := versions[len(versions)-1]
-		region, city := j.latest[Regions][fmt.Sprint(last.RegionID)].name, j.latest[Cities][fmt.Sprint(last.CityID)].name
-		if last.RegionName != region || last.CityName != city {
-			j.violated("every project shows the current names", "%+v, want %q and %q", last, region, city)
-		}
-	}
-	return j.checkPublished(ctx, committed)
+	return last
 }
 
-func (j *judge) checkPublished(ctx context.Context, committed history) error {
+// checkPublished wants every version that is kept. One that a restore threw away may
+// have been published or not.
+func (j *judge) checkPublished(ctx context.Context, committed history, kept []version) error {
 	type delivery struct {
 		messageID string
 		at        time.Time
 	}
-	first := map[string][]delivery{}
+	first := map[version]delivery{{}: {}} // a project's first version follows the zero one
 	err := j.read(ctx, Projects, func(r *kgo.Record) error {
-		var v version
-		if err := json.Unmarshal(r.Value, &v); err != nil {
+		var payload struct {
+			version
+			UpdatedAt time.Time
+		}
+		if err := json.Unmarshal(r.Value, &payload); err != nil {
 			return err
 		}
+		v := payload.version
+		v.UnixMicro = payload.UpdatedAt.UnixMicro()
 		at, err := time.Parse(time.RFC3339, header(r, "CreatedAt"))
-		earlier := first[v.ID]
-		switch n := int64(len(earlier)); {
-		case v != committed.at(v.ID, v.Version):
+
+		before, known := committed[v]
+		earlier, resent := first[v]
+		previous, inOrder := first[before]
+		switch {
+		case !known:
 			j.violated("nothing that was rolled back is published", "%+v", v)
-		case v.Version <= n:
-			if j.Resends++; header(r, "MessageId") != earlier[v.Version-1].messageID {
+		case resent:
+			if j.Resends++; header(r, "MessageId") != earlier.messageID {
 				j.violated("a resend keeps its MessageId", "%+v", v)
 			}
-		case v.Version > n+1 || n > 0 && !at.After(earlier[n-1].at):
-			j.violated("first deliveries rise in version and time", "%+v after version %d", v, n)
+		case !inOrder || !at.After(previous.at):
+			j.violated("first deliveries rise in version and time", "%+v", v)
 		default:
-			first[v.ID] = append(earlier, delivery{header(r, "MessageId"), at})
+			first[v] = delivery{header(r, "MessageId"), at}
 		}
 		return err
 	})
-	for id, versions := range committed {
-		if len(first[id]) != len(versions) {
-			j.violated("every committed version is published", "%s: %d of %d", id, len(first[id]), len(versions))
+	for _, v := range kept {
+		if _, published := first[v]; !published {
+			j.violated("every committed version is published", "%+v", v)
 		}
 	}
 	return err
