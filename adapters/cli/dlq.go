@@ -55,7 +55,10 @@ func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
 			if l.Truncated {
 				l.Defect.Reason += " (truncated)"
 			}
-			t.row(l.Source.Origin(), l.Source.Timestamp.UTC().Format(time.RFC3339), fmt.Sprintf("%.40s", l.Source.Key), l.Defect.Code, l.Defect.Reason)
+			if l.ID() != l.Source.Origin() {
+				l.Defect.Reason += fmt.Sprintf(" (from %s, offset %d)", l.Source.Topic, l.Source.Offset)
+			}
+			t.row(l.ID(), l.Source.Timestamp.UTC().Format(time.RFC3339), fmt.Sprintf("%.40s", l.Source.Key), l.Defect.Code, l.Defect.Reason)
 			return nil
 		})
 		if err == nil && listed == 0 {

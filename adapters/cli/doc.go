@@ -5,4 +5,7 @@
 // A [Program] is made of parts. They come from the packages beneath this one, each
 // of which links the client of one server: kafkacli, postgrescli, clickhousecli
 // and otlpcli. This package links none.
+//
+// The file that --config names says how the producers write their events. It shapes
+// every stream that has no decoder of its own, for every command.
 package cli

@@ -75,12 +75,9 @@ func (p Program) Run(ctx context.Context, args ...string) int {
 }
 
 func (p Program) run(ctx context.Context, args []string, con console) error {
-	plan, err := part.NewPlan(p.Name, p.Version, p.Parts)
+	plan, err := p.plan(args)
 	if err != nil {
 		return err
-	}
-	if plan.Broker == nil || len(plan.Streams) == 0 {
-		return errors.New("the program's Parts must hold a broker and a stream")
 	}
 	sys := &system{plan: plan, con: con}
 	command, err := sys.parse(p.Description, args)

@@ -11,6 +11,9 @@ import (
 
 // processSettings are those that belong to no part.
 type processSettings struct {
+	// Config is here for the parser and the help. See configName.
+	Config string `env:"CONFIG" placeholder:"FILE" help:"YAML file that describes the producers' formats and fields."`
+
 	HTTPAddr    string        `env:"HTTP_ADDR"   default:"127.0.0.1:9464" name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
 	LogLevel    string        `env:"LOG_LEVEL"   default:"info" help:"debug, info, warn or error."`
 	LogFormat   string        `env:"LOG_FORMAT"  default:"auto" help:"text, json, or auto for text on a terminal."`

@@ -3,11 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
-	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -20,18 +19,8 @@ type topicsCmd struct {
 }
 
 func (c *topicsCmd) Help() string {
-	return "Exit 1 means that a topic is missing or that a sampled event is a defect. With no DSN set, it checks the topics of every stream."
-}
-
-type topicReport struct {
-	Topic            string `json:"topic"`
-	Use              string `json:"use"`
-	State            string `json:"state"`
-	Partitions       int    `json:"partitions"`
-	Sampled          int    `json:"sampled"`
-	Defects          int    `json:"defects"`
-	UnknownContracts int    `json:"unknown_contracts"`
-	FirstDefect      string `json:"first_defect,omitempty"`
+	return "It shows how each topic is read and, where the cure is plain, prints the config file that reads it better. " +
+		"Exit 1 means that a topic is missing or that a sampled event is a defect. With no DSN set, it checks the topics of every stream."
 }
 
 const (
@@ -47,7 +36,7 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err := sys.openBroker(); err != nil {
 		return err
 	}
-	samplers, written := c.choose(sys)
+	streams, written := c.choose(sys)
 
 	// Topics are created first, since a dimension may read one of them.
 	var writes []topicReport
@@ -58,22 +47,17 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 		}
 		writes = append(writes, report)
 	}
-	var reports []topicReport
-	for _, sampler := range samplers {
-		samples, err := sampler.Sample(ctx, int(c.Sample))
-		if err != nil {
-			return err
-		}
-		for _, sample := range samples {
-			reports = append(reports, topicReport{
-				Topic: sample.Topic, Use: "read", State: stateOf(sample.Partitions), Partitions: sample.Partitions,
-				Sampled: sample.Sampled, Defects: sample.Defects, UnknownContracts: sample.UnknownContracts, FirstDefect: sample.FirstDefect,
-			})
-		}
+	reports, advice, err := c.inspect(ctx, sys, streams)
+	if err != nil {
+		return err
 	}
 	reports = append(reports, writes...)
 
-	if err := c.Format.print(con, reports, func(t *table) { topicsTable(t, sys.plan.Name, reports) }); err != nil {
+	err = c.Format.print(con, reports, func(t *table) {
+		topicsTable(t, sys.plan.Name, reports)
+		adviceLines(t, sys.plan.File, advice)
+	})
+	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(reports, func(r topicReport) bool { return r.State == topicMissing || r.Defects > 0 }) {
@@ -82,15 +66,47 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	return nil
 }
 
+// inspect samples the topics that the streams read.
+func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.Stream) ([]topicReport, configfile.Advice, error) {
+	var reports []topicReport
+	var findings []configfile.Finding
+	// The shared format must not change under a stream that was not looked at, or cannot take it.
+	share := len(streams) == len(sys.plan.Streams)
+	for _, st := range streams {
+		share = share && !st.OwnDecoder
+		samples, err := st.Sampler(sys.env(nil, nil)).Inspect(ctx, int(c.Sample))
+		if err != nil {
+			return nil, configfile.Advice{}, err
+		}
+		for _, sample := range samples {
+			d, err := st.Describe(sample)
+			if err != nil {
+				return nil, configfile.Advice{}, err
+			}
+			reports = append(reports, newTopicReport(st.Section, sample, d))
+			if len(d.TimeSources) > 0 { // it has events
+				findings = append(findings, configfile.Finding{Inspection: d.Inspection, Section: st.Section, Kind: d.Kind, Sound: sample.Sound != nil})
+			}
+		}
+	}
+	advice := sys.plan.File.Advise(findings, share)
+	for i := range reports {
+		if reports[i].curable {
+			reports[i].Config, reports[i].Conflicts = advice.Text, advice.Conflicts
+		}
+	}
+	return reports, advice, nil
+}
+
 // choose returns what is read and written for the open stores or, if there are none, for all.
-func (c *topicsCmd) choose(sys *system) (samplers []*app.Sampler, written []part.TopicSpec) {
+func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []part.TopicSpec) {
 	wanted := func(store *part.Store) bool { return len(sys.stores) == 0 || sys.isOpen(store) }
 	for _, st := range sys.plan.Streams {
 		if !wanted(st.Store) {
 			continue
 		}
 		sampler := st.Sampler(sys.env(nil, nil))
-		samplers = append(samplers, sampler)
+		streams = append(streams, st)
 		// A dead letter must wait for a person, however long that takes.
 		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1"}
 		written = append(written, part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep})
@@ -98,7 +114,7 @@ func (c *topicsCmd) choose(sys *system) (samplers []*app.Sampler, written []part
 	if outbox := sys.plan.Outbox; outbox != nil && wanted(outbox.Store) {
 		written = append(written, part.TopicSpec{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas})
 	}
-	return samplers, written
+	return streams, written
 }
 
 func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, spec part.TopicSpec) (topicReport, error) {
@@ -123,33 +139,4 @@ func stateOf(partitions int) string {
 		return topicMissing
 	}
 	return topicOK
-}
-
-func isWritten(reports []topicReport, topic string) bool {
-	return slices.ContainsFunc(reports, func(r topicReport) bool { return r.Topic == topic && r.Use == "write" })
-}
-
-func topicsTable(t *table, program string, reports []topicReport) {
-	t.row("TOPIC", "USE", "STATE", "PARTITIONS", "SAMPLED", "DEFECTS")
-	var notes []string
-	for _, r := range reports {
-		t.row(r.Topic, r.Use, r.State, r.Partitions, r.Sampled, r.Defects)
-		switch {
-		case r.State == topicMissing && r.Use == "write":
-			notes = append(notes, r.Topic+": create it with `"+program+" topics --create`")
-		case r.State == topicMissing && !isWritten(reports, r.Topic):
-			notes = append(notes, r.Topic+": its producer must create it")
-		case r.Defects > 0:
-			notes = append(notes, r.FirstDefect)
-		}
-		if r.UnknownContracts > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %d events have a ContractVersion other than 1", r.Topic, r.UnknownContracts))
-		}
-	}
-	for i, note := range notes {
-		if i == 0 {
-			t.row()
-		}
-		t.row(note)
-	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,14 +25,11 @@ func (r projectRow) Stamp() dimension.Stamp {
 	return dimension.Stamp{UpsertedAt: r.UpsertedAt, SourceVersion: r.SourceVersion}
 }
 
-func decodeProjectRow(m event.Message) (projectRow, event.Metadata, error) {
-	o := jsoncodec.ParseObject(m.Value)
-	meta, err := jsoncodec.DimensionMetadata(m)
-	row := projectRow{
+func readProjectRow(o *jsoncodec.Object, meta event.Metadata) projectRow {
+	return projectRow{
 		ID: o.GUID("Id"), Title: o.Text("Title"), City: o.Text("CityLabel"),
 		SourceVersion: o.Int("Revision"), UpsertedAt: meta.Time,
 	}
-	return row, meta, cmp.Or(o.Err(), err)
 }
 
 var dimProjectSpec = clickhouse.TableSpec{

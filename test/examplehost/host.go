@@ -49,7 +49,11 @@ func New(broker ports.Broker, db *bun.DB, stats *clickhouse.DB, cfg Config) (*Ho
 	if err != nil {
 		return nil, err
 	}
-	ingest := app.NewDimensionIngest("project", broker, dimProject, decodeProjectRow, cfg.Dimension)
+	codec, err := jsoncodec.NewDimensionCodec(readProjectRow, jsoncodec.Format{}, jsoncodec.Mapping{})
+	if err != nil {
+		return nil, err
+	}
+	ingest := app.NewDimensionIngest("project", broker, dimProject, codec.Decode, cfg.Dimension)
 	probes := cli.NewProbes(cfg.Probes, cli.StreamOf(sync), cli.StreamOf(ingest))
 	return &Host{db: db, store: store, dimProject: dimProject, sync: sync, relay: relay, ingest: ingest, probes: probes}, nil
 }

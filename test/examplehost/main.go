@@ -21,7 +21,7 @@ func main() {
 		kafkacli.Broker(),
 		postgrescli.Replica(postgrescli.Config{Projects: projectsIn, MigrationSQL: schema}),
 		clickhousecli.Dimension(clickhousecli.Config[projectRow]{
-			Name: "project", Table: dimProjectSpec, Decode: decodeProjectRow,
+			Name: "project", Table: dimProjectSpec, Read: readProjectRow,
 		}),
 	}}
 	os.Exit(program.Main())

@@ -55,7 +55,8 @@ var mayImport = map[string][]string{
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
 	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
-	"adapters/cli/internal/part":          commandLine(nil, otel+"/otel/trace"),
+	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),
+	"adapters/cli/internal/configfile":    append([]string{domain, ports, module + "/adapters/jsoncodec", "github.com/goccy/go-yaml"}, helpers...),
 	"adapters/cli/internal/setting":       nil,
 	"adapters/cli/clickhousecli":          commandLine([]string{"clickhouse", "jsoncodec"}),
 	"adapters/cli/kafkacli":               commandLine([]string{"kafka"}, kafkaClient),

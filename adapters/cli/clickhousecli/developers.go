@@ -14,7 +14,8 @@ import (
 
 // DevelopersConfig describes the built-in dimension. The zero value works.
 type DevelopersConfig struct {
-	// Decode reads its events; default jsoncodec.DecodeDeveloper.
+	// Decode reads its events, which the config file then cannot shape. By default
+	// they are read as that file describes them.
 	Decode ports.DimensionDecoder[dimension.Developer]
 	// Build is as in [Config].
 	Build func(Deps[dimension.Developer]) *app.Stream[dimension.Developer]
@@ -22,12 +23,13 @@ type DevelopersConfig struct {
 
 // Developers returns the part with dim_developer and the stream named developer.
 func Developers(cfg DevelopersConfig) cli.Part {
+	var read jsoncodec.RowReader[dimension.Developer]
 	if cfg.Decode == nil {
-		cfg.Decode = jsoncodec.DecodeDeveloper
+		read = jsoncodec.ReadDeveloper
 	}
 	return definition[dimension.Developer]{
 		Config: Config[dimension.Developer]{
-			Name: ports.StreamDeveloper, Table: clickhouse.TableSpec{Name: "dim_developer"}, Decode: cfg.Decode, Build: cfg.Build,
+			Name: ports.StreamDeveloper, Table: clickhouse.TableSpec{Name: "dim_developer"}, Read: read, Decode: cfg.Decode, Build: cfg.Build,
 		},
 		newTable: func(db *clickhouse.DB) (*clickhouse.Table[dimension.Developer], error) {
 			return clickhouse.NewDevelopers(db), nil

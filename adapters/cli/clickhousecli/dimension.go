@@ -10,8 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -21,8 +23,11 @@ import (
 type Config[R dimension.Row] struct {
 	// Name is the stream's, in commands, metrics and the default topics. The name
 	// layout_group gives --layout-group-topic and PINSYNC_LAYOUT_GROUP_TOPIC.
-	Name   string
-	Table  clickhouse.TableSpec
+	Name  string
+	Table clickhouse.TableSpec
+	// Read makes a row of an event, in whatever format the config file describes.
+	Read jsoncodec.RowReader[R]
+	// Decode takes the place of Read, for events that are not JSON. The file cannot shape it.
 	Decode ports.DimensionDecoder[R]
 
 	// Build is for a host that builds the stream itself, with wire or to wrap a
@@ -55,6 +60,7 @@ type definition[R dimension.Row] struct {
 	sharesTopic bool
 	header      []any
 	entry       func(R) (part.Entry, error)
+	codec       *jsoncodec.DimensionCodec[R] // set by shaped, unless the host has a Decode
 }
 
 var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
@@ -69,10 +75,14 @@ func (d definition[R]) part() cli.Part {
 		switch {
 		case !dimensionName.MatchString(d.Name):
 			return fmt.Errorf("dimension %q: its name must be a letter followed by letters, digits, _ or -", d.Name)
-		case d.Decode == nil:
-			return fmt.Errorf("dimension %s has no decoder", d.Name)
+		case (d.Read == nil) == (d.Decode == nil):
+			return fmt.Errorf("dimension %s: set either Read or Decode", d.Name)
 		}
-		d.declare(plan)
+		shaped, err := d.shaped(plan.File)
+		if err != nil {
+			return err
+		}
+		shaped.declare(plan)
 		return nil
 	})
 }
@@ -98,6 +108,7 @@ func (d definition[R]) declare(plan *part.Plan) {
 	s := &streamSettings{name: d.Name}
 	plan.Streams = append(plan.Streams, &part.Stream{
 		Name: d.Name, Store: srv.store, Flags: s.flags(), Group: &s.Group, Topics: s.topics(d.sharesTopic), Rows: &rows,
+		Section: configfile.DimensionSection(d.Name), OwnDecoder: d.codec == nil, Describe: d.describe,
 		Sampler: func(env part.Env) *app.Sampler {
 			return app.NewDimensionSampler(d.Name, env.Broker, d.Decode, s.config(env))
 		},

@@ -10,6 +10,7 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
@@ -21,7 +22,8 @@ import (
 
 // Config describes a host's replica. The zero value is a replica with no projects.
 type Config struct {
-	// Decode reads the handbook's events; default jsoncodec.DecodeHandbook.
+	// Decode reads the handbook's events, which the config file then cannot shape. By
+	// default they are read as that file describes them.
 	Decode ports.HandbookDecoder
 
 	// Projects is the host's own project table.
@@ -66,9 +68,6 @@ func build(d Deps) UseCases {
 // Replica returns the part with the handbook stream, the outbox, and the
 // --postgres-*, --handbook-* and --outbox-* settings.
 func Replica(cfg Config) cli.Part {
-	if cfg.Decode == nil {
-		cfg.Decode = jsoncodec.DecodeHandbook
-	}
 	if cfg.Build == nil {
 		cfg.Build = build
 	}
@@ -76,7 +75,11 @@ func Replica(cfg Config) cli.Part {
 		if cfg.Projects != nil && cfg.EncodeProject != nil {
 			return errors.New("postgrescli: set Projects or EncodeProject, not both")
 		}
-		(&replica{cfg: cfg}).declare(plan)
+		r := &replica{cfg: cfg}
+		if err := r.shape(plan.File); err != nil {
+			return err
+		}
+		r.declare(plan)
 		return nil
 	})
 }
@@ -87,6 +90,10 @@ type replica struct {
 	postgres postgresSettings
 	handbook handbookSettings
 	outbox   outboxSettings
+
+	// Set by shape. Either may be nil.
+	codec    *jsoncodec.HandbookCodec
+	envelope ports.Envelope
 
 	// Set by open.
 	dsn     string
@@ -106,6 +113,7 @@ func (r *replica) declare(plan *part.Plan) {
 	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
 	plan.Streams = append(plan.Streams, &part.Stream{
 		Name: ports.StreamHandbook, Store: store, Flags: r.handbook.flags(), Group: &r.handbook.Group, Topics: r.handbook.topics(),
+		Section: configfile.HandbookSection, OwnDecoder: r.codec == nil, Describe: r.describe,
 		Sampler: func(env part.Env) *app.Sampler {
 			return app.NewHandbookSampler(env.Broker, r.cfg.Decode, r.handbook.config(env))
 		},
@@ -134,7 +142,7 @@ func (r *replica) useCases(env part.Env) *UseCases {
 	if r.built == nil {
 		r.built = new(r.cfg.Build(Deps{
 			Broker: env.Broker, DB: r.db, Store: r.postgres.config(), Projects: r.cfg.Projects, Decode: r.cfg.Decode,
-			Handbook: r.handbook.config(env), Relay: r.outbox.config(env),
+			Handbook: r.handbook.config(env), Relay: r.outbox.config(env, r.envelope),
 		}))
 	}
 	return r.built

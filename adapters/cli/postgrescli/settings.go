@@ -75,9 +75,9 @@ func (s *outboxSettings) flags() part.Flags {
 	}}
 }
 
-func (s *outboxSettings) config(env part.Env) app.RelayConfig {
+func (s *outboxSettings) config(env part.Env, envelope ports.Envelope) app.RelayConfig {
 	return app.RelayConfig{
-		Topic: s.Topic, BatchSize: s.BatchSize, PollEvery: s.PollEvery,
+		Topic: s.Topic, Envelope: envelope, BatchSize: s.BatchSize, PollEvery: s.PollEvery,
 		Retry: env.Retry, CheckEvery: env.CheckEvery, Logger: env.Logger, Observer: env.Observer(ports.StreamOutbox),
 	}
 }

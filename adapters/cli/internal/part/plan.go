@@ -9,6 +9,7 @@ import (
 
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -22,6 +23,8 @@ func New(declare func(*Plan) error) Part { return Part{declare} }
 // after the flags are parsed.
 type Plan struct {
 	Name, Version string // of the program
+	// File is the config file, which the parts read as they declare themselves.
+	File *configfile.File
 
 	Broker  *Broker
 	Stores  []*Store
@@ -34,8 +37,8 @@ type Plan struct {
 }
 
 // NewPlan collects what the parts declare.
-func NewPlan(name, version string, parts []Part) (*Plan, error) {
-	plan := &Plan{Name: name, Version: version, shared: map[reflect.Type]any{}}
+func NewPlan(name, version string, file *configfile.File, parts []Part) (*Plan, error) {
+	plan := &Plan{Name: name, Version: version, File: file, shared: map[reflect.Type]any{}}
 	for _, p := range parts {
 		if p.declare == nil {
 			continue

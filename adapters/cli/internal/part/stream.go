@@ -5,6 +5,10 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -20,9 +24,24 @@ type Stream struct {
 	Topics []Topic
 	// Sampler needs no open store.
 	Sampler func(Env) *app.Sampler
-	Build   func(Env) Operations
+	// Describe says what the stream makes of one topic's sample.
+	Describe func(app.TopicInspection) (Description, error)
+	// Section is its place in the config file, which cannot shape it if it has its OwnDecoder.
+	Section    configfile.Section
+	OwnDecoder bool
+	Build      func(Env) Operations
 	// Rows is how get reads a dimension, and nil for the handbook.
 	Rows *Kind
+}
+
+// Description is what a stream makes of a topic's events.
+type Description struct {
+	// Inspection is empty for a stream with its own decoder.
+	jsoncodec.Inspection
+	// Kind is that of a handbook's topic.
+	Kind string
+	// Stored is a sound event as it would be stored, or nil.
+	Stored jsontext.Value
 }
 
 // Outbox is the relay before it is built.
