@@ -65,7 +65,6 @@ func TestTopicsWithNoDatabaseLeadsFromAllDefectsToNoneByItsOwnLines(t *testing.T
 
 	s.set("PINSYNC_CONFIG=" + s.file(lines))
 	after := s.run(0, "topics").Stdout
-	t.Log(before, after)
 	s.contains(after, `"RegionId":10`, `"Name":"D"`, "never seen:")
 	equal(t, "more advice", strings.Contains(after, "\n# "), false)
 	equal(t, "cities", runJSON[[]report](s, 0, "topics")[2], report{
