@@ -114,7 +114,7 @@ func TestCommandLineMendsTheHostsOwnTables(t *testing.T) {
 
 	_, err = stacktest.ClickHouse(t).Query(t.Context(), "TRUNCATE TABLE "+c.name+".dim_project")
 	must(t, err)
-	c.await("verify project", "Drift: 1. Run `examplehost rebuild project`")
+	c.await("verify project", "1 row wrong or missing. Run `examplehost rebuild project`")
 	c.expect("rebuild project", 0, "Rows repaired: 1.")
 	c.expect("verify project", 0, "No drift.")
 	c.awaitDimension(t, "Riverside\tAstana\t1")
