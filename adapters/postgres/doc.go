@@ -1,5 +1,6 @@
 // Package postgres keeps the handbook replica, the outbox and the built-in
-// project table in PostgreSQL, through bun.
+// project table in PostgreSQL, through bun. It also refreshes the names in a project
+// table that someone else owns, which a [ProjectSpec] describes.
 //
 // The host owns the pool: a *bun.DB of its own, or one from [Open], [FromSQL] or
 // [FromPool]. Its driver must be pgx, because batches travel as bound arrays. The

@@ -13,10 +13,12 @@ import (
 // lender returns the project store on a transaction, or nil if there is none.
 type lender func(tx anyTx, on session) ports.ProjectStore
 
-// ownTable is a project table whose SQL is ours. It runs on a session, and so on
-// every kind of transaction and under our planner settings.
+// ownTable is a project table whose SQL is ours: the built-in one or a mapped one. It
+// runs on a session, and so on every kind of transaction.
 type ownTable interface {
 	within(on session) ports.ProjectStore
+	checkShape(ctx context.Context) error
+	indexWarning(ctx context.Context) (string, error)
 }
 
 // lendAs gives factory each transaction as a T. If a host has joined one of another

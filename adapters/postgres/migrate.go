@@ -16,6 +16,8 @@ var (
 	replicaV1 string
 	//go:embed migrations/replica_2.sql
 	replicaV2 string
+	//go:embed migrations/replica_3.sql
+	replicaV3 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -26,7 +28,7 @@ var (
 type migration struct{ name, sql string }
 
 func storeMigrations() []migration {
-	return []migration{{"replica_1", replicaV1}, {"outbox_1", outboxV1}, {"replica_2", replicaV2}}
+	return []migration{{"replica_1", replicaV1}, {"outbox_1", outboxV1}, {"replica_2", replicaV2}, {"replica_3", replicaV3}}
 }
 
 func projectMigrations() []migration { return []migration{{"projects_1", projectsV1}} }
@@ -47,7 +49,7 @@ func (m migration) script() string {
 
 // Migrate creates or upgrades the schema, the replica and the outbox. It is safe
 // to run again and from several hosts at once. It refuses a table of one of those
-// names that it did not make, what [Store.CheckShape] finds, and a first migration
+// names that it did not make, one that was changed since, and a first migration
 // in a database whose encoding cannot hold every name.
 func (s *Store) Migrate(ctx context.Context) error {
 	return migrate(ctx, s.db, s.pool.cfg, storeMigrations())
@@ -97,7 +99,7 @@ func migrate(ctx context.Context, db *bun.DB, cfg Config, steps []migration) err
 		if len(applied) == 0 {
 			err = on.refuseNarrowEncoding(ctx)
 		} else {
-			err = on.compareShape(ctx, steps, applied)
+			err = on.compareShape(ctx, only(steps, applied))
 		}
 		if err != nil {
 			return err

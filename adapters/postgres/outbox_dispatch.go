@@ -41,6 +41,12 @@ func (s *Store) Dispatch(ctx context.Context, limit int, send func(context.Conte
 		if _, err := on.exec(ctx, "DELETE FROM {schema}.pinsync_outbox WHERE false"); err != nil {
 			return err
 		}
+		if !s.outboxFits.Load() {
+			if err := on.compareShape(ctx, only(storeMigrations(), []string{"outbox_1"})); err != nil {
+				return err
+			}
+			s.outboxFits.Store(true)
+		}
 		ours, err := queryValue[bool](ctx, on, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", "pinsync outbox "+on.cfg.Schema)
 		if err != nil || !ours {
 			return err

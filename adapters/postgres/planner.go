@@ -63,6 +63,19 @@ func (s session) planFor(ctx context.Context, next author) error {
 	return nil
 }
 
+// queryHandingOver is query for a write to a host's table. It is planned under our
+// settings, and restores the host's before it touches a row, so that no trigger runs
+// under ours: the server tests the outer condition once, before it starts on the write.
+func queryHandingOver[T any](ctx context.Context, s session, fields func(*T) []any, write string, args ...any) ([]T, error) {
+	if s.planner == nil {
+		return query(ctx, s, fields, write, args...)
+	}
+	rows, err := query(ctx, s, fields,
+		"WITH written AS ("+write+") SELECT * FROM written WHERE (SELECT count(*) FROM ("+restoreHostSettings+") AS restored) = 1", args...)
+	s.planner.setFor, s.planner.deferred = host, true
+	return rows, err
+}
+
 // planForDeferred comes before whatever fires deferred triggers.
 func (s session) planForDeferred(ctx context.Context) error {
 	if s.planner == nil || !s.planner.deferred {

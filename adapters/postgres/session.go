@@ -18,6 +18,8 @@ type session struct {
 	watchdog *time.Timer
 	// planner is nil on the pool and in a host's transaction, whose settings we leave alone.
 	planner *planner
+	// author is whose planner settings the statements run under.
+	author author
 }
 
 func (cfg Config) expand(statement string) string {
@@ -37,7 +39,7 @@ func (s session) deadline(ctx context.Context) (context.Context, context.CancelF
 
 // exec returns the number of rows affected.
 func (s session) exec(ctx context.Context, statement string, args ...any) (int, error) {
-	if err := s.planFor(ctx, pinsync); err != nil {
+	if err := s.planFor(ctx, s.author); err != nil {
 		return 0, err
 	}
 	return s.control(ctx, statement, args...)
@@ -53,7 +55,7 @@ func (s session) control(ctx context.Context, statement string, args ...any) (in
 
 // query returns every row, scanned into the targets that fields gives for it.
 func query[T any](ctx context.Context, s session, fields func(*T) []any, statement string, args ...any) ([]T, error) {
-	if err := s.planFor(ctx, pinsync); err != nil {
+	if err := s.planFor(ctx, s.author); err != nil {
 		return nil, err
 	}
 	ctx, cancel := s.deadline(ctx)

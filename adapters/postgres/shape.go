@@ -2,40 +2,79 @@ package postgres
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/uptrace/bun"
-
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// CheckShape names each table or column of the replica and the outbox that was
-// renamed, dropped or retyped since Migrate made it. It only reads. Columns that
+// CheckShape implements ports.TableChecker. It names each table or column of the replica
+// and the outbox that was renamed, dropped or retyped since Migrate made it, and checks
+// the store's project table if that is built in or mapped. It only reads. Columns that
 // others added are fine, and so is an upgrade that has yet to be migrated.
 func (s *Store) CheckShape(ctx context.Context) error {
-	return checkShape(ctx, s.db, s.pool.cfg, storeMigrations())
-}
-
-// CheckShape checks the project table, on the terms of [Store.CheckShape].
-func (p *Projects) CheckShape(ctx context.Context) error {
-	return checkShape(ctx, p.db, p.cfg, projectMigrations())
-}
-
-func checkShape(ctx context.Context, db *bun.DB, cfg Config, steps []migration) error {
-	return transactAlone(ctx, db, cfg, func(ctx context.Context, _ *sql.Tx, on session) error {
-		applied, err := appliedMigrations(ctx, on)
-		if err != nil {
+	return s.inspect(ctx, func(ctx context.Context, on session, projects ownTable) error {
+		if err := on.checkMigrated(ctx, storeMigrations(), "replica_1", "outbox_1"); err != nil || projects == nil {
 			return err
 		}
-		if !slices.Contains(applied, steps[0].name) {
-			return fmt.Errorf("schema %s lacks migration %s: %w", cfg.Schema, steps[0].name, ports.ErrNotMigrated)
-		}
-		return on.compareShape(ctx, steps, applied)
+		return projects.checkShape(ctx)
 	})
+}
+
+// IndexWarning implements ports.TableChecker, for the region and city ids of a project
+// table that is built in or mapped.
+func (s *Store) IndexWarning(ctx context.Context) (warning string, err error) {
+	err = s.inspect(ctx, func(ctx context.Context, _ session, projects ownTable) (err error) {
+		if projects != nil {
+			warning, err = projects.indexWarning(ctx)
+		}
+		return err
+	})
+	return warning, err
+}
+
+// inspect gives fn the project table if its SQL is ours, or else nil.
+func (s *Store) inspect(ctx context.Context, fn func(context.Context, session, ownTable) error) error {
+	return transact(ctx, s.begin, s.pool.cfg, snapshot, func(ctx context.Context, tx anyTx, on session) error {
+		return s.lend(tx, on).run(ctx, func(ctx context.Context, tx ports.Tx) error {
+			projects, _ := tx.Projects().(ownTable)
+			return fn(ctx, on, projects)
+		})
+	})
+}
+
+// CheckShape checks the project table alone, on the terms of [Store.CheckShape].
+func (p *Projects) CheckShape(ctx context.Context) error {
+	return p.on(sqlConn{p.db.DB}).checkShape(ctx)
+}
+
+func (t builtInTable) checkShape(ctx context.Context) error {
+	return t.checkMigrated(ctx, projectMigrations(), "projects_1")
+}
+
+// checkMigrated checks what the applied steps made. The needed ones must be among them.
+// A role needs no right to the ledger, and without it has only those checked.
+func (s session) checkMigrated(ctx context.Context, steps []migration, needed ...string) error {
+	hidden, err := queryValue[bool](ctx, s, "SELECT has_table_privilege(to_regclass($1), 'SELECT') IS FALSE", s.cfg.expand("{schema}.pinsync_migrations"))
+	applied := needed
+	if err == nil && !hidden {
+		applied, err = appliedMigrations(ctx, s)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range needed {
+		if !slices.Contains(applied, name) {
+			return fmt.Errorf("schema %s lacks migration %s: %w", s.cfg.Schema, name, ports.ErrNotMigrated)
+		}
+	}
+	return s.compareShape(ctx, only(steps, applied))
+}
+
+func only(steps []migration, names []string) []migration {
+	return slices.DeleteFunc(slices.Clone(steps), func(m migration) bool { return !slices.Contains(names, m.name) })
 }
 
 // madeColumn is a column as a migration makes it.
@@ -68,13 +107,11 @@ const selectMisfits = `
 	WHERE (a.atttypid, a.atttypmod) IS DISTINCT FROM (w.type::regtype::oid, -1)
 	ORDER BY w.place`
 
-// compareShape holds the catalog against those of steps that were applied.
-func (s session) compareShape(ctx context.Context, steps []migration, applied []string) error {
+// compareShape holds the catalog against what steps made.
+func (s session) compareShape(ctx context.Context, steps []migration) error {
 	var want []madeColumn
 	for _, step := range steps {
-		if slices.Contains(applied, step.name) {
-			want = append(want, step.columns()...)
-		}
+		want = append(want, step.columns()...)
 	}
 	misfits, err := queryValues[string](ctx, s, selectMisfits, s.cfg.Schema,
 		column(want, func(c *madeColumn) string { return c.table }),

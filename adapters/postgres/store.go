@@ -42,16 +42,19 @@ type Store struct {
 	enqueued chan struct{}
 	// sawRecordColumn says that the inbox was last seen with its record_id.
 	sawRecordColumn atomic.Bool
+	// outboxFits says that the outbox has passed its check.
+	outboxFits atomic.Bool
 }
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
 	_ ports.LedgerIndex  = (*Store)(nil)
+	_ ports.TableChecker = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
-// NewStore returns a Store whose renames reach the given projects: the host's own,
-// [Projects.In] for the built-in table, or nil for none.
+// NewStore returns a Store whose renames reach the given projects: [MappedProjects.In],
+// [Projects.In] for the built-in table, a host's own store, or nil for none.
 func NewStore(db *bun.DB, projects ProjectFactory, cfg Config) *Store {
 	return newStore(db, beginBun(db), lendAs(projects, anyTx.asBun), cfg)
 }

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"slices"
+
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
@@ -18,9 +20,10 @@ type Placement struct {
 	CityName   string
 }
 
-// Places returns the keys of p's region and city.
+// Places returns the keys of p's region and city. An id of 0 means that p has none.
 func (p Placement) Places() []handbook.Key {
-	return []handbook.Key{{Kind: handbook.Region, ID: p.RegionID}, {Kind: handbook.City, ID: p.CityID}}
+	places := []handbook.Key{{Kind: handbook.Region, ID: p.RegionID}, {Kind: handbook.City, ID: p.CityID}}
+	return slices.DeleteFunc(places, func(place handbook.Key) bool { return place.ID == 0 })
 }
 
 // Refresh tells a store to give a project these names, provided that it is still

@@ -22,6 +22,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.wantToGoOn(onlyTheUnread)
 			s.run(0, "migrate") // beside the running instance
 			s.wantMarksToGetRecords()
+			s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
 		})
 		t.Run(release.Name()+" after migrate", func(t *testing.T) {
 			s, answers := siteFrom(t, snapshot)
@@ -32,6 +33,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.wantToGoOn(wholeTopic)
 			// What a later migration makes of the old rows is checked here.
 			s.wantMarksToGetRecords()
+			s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
 		})
 	}
 }

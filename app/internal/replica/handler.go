@@ -4,6 +4,7 @@ package replica
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -28,6 +29,8 @@ type Handler struct {
 	// ConflictWait spaces out the attempts of a name refresh that loses to edits.
 	ConflictWait retry.Backoff
 	Reporter     observe.Reporter
+
+	tablesFit atomic.Bool
 }
 
 // Decoder returns decode with the replica's validation.
@@ -44,6 +47,9 @@ func Decoder(decode ports.HandbookDecoder, kinds map[string]handbook.Kind) sourc
 
 // Consume applies events and moves the stored positions over spans, in one transaction.
 func (h *Handler) Consume(ctx context.Context, events []*Event, spans []event.Span) (batch.Result, error) {
+	if err := h.requireTables(ctx); err != nil {
+		return batch.Result{}, err
+	}
 	return h.write(ctx, events, options{guard: handbook.Newer, inbox: true, spans: spans})
 }
 
@@ -78,8 +84,10 @@ func (h *Handler) SavePositions(ctx context.Context, positions event.Positions) 
 	return h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.SetPositions(ctx, h.Group, positions) })
 }
 
-// Ping checks that the replica can be reached.
+// Ping checks that the replica can be reached, and that its tables fit.
 func (h *Handler) Ping(ctx context.Context) error {
-	_, err := h.Positions(ctx)
-	return err
+	if _, err := h.Positions(ctx); err != nil {
+		return err
+	}
+	return h.checkTables(ctx)
 }

@@ -1,0 +1,194 @@
+package postgres_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/ports/porttest"
+)
+
+const createEstates = `
+	CREATE TABLE "Estates" (
+		"Id" uuid PRIMARY KEY, "Revision" integer, "RegionId" smallint, "RegionName" varchar(200), "CityId" integer, "CityName" varchar(200),
+		"EditedAt" timestamp(3), "EditedBy" varchar(20), p text);
+	CREATE INDEX by_region ON "Estates" ("RegionId");
+	CREATE INDEX by_city ON "Estates" ("CityId") WHERE "CityId" IS NOT NULL;
+	CREATE VIEW snapshots AS SELECT "Id" AS id, jsonb_build_object('City', "CityName") AS payload FROM "Estates";`
+
+const firstID = "01000000-0000-0000-0000-000000000000"
+
+func estates() postgres.ProjectSpec {
+	return postgres.ProjectSpec{Schema: "public", Table: "Estates", Snapshots: "snapshots", Columns: postgres.ProjectColumns{
+		ID: "Id", Version: "Revision", RegionID: "RegionId", RegionName: "RegionName",
+		CityID: "CityId", CityName: "CityName", UpdatedAt: "EditedAt", UpdatedBy: "EditedBy",
+	}}
+}
+
+func (h testHost) mapped(t *testing.T, spec postgres.ProjectSpec) *postgres.Store {
+	t.Helper()
+	projects, err := postgres.NewMappedProjects(h.db, spec, postgres.Config{})
+	must(t, err)
+	store := postgres.NewStore(h.db, projects.In, postgres.Config{})
+	if h.kind == "pgx" {
+		store = postgres.NewPgxStore(h.db, func(pgx.Tx) ports.ProjectStore { return projects.In(bun.Tx{}) }, postgres.Config{})
+	}
+	must(t, store.Migrate(t.Context()))
+	return store
+}
+
+// withEstate has one project, in city 7 and in no region.
+func withEstate(t *testing.T) testHost {
+	t.Helper()
+	h := newHost(t, "bun")
+	h.exec(t, createEstates+`INSERT INTO "Estates" ("Id", "Revision", "CityId") VALUES ('`+firstID+`', 1, 7)`)
+	return h
+}
+
+// renameCity refreshes the projects of city 7.
+func renameCity(ctx context.Context, store ports.ReplicaStore, name string) (events []event.Outgoing, err error) {
+	err = store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
+		filter := project.Filter{RegionIDs: []int64{1 << 40}, CityIDs: []int64{7, 1 << 40}}
+		return tx.Projects().Find(ctx, filter, func(page []project.Placement) (err error) {
+			page[0].CityName = name
+			if events, err = tx.Projects().Refresh(ctx, []project.Refresh{{Placement: page[0]}}); err != nil {
+				return err
+			}
+			return tx.Enqueue(ctx, events...)
+		})
+	})
+	return events, err
+}
+
+func TestAMappedTableOnEachKind(t *testing.T) {
+	onEachKind(t, func(t *testing.T, kind string) {
+		h, spec, table := newHost(t, kind), estates(), `"Estates"`
+		h.exec(t, createEstates)
+		switch kind {
+		case "sql":
+			spec.Snapshots, spec.Columns.UpdatedAt, spec.Columns.UpdatedBy = "", "", ""
+		case "pgx":
+			const odd = ` "a"; ? {schema} $1 %s \ '`
+			c := &spec.Columns
+			for _, name := range []*string{&c.ID, &c.Version, &c.RegionID, &c.RegionName, &c.CityID, &c.CityName, &c.UpdatedAt, &c.UpdatedBy} {
+				h.exec(t, fmt.Sprintf(`ALTER TABLE "Estates" RENAME %q TO %s`, *name, pgx.Identifier{*name + odd}.Sanitize()))
+				*name += odd
+			}
+			spec.Schema, spec.Table, spec.Snapshots, table = odd, odd, "v"+odd, pgx.Identifier{odd, odd}.Sanitize()
+			h.exec(t, fmt.Sprintf(`ALTER TABLE "Estates" RENAME TO %s; ALTER VIEW snapshots RENAME TO %s; ALTER SCHEMA public RENAME TO %[1]s`,
+				pgx.Identifier{odd}.Sanitize(), pgx.Identifier{spec.Snapshots}.Sanitize()))
+		}
+		store := h.mapped(t, spec)
+		must(t, store.CheckShape(t.Context()))
+		fixture := porttest.ProjectFixture{Store: store, Put: func(p project.Placement) error {
+			_, err := h.pool.Exec(t.Context(), "INSERT INTO "+table+" VALUES ($1, $2, $3, $4, $5, $6)",
+				p.ID, p.Version, p.RegionID, p.RegionName, p.CityID, p.CityName)
+			return err
+		}}
+		if kind == "sql" {
+			fixture.Store = joining{store, h}
+		}
+		porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
+			t.Helper()
+			h.exec(t, "DELETE FROM "+table)
+			return fixture
+		})
+	})
+}
+
+func TestAMappedTableKeepsItsNullsAndMayHaveOnePlace(t *testing.T) {
+	h, cityOnly, regionOnly := withEstate(t), estates(), estates()
+	cityOnly.Snapshots, cityOnly.Columns.RegionID, cityOnly.Columns.RegionName = "", "", ""
+	regionOnly.Columns.CityID, regionOnly.Columns.CityName = "", ""
+	for i, c := range []struct {
+		spec postgres.ProjectSpec
+		want string
+	}{{estates(), `{"City": "Name 0"}`}, {cityOnly, `"Revision":3,"RegionId":null,"RegionName":null,"CityId":7,"CityName":"Name 1"`}} {
+		events, err := renameCity(t.Context(), h.mapped(t, c.spec), fmt.Sprint("Name ", i))
+		must(t, err)
+		if len(events) != 1 || !strings.Contains(string(events[0].Payload), c.want) {
+			t.Errorf("got %v, want one event with %s", events, c.want)
+		}
+	}
+	if events, err := renameCity(t.Context(), h.mapped(t, regionOnly), "Unmapped"); len(events) > 0 || err != nil {
+		t.Errorf("a table without cities gave %v, %v", events, err)
+	}
+	h.eventually(t, `SELECT FROM "Estates" WHERE "RegionName" IS NULL AND "CityName" = 'Name 1' AND "EditedBy" = 'system:handbook-sync'`)
+}
+
+func TestAMappedTimeIsUTCAndRisesAtItsPrecision(t *testing.T) {
+	h := withEstate(t)
+	h.exec(t, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = ''Asia/Tokyo''', current_database()); END $$;
+		UPDATE "Estates" SET "EditedAt" = '-infinity'`)
+	h.pool.Reset()
+	store := h.mapped(t, estates())
+	_, err := renameCity(t.Context(), store, "Now")
+	must(t, err)
+	h.eventually(t, `SELECT FROM "Estates" WHERE abs(extract(epoch FROM "EditedAt" AT TIME ZONE 'UTC' - now())) < 600`)
+
+	h.exec(t, `UPDATE "Estates" SET "EditedAt" = '2100-01-01'`)
+	events, err := renameCity(t.Context(), store, "Later")
+	must(t, err)
+	if want := time.Date(2100, 1, 1, 0, 0, 0, 1e6, time.UTC); !events[0].OccurredAt.Equal(want) {
+		t.Errorf("the event is of %s, want %s", events[0].OccurredAt, want)
+	}
+}
+
+func TestWhatAMappedTableCannotStoreOrPublishIsADefect(t *testing.T) {
+	h := withEstate(t)
+	store := h.mapped(t, estates())
+	wantDefect := func(name, want string) {
+		_, err := renameCity(t.Context(), store, name)
+		if defect, ok := errors.AsType[*event.Defect](err); !ok || !strings.Contains(defect.Reason, want) {
+			t.Errorf("got %v, want a defect with %q", err, want)
+		}
+	}
+	wantDefect(strings.Repeat("я", 201), "too long")
+	for want, view := range map[string]string{
+		"no row for project " + firstID: `'{}'::json FROM "Estates" WHERE false`,
+		"more than one row":             `'{}'::text FROM "Estates", generate_series(1, 2)`,
+		"a null payload":                `NULL::jsonb FROM "Estates"`,
+		"null payload":                  `'null'::jsonb FROM "Estates"`,
+		"not JSON":                      `"CityName" FROM "Estates"`,
+	} {
+		h.exec(t, `DROP VIEW snapshots; CREATE VIEW snapshots (id, payload) AS SELECT "Id", `+view)
+		wantDefect("New", want)
+	}
+	h.eventually(t, `SELECT FROM "Estates" WHERE "Revision" = 1`)
+}
+
+func TestAMappedTablesTriggersAndViewRunUnderTheHostsSettings(t *testing.T) {
+	h := withEstate(t)
+	h.mapped(t, estates())
+	hosts := " EXECUTE FUNCTION expecting(" + hostSettings + ");"
+	h.exec(t, createExpect+`
+		CREATE TRIGGER ours AFTER INSERT ON chessboard.pinsync_outbox EXECUTE FUNCTION expecting(`+ourSettings+`);
+		CREATE TRIGGER first BEFORE UPDATE ON "Estates"`+hosts+`
+		CREATE TRIGGER each AFTER UPDATE ON "Estates" FOR EACH ROW`+hosts+`
+		CREATE CONSTRAINT TRIGGER last AFTER UPDATE ON "Estates" INITIALLY DEFERRED FOR EACH ROW`+hosts+`
+		CREATE VIEW checking AS SELECT "Id" AS id, to_json(expect(`+hostSettings+`)::text) AS payload FROM "Estates"`)
+	spec := estates()
+	spec.Snapshots = "checking"
+	for _, h.kind = range []string{"bun", "pgx"} {
+		store := h.mapped(t, spec)
+		for _, store := range []ports.ReplicaStore{store, joining{store, h}} {
+			if _, joined := store.(joining); joined {
+				h.exec(t, "ALTER TABLE chessboard.pinsync_outbox DISABLE TRIGGER ours")
+			}
+			if events, err := renameCity(t.Context(), store, "New"); len(events) != 1 || err != nil {
+				t.Errorf("%T on %s: got %v, %v", store, h.kind, events, err)
+			}
+			h.exec(t, "ALTER TABLE chessboard.pinsync_outbox ENABLE TRIGGER ours")
+		}
+	}
+}

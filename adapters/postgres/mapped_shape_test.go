@@ -1,0 +1,67 @@
+package postgres_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+)
+
+type spoiler = func(*postgres.ProjectSpec)
+
+func TestASpecThatCannotWorkIsRefused(t *testing.T) {
+	type spec = postgres.ProjectSpec
+	for want, spoil := range map[string]spoiler{
+		"table is not set":            func(s *spec) { s.Table = "" },
+		"lacks id":                    func(s *spec) { s.Columns.ID = "" },
+		"lacks version":               func(s *spec) { s.Columns.Version = "" },
+		"both region_id and":          func(s *spec) { s.Columns.RegionName = "" },
+		"both city_id and":            func(s *spec) { s.Columns.CityID = "" },
+		"the city or both":            func(s *spec) { s.Columns = postgres.ProjectColumns{ID: "a", Version: "b"} },
+		"both region_name and city_n": func(s *spec) { s.Columns.CityName = "RegionName" },
+		"at most 63 bytes":            func(s *spec) { s.Snapshots = strings.Repeat("я", 32) },
+	} {
+		s := estates()
+		spoil(&s)
+		if _, err := postgres.NewMappedProjects(nil, s, postgres.Config{}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
+	type spec = postgres.ProjectSpec
+	h := withEstate(t)
+	h.exec(t, `CREATE MATERIALIZED VIEW stale AS TABLE snapshots; CREATE TABLE bare AS TABLE "Estates";
+		CREATE DOMAIN label AS varchar(5); ALTER TABLE "Estates" ADD short label, ADD made text GENERATED ALWAYS AS (p) STORED`)
+	for want, spoil := range map[string]spoiler{
+		`table "public"."estates" is missing`:                          func(s *spec) { s.Table = "estates" },
+		`view "public"."Snapshots" is missing`:                         func(s *spec) { s.Snapshots = "Snapshots" },
+		`"public"."stale" is not a plain view`:                         func(s *spec) { s.Snapshots = "stale" },
+		`"public"."snapshots" is not a plain table`:                    func(s *spec) { s.Table = "snapshots" },
+		`"sites"."payload" is missing`:                                 func(s *spec) { s.Snapshots = "sites" },
+		`"cityid" is missing (names are exact, and there is "CityId")`: func(s *spec) { s.Columns.CityID = "cityid" },
+		`"xmin" is xid, not an integer`:                                func(s *spec) { s.Columns.Version = "xmin" },
+		`"short" is label, not a text that holds system:handbook-sync`: func(s *spec) { s.Columns.UpdatedBy = "short" },
+		`"made" is generated`:                                          func(s *spec) { s.Columns.CityName = "made" },
+		`"bare"."Id" has no index`:                                     func(s *spec) { s.Table = "bare" },
+		"<nil>":                                                        func(s *spec) { s.Columns.CityName = "short" },
+	} {
+		s := estates()
+		spoil(&s)
+		if err := h.mapped(t, s).CheckShape(t.Context()); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+
+	store := h.mapped(t, estates())
+	if warning, err := store.IndexWarning(t.Context()); warning != "" || err != nil {
+		t.Errorf("with both indexes: %q, %v", warning, err)
+	}
+	h.exec(t, `DROP INDEX by_city; CREATE INDEX ON "Estates" ("RegionId", "CityId"); CREATE INDEX ON "Estates" ("CityId") WHERE p = 'x'`)
+	must(t, store.CheckShape(t.Context()))
+	if warning, err := store.IndexWarning(t.Context()); !strings.HasSuffix(warning, `: CREATE INDEX CONCURRENTLY ON "public"."Estates" ("CityId")`) {
+		t.Errorf("with no index that serves a city: %q, %v", warning, err)
+	}
+}
