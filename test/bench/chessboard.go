@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"time"
 
@@ -57,6 +58,20 @@ func (c *chessboard) prepare(ctx context.Context, statements ...string) error {
 		}
 	}
 	return nil
+}
+
+// configure gives the run a config file, unless text is empty.
+func (c *chessboard) configure(text string) (remove func() error, err error) {
+	if text == "" {
+		return func() error { return nil }, nil
+	}
+	file, err := os.CreateTemp("", "pinsync-bench-*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	c.settings = append(c.settings, "PINSYNC_CONFIG="+file.Name())
+	_, err = file.WriteString(text)
+	return func() error { return os.Remove(file.Name()) }, errors.Join(err, file.Close())
 }
 
 // want checks the number of rows of a FROM clause.

@@ -21,26 +21,53 @@ const bareRename = `
 		convert_to(row_to_json(renamed)::text, 'UTF8')
 	FROM renamed`
 
+// projectTable is where the projects of a rename are.
+type projectTable struct {
+	// move turns the seeded built-in table into this one, which config describes.
+	move, config string
+	// renamed is a FROM clause of the projects that have the new name.
+	renamed string
+}
+
+var (
+	builtIn = projectTable{renamed: "chessboard.projects WHERE version = 2 AND city_name LIKE '%-2'"}
+	// platforms has the same rows, indexes and events.
+	platforms = projectTable{
+		move: `
+			ALTER TABLE chessboard.projects RENAME TO "Projects";
+			CREATE VIEW chessboard.snapshots AS SELECT id, json_build_object(
+				'Id', id, 'DeveloperId', developer_id, 'Name', name, 'CountryId', country_id, 'RegionId', region_id,
+				'RegionName', region_name, 'CityId', city_id, 'CityName', city_name, 'CurrencyId', currency_id,
+				'Attributes', attributes, 'Version', version, 'UpdatedAt', updated_at, 'UpdatedBy', updated_by) AS payload
+			FROM chessboard."Projects"`,
+		config: `handbook: {projects: {table: Projects, snapshots: snapshots, columns: {id: id, version: version, ` +
+			`region_id: region_id, region_name: region_name, city_id: city_id, city_name: city_name, updated_at: updated_at, updated_by: updated_by}}}`,
+		renamed: `chessboard."Projects" WHERE version = 2 AND city_name LIKE '%-2'`,
+	}
+)
+
 func (l *lab) rename(ctx context.Context) error {
 	n := l.scaled(renamedProjects)
-	ours, err := l.renameBacklog(ctx, n)
-	if err != nil {
-		return err
-	}
-	bare := l.renaming("one SQL statement, no Kafka", n, func(ctx context.Context, c *chessboard, _ string) (sample, error) {
+	ours, mapped := l.renameIn("pinsync", builtIn, n), l.renameIn("pinsync, a mapped table and its view", platforms, n)
+	bare := l.renaming("one SQL statement, no Kafka", builtIn, n, func(ctx context.Context, c *chessboard, _ string) (sample, error) {
 		began := time.Now()
 		_, err := c.Exec(ctx, bareRename, city{1, 2}.name())
 		return sample{took: time.Since(began), events: n}, errors.Join(err, c.want(ctx, n, "chessboard.pinsync_outbox"))
 	})
-	if err := l.compete(ctx, fmt.Sprintf("One rename over %d projects, until the last event is on the topic", n), ours, bare); err != nil {
+	if err := l.compete(ctx, fmt.Sprintf("One rename over %d projects, until the last event is on the topic", n), ours, mapped, bare); err != nil {
 		return err
 	}
 	l.ratio("time, to the bare statement", ours.seconds()/bare.seconds(), "at most 2.5")
+	l.ratio("time, mapped table to built-in", mapped.seconds()/ours.seconds(), "about 1")
 	return nil
 }
 
 func (l *lab) renameBacklog(_ context.Context, n int) (*contender, error) {
-	return l.renaming("pinsync", n, func(ctx context.Context, c *chessboard, cities string) (s sample, err error) {
+	return l.renameIn("pinsync", builtIn, n), nil
+}
+
+func (l *lab) renameIn(name string, table projectTable, n int) *contender {
+	return l.renaming(name, table, n, func(ctx context.Context, c *chessboard, cities string) (s sample, err error) {
 		s.events = n
 		s.usage, err = l.whileRunning(ctx, c.settings, func(ctx context.Context) error {
 			if err := l.warmUp(ctx, c, cities); err != nil {
@@ -60,7 +87,7 @@ func (l *lab) renameBacklog(_ context.Context, n int) (*contender, error) {
 			})
 		})
 		return s, err
-	}), nil
+	})
 }
 
 // warmUp waits until pinsync has joined its group and taken a stale event.
@@ -72,18 +99,24 @@ func (l *lab) warmUp(ctx context.Context, c *chessboard, cities string) error {
 }
 
 // renaming makes a contender that must rename the n projects of city 1.
-func (l *lab) renaming(name string, n int, measure func(ctx context.Context, c *chessboard, cities string) (sample, error)) *contender {
+func (l *lab) renaming(
+	name string, table projectTable, n int, measure func(ctx context.Context, c *chessboard, cities string) (sample, error),
+) *contender {
 	return &contender{name: name, run: func(ctx context.Context) (sample, error) {
 		cities, err := l.newTopic(ctx, "cities")
 		if err != nil {
 			return sample{}, err
 		}
 		return l.onChessboard(ctx, cities, func(c *chessboard) (sample, error) {
-			if err := c.prepare(ctx, seedCities(1), seedProjects(n, 1), "VACUUM ANALYZE chessboard.projects"); err != nil {
+			if err := c.prepare(ctx, seedCities(1), seedProjects(n, 1), table.move, "VACUUM ANALYZE"); err != nil {
+				return sample{}, err
+			}
+			remove, err := c.configure(table.config)
+			if err != nil {
 				return sample{}, err
 			}
 			s, err := measure(ctx, c, cities)
-			return s, errors.Join(err, c.want(ctx, n, "chessboard.projects WHERE version = 2 AND city_name LIKE '%-2'"))
+			return s, errors.Join(err, c.want(ctx, n, table.renamed), remove())
 		})
 	}}
 }

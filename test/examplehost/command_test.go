@@ -44,7 +44,7 @@ func newCommandLine(t *testing.T) *commandLine {
 		"PINSYNC_PROJECT_TOPIC=" + name + ".projects", "PINSYNC_OUTBOX_TOPIC=" + name + ".projects",
 		"PINSYNC_PROJECT_FLUSH_AFTER=20ms", "PINSYNC_OUTBOX_POLL_EVERY=20ms",
 	}}
-	c.running = running{Host: &Host{db: db, store: postgres.NewStore(db, projectsIn, postgres.Config{})}, broker: broker, name: name}
+	c.running = running{Host: &Host{db: db, store: postgres.NewStore(db, nil, postgres.Config{})}, broker: broker, name: name}
 	for _, kind := range []string{"countries", "regions", "cities", "currencies"} {
 		_, err := broker.CreateTopic(t.Context(), kafka.TopicSpec{Name: name + "." + kind, Partitions: 1})
 		must(t, err)
@@ -130,15 +130,16 @@ func TestCommandLineMendsTheHostsOwnTables(t *testing.T) {
 	}
 	c.awaitDimension(t, "Riverside\tAstana\t2")
 
-	c.expect("get project "+riverside.ID.String(), 0, "PROJECTID", "Riverside")
+	c.expect("get project "+riverside.ID.String(), 0, "CITY", "Astana")
+	c.expect("get dim_project "+riverside.ID.String(), 0, "PROJECTID", "Riverside")
 	type row struct {
 		ProjectID     uuid.UUID `json:"ProjectId"`
 		City          string
 		SourceVersion int64
 	}
 	var rows []row
-	must(t, json.Unmarshal([]byte(c.expect("get project --json "+uuid.NewString()+" "+riverside.ID.String(), 1, "was not found")), &rows))
+	must(t, json.Unmarshal([]byte(c.expect("get dim_project --json "+uuid.NewString()+" "+riverside.ID.String(), 1, "was not found")), &rows))
 	if len(rows) != 1 || rows[0] != (row{riverside.ID, "Astana", 2}) {
-		t.Errorf("get project gave %+v", rows)
+		t.Errorf("get dim_project gave %+v", rows)
 	}
 }

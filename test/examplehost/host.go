@@ -41,7 +41,11 @@ type Host struct {
 
 // New puts a Host together, without I/O.
 func New(broker ports.Broker, db *bun.DB, stats *clickhouse.DB, cfg Config) (*Host, error) {
-	store := postgres.NewStore(db, projectsIn, postgres.Config{})
+	projects, err := postgres.NewMappedProjects(db, projectSpec, postgres.Config{})
+	if err != nil {
+		return nil, err
+	}
+	store := postgres.NewStore(db, projects.In, postgres.Config{})
 	sync := app.NewHandbookSync(broker, store, jsoncodec.DecodeHandbook, cfg.Handbook)
 	relay := app.NewRelay(broker, store, cfg.Relay)
 

@@ -19,7 +19,7 @@ import (
 func main() {
 	program := cli.Program{Name: "examplehost", Parts: []cli.Part{
 		kafkacli.Broker(),
-		postgrescli.Replica(postgrescli.Config{Projects: projectsIn, MigrationSQL: schema}),
+		postgrescli.Replica(postgrescli.Config{ProjectSpec: &projectSpec, MigrationSQL: schema}),
 		clickhousecli.Dimension(clickhousecli.Config[projectRow]{
 			Name: "project", Table: dimProjectSpec, Read: readProjectRow,
 		}),

@@ -1,19 +1,20 @@
 package main
 
 import (
-	"encoding/json"
+	"context"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
-// Project is a row of the host's table, and the payload of its event.
+// Project is a row of the host's table.
 type Project struct {
-	ID          uuid.UUID `bun:",pk" json:"Id"`
+	ID          uuid.UUID `bun:",pk"`
 	Title       string
 	Floors      int64
 	CountryID   int64
@@ -30,10 +31,9 @@ func (p Project) references() handbook.References {
 	return handbook.References{CountryID: p.CountryID, RegionID: p.RegionID, CityID: p.CityID}
 }
 
-func (p Project) upserted() (event.Outgoing, error) {
-	payload, err := json.Marshal(p)
-	return event.Outgoing{
-		AggregateID: p.ID, AggregateType: project.AggregateType,
-		Version: p.Revision, OccurredAt: p.EditedAt, Payload: payload,
-	}, err
+// upserted takes the payload from the view, as a name refresh does.
+func (p Project) upserted(ctx context.Context, tx bun.Tx) (event.Outgoing, error) {
+	e := event.Outgoing{AggregateID: p.ID, AggregateType: project.AggregateType, Version: p.Revision, OccurredAt: p.EditedAt}
+	err := tx.QueryRowContext(ctx, "SELECT payload FROM project_snapshots WHERE id = ?", p.ID).Scan(&e.Payload)
+	return e, err
 }

@@ -14,6 +14,8 @@ func TestProjectStoreKeepsThePortsContract(t *testing.T) {
 	db := open(t, stacktest.PostgresDSN(t)+"&synchronous_commit=off")
 	_, err := db.ExecContext(t.Context(), schema)
 	must(t, err)
+	projects, err := postgres.NewMappedProjects(db, projectSpec, postgres.Config{})
+	must(t, err)
 
 	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
 		if _, err := db.ExecContext(t.Context(), "DELETE FROM projects"); err != nil {
@@ -26,6 +28,6 @@ func TestProjectStoreKeepsThePortsContract(t *testing.T) {
 			}).Exec(t.Context())
 			return err
 		}
-		return porttest.ProjectFixture{Store: postgres.NewStore(db, projectsIn, postgres.Config{}), Put: put}
+		return porttest.ProjectFixture{Store: postgres.NewStore(db, projects.In, postgres.Config{}), Put: put}
 	})
 }

@@ -34,7 +34,7 @@ func (h *Host) Save(ctx context.Context, p Project) (Project, error) {
 		if err := write(ctx, tx, &p, before); err != nil {
 			return err
 		}
-		upserted, err := p.upserted()
+		upserted, err := p.upserted(ctx, tx)
 		if err != nil {
 			return err
 		}

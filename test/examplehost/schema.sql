@@ -13,3 +13,10 @@ CREATE TABLE IF NOT EXISTS projects (
 );
 CREATE INDEX IF NOT EXISTS projects_by_region ON projects (region_id);
 CREATE INDEX IF NOT EXISTS projects_by_city ON projects (city_id);
+
+CREATE OR REPLACE VIEW project_snapshots AS
+SELECT id, json_build_object(
+    'Id', id, 'Title', title, 'Floors', floors, 'CountryID', country_id,
+    'RegionID', region_id, 'RegionLabel', region_label, 'CityID', city_id, 'CityLabel', city_label,
+    'Revision', revision, 'EditedAt', edited_at, 'EditedBy', edited_by) AS payload
+FROM projects;

@@ -5,12 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
-	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
 // kinds returns what get can read.
@@ -22,7 +18,9 @@ func (r *replica) kinds(store *part.Store) []part.Kind {
 		r.records(store, handbook.Currency, "VERSION", "CODE", "SYMBOL"),
 	}
 	if r.cfg.EncodeProject != nil {
-		kinds = append(kinds, r.projects(store))
+		kinds = append(kinds, r.builtInProjects(store))
+	} else if r.cfg.ProjectSpec != nil {
+		kinds = append(kinds, r.mappedProjects(store))
 	}
 	return kinds
 }
@@ -72,18 +70,4 @@ func recordEntry(r handbook.Record) (part.Entry, error) {
 		cells = append(cells, r.Version, part.OrDash(r.Code), part.OrDash(r.Symbol))
 	}
 	return part.NewEntry(record, cells...)
-}
-
-func (r *replica) projects(store *part.Store) part.Kind {
-	return part.Lookup[project.ID, project.Project]{
-		Parse: uuid.Parse,
-		Find: func(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
-			return r.builtIn.Get(ctx, ids...)
-		},
-		ID: func(p project.Project) project.ID { return p.ID },
-		Entry: func(p project.Project) (part.Entry, error) {
-			snapshot, err := jsoncodec.EncodeProject(p)
-			return part.Entry{JSON: snapshot, Cells: []any{p.ID, p.Name, p.RegionName, p.CityName, p.Version, p.UpdatedBy}}, err
-		},
-	}.Kind("project", store, "ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY")
 }

@@ -32,6 +32,13 @@ func (r *replica) migrate(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.migrateHost(ctx); err != nil {
+		return err
+	}
+	return r.store.CheckShape(ctx) // last, since the host may have just made its table
+}
+
+func (r *replica) migrateHost(ctx context.Context) error {
 	switch {
 	case r.cfg.Migrate != nil:
 		return r.cfg.Migrate(ctx, r.db)
@@ -41,7 +48,14 @@ func (r *replica) migrate(ctx context.Context) error {
 	return nil
 }
 
-func (r *replica) warning(ctx context.Context) (string, error) { return r.store.EncodingWarning(ctx) }
+func (r *replica) warning(ctx context.Context) (string, error) {
+	encoding, err := r.store.EncodingWarning(ctx)
+	if err != nil {
+		return "", err
+	}
+	index, err := r.store.IndexWarning(ctx)
+	return strings.Trim(encoding+"; "+index, "; "), err
+}
 
 // runHostSQL takes a lock first, since two hosts at once can both pass IF NOT EXISTS.
 func (r *replica) runHostSQL(ctx context.Context, tx bun.Tx) error {

@@ -3,6 +3,7 @@
 package postgrescli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -26,10 +27,13 @@ type Config struct {
 	// default they are read as that file describes them.
 	Decode ports.HandbookDecoder
 
-	// Projects is the host's own project table.
+	// ProjectSpec describes the host's own project table, which get can read.
+	ProjectSpec *postgres.ProjectSpec
+	// Projects is a project store that the host has written instead.
 	Projects postgres.ProjectFactory
 	// EncodeProject chooses the built-in project table instead, and writes its
-	// events. That table is migrated with the replica, and get can read it.
+	// events. That table is migrated with the replica, and get can read it. The
+	// config file may replace it.
 	EncodeProject ports.ProjectEncoder
 
 	// MigrationSQL creates the host's own tables. Every migrate runs it, in one
@@ -72,11 +76,8 @@ func Replica(cfg Config) cli.Part {
 		cfg.Build = build
 	}
 	return part.New(func(plan *part.Plan) error {
-		if cfg.Projects != nil && cfg.EncodeProject != nil {
-			return errors.New("postgrescli: set Projects or EncodeProject, not both")
-		}
 		r := &replica{cfg: cfg}
-		if err := r.shape(plan.File); err != nil {
+		if err := cmp.Or(r.chooseProjects(plan.File), r.shape(plan.File)); err != nil {
 			return err
 		}
 		r.declare(plan)
@@ -98,8 +99,9 @@ type replica struct {
 	// Set by open.
 	dsn     string
 	db      *bun.DB
-	store   *postgres.Store    // for migrate and get
-	builtIn *postgres.Projects // may be nil
+	store   *postgres.Store          // for migrate and get
+	builtIn *postgres.Projects       // may be nil
+	mapped  *postgres.MappedProjects // may be nil
 
 	built *UseCases
 }
@@ -130,9 +132,8 @@ func (r *replica) open(dsn string) (io.Closer, error) {
 	if err != nil {
 		return nil, setting.Bad("postgres-dsn", "%w", err)
 	}
-	if r.cfg.EncodeProject != nil {
-		r.builtIn = postgres.NewProjects(db, r.cfg.EncodeProject, r.postgres.config())
-		r.cfg.Projects = r.builtIn.In
+	if err := r.openProjects(db); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	r.dsn, r.db, r.store = dsn, db, postgres.NewStore(db, r.cfg.Projects, r.postgres.config())
 	return db, nil

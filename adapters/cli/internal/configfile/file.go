@@ -25,6 +25,8 @@ type File struct {
 	// Handbook and Dimensions hold the mappings. For a stream's format, see FormatOf.
 	Handbook   map[handbook.Kind]jsoncodec.Mapping
 	Dimensions map[string]jsoncodec.Mapping
+	// Projects is nil if the file leaves the project table to the program.
+	Projects *Projects
 	// Envelope is nil if outgoing events have the default format.
 	Envelope ports.Envelope
 

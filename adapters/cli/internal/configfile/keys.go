@@ -31,7 +31,7 @@ func (f *File) readHandbook(n *node) error {
 		}
 		return func(n *node) error { return n.keys(kinds...) }
 	}
-	return n.keys(key{"format", f.readFormat}, key{"fields", byKind(fieldsInto)}, key{"enums", byKind(enumsInto)})
+	return n.keys(key{"format", f.readFormat}, key{"fields", byKind(fieldsInto)}, key{"enums", byKind(enumsInto)}, key{"projects", f.readProjects})
 }
 
 func (f *File) readDimension(n *node) error {

@@ -1,0 +1,86 @@
+package postgrescli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/project"
+)
+
+// chooseProjects lets the file replace the built-in table, or the lack of one.
+func (r *replica) chooseProjects(file *configfile.File) error {
+	cfg, p := &r.cfg, file.Projects
+	own := cfg.Projects != nil || cfg.ProjectSpec != nil
+	switch {
+	case cfg.Projects != nil && cfg.EncodeProject != nil:
+		return errors.New("postgrescli: set Projects or EncodeProject, not both")
+	case cfg.ProjectSpec != nil && (cfg.Projects != nil || cfg.EncodeProject != nil):
+		return errors.New("postgrescli: ProjectSpec goes with neither Projects nor EncodeProject")
+	case p == nil:
+		return nil
+	case own:
+		return file.RefuseProjects(errors.New("it cannot apply to this program, which has a project table of its own"))
+	}
+	if cfg.EncodeProject = nil; p.None {
+		return nil
+	}
+	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Snapshots: p.Snapshots}
+	if err := cfg.ProjectSpec.Validate(); err != nil {
+		return file.RefuseProjects(err)
+	}
+	return nil
+}
+
+func (r *replica) openProjects(db *bun.DB) (err error) {
+	switch {
+	case r.cfg.EncodeProject != nil:
+		r.builtIn = postgres.NewProjects(db, r.cfg.EncodeProject, r.postgres.config())
+		r.cfg.Projects = r.builtIn.In
+	case r.cfg.ProjectSpec != nil:
+		if r.mapped, err = postgres.NewMappedProjects(db, *r.cfg.ProjectSpec, r.postgres.config()); err != nil {
+			return fmt.Errorf("postgrescli: %w", err)
+		}
+		r.cfg.Projects = r.mapped.In
+	}
+	return nil
+}
+
+func (r *replica) builtInProjects(store *part.Store) part.Kind {
+	return part.Lookup[project.ID, project.Project]{
+		Parse: uuid.Parse,
+		Find: func(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
+			return r.builtIn.Get(ctx, ids...)
+		},
+		ID: func(p project.Project) project.ID { return p.ID },
+		Entry: func(p project.Project) (part.Entry, error) {
+			snapshot, err := jsoncodec.EncodeProject(p)
+			return part.Entry{JSON: snapshot, Cells: []any{p.ID, p.Name, p.RegionName, p.CityName, p.Version, p.UpdatedBy}}, err
+		},
+	}.Kind("project", store, "ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY")
+}
+
+func (r *replica) mappedProjects(store *part.Store) part.Kind {
+	return part.Lookup[project.ID, postgres.MappedProject]{
+		Parse: uuid.Parse,
+		Find: func(ctx context.Context, ids ...project.ID) ([]postgres.MappedProject, error) {
+			found, err := r.mapped.Get(ctx, ids...)
+			if err != nil { // The server's own words would blame a migration.
+				err = cmp.Or(r.store.CheckShape(ctx), err)
+			}
+			return found, err
+		},
+		ID: func(p postgres.MappedProject) project.ID { return p.ID },
+		Entry: func(p postgres.MappedProject) (part.Entry, error) {
+			return part.Entry{JSON: p.Snapshot, Cells: []any{p.ID, cmp.Or(p.RegionName, "-"), cmp.Or(p.CityName, "-"), p.Version}}, nil
+		},
+	}.Kind("project", store, "ID", "REGION", "CITY", "VERSION")
+}
