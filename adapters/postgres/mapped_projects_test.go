@@ -142,6 +142,14 @@ func TestAMappedTimeIsUTCAndRisesAtItsPrecision(t *testing.T) {
 	if want := time.Date(2100, 1, 1, 0, 0, 0, 1e6, time.UTC); !events[0].OccurredAt.Equal(want) {
 		t.Errorf("the event is of %s, want %s", events[0].OccurredAt, want)
 	}
+
+	h.exec(t, `CREATE FUNCTION backdate() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW."EditedAt" = '2000-01-01'; RETURN NEW; END $$;
+		CREATE TRIGGER backdate BEFORE UPDATE ON "Estates" FOR EACH ROW EXECUTE FUNCTION backdate()`)
+	events, err = renameCity(t.Context(), store, "Backdated")
+	must(t, err)
+	if events[0].OccurredAt.Year() == 2000 {
+		t.Error("a trigger set the event's time back")
+	}
 }
 
 func TestWhatAMappedTableCannotStoreOrPublishIsADefect(t *testing.T) {

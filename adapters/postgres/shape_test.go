@@ -48,3 +48,23 @@ func TestCheckShapeOnlyReadsAndAllowsForAPendingUpgrade(t *testing.T) {
 	must(t, err)
 	must(t, reader.CheckShape(t.Context()))
 }
+
+func TestCheckShapeNeedsNoRightToAnyTable(t *testing.T) {
+	dsn, role := stacktest.PostgresDSN(t), stacktest.Name(t)
+	db := open(t, dsn)
+	migrated(t, db, postgres.Config{})
+	_, err := db.ExecContext(t.Context(), fmt.Sprintf("CREATE ROLE %s; GRANT USAGE ON SCHEMA chessboard TO %[1]s", role))
+	must(t, err)
+	defer func() {
+		_, err := db.ExecContext(t.Context(), fmt.Sprintf("DROP OWNED BY %s; DROP ROLE %[1]s", role))
+		must(t, err)
+	}()
+	limited := postgres.NewStore(open(t, dsn+"&role="+role), nil, postgres.Config{})
+	must(t, limited.CheckShape(t.Context()))
+
+	_, err = db.ExecContext(t.Context(), "ALTER TABLE chessboard.handbook_cities DROP name")
+	must(t, err)
+	if err := limited.CheckShape(t.Context()); !strings.Contains(fmt.Sprint(err), "handbook_cities.name") {
+		t.Errorf("got %v, want the dropped column", err)
+	}
+}

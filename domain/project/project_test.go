@@ -73,3 +73,9 @@ func TestUpsertedCarriesTheProjectsVersionAndTime(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestAProjectWithNoRegionRefersToNone(t *testing.T) {
+	if diff := cmp.Diff([]handbook.Key{{Kind: handbook.City, ID: 7}}, project.Placement{CityID: 7}.Places()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
