@@ -65,7 +65,7 @@ func TestTopicsWithNoDatabaseLeadsFromAllDefectsToNoneByItsOwnLines(t *testing.T
 
 	s.set("PINSYNC_CONFIG=" + s.file(lines))
 	after := s.run(0, "topics").Stdout
-	s.contains(after, `"RegionId":10`, `"Name":"D"`, "never seen:")
+	s.contains(after, `"RegionId":10`, `{"DeveloperId":"`+guid(1)+`","Name":"D"`, "never seen:")
 	equal(t, "more advice", strings.Contains(after, "\n# "), false)
 	equal(t, "cities", runJSON[[]report](s, 0, "topics")[2], report{
 		Stored:       map[string]any{"Id": 1.0, "Name": "One", "IsArchived": false, "ReplicaVersion": 1.0, "RegionId": 10.0},

@@ -32,7 +32,7 @@ func (d definition[R]) describe(sample app.TopicInspection) (part.Description, e
 	if err != nil {
 		return found, err
 	}
-	entry, err := columnsOf[R]().entry(row)
+	entry, err := d.stored(row)
 	found.Stored = entry.JSON
 	return found, err
 }

@@ -1,6 +1,8 @@
 package clickhousecli
 
 import (
+	"time"
+
 	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli"
@@ -34,9 +36,22 @@ func Developers(cfg DevelopersConfig) cli.Part {
 		newTable: func(db *clickhouse.DB) (*clickhouse.Table[dimension.Developer], error) {
 			return clickhouse.NewDevelopers(db), nil
 		},
-		header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry,
+		header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry, stored: storedEntry,
 	}.part()
 }
+
+// storedJSON is a developer under the names of its columns.
+type storedJSON struct {
+	ID            uuid.UUID `json:"DeveloperId"`
+	Name          string
+	LegalName     *string
+	Status        dimension.Status
+	LogoFileID    *uuid.UUID `json:"LogoFileId"`
+	SourceVersion int64
+	UpsertedAt    time.Time
+}
+
+func storedEntry(d dimension.Developer) (part.Entry, error) { return part.NewEntry(storedJSON(d)) }
 
 type labelJSON struct {
 	ID         uuid.UUID  `json:"Id"`

@@ -48,7 +48,7 @@ type Deps[R dimension.Row] struct {
 func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 	columns := columnsOf[R]()
 	return definition[R]{
-		Config: cfg, sharesTopic: true, header: columns.header(), entry: columns.entry,
+		Config: cfg, sharesTopic: true, header: columns.header(), entry: columns.entry, stored: columns.entry,
 		newTable: func(db *clickhouse.DB) (*clickhouse.Table[R], error) { return clickhouse.NewTable[R](db, cfg.Table) },
 	}.part()
 }
@@ -59,8 +59,9 @@ type definition[R dimension.Row] struct {
 	newTable    func(*clickhouse.DB) (*clickhouse.Table[R], error)
 	sharesTopic bool
 	header      []any
-	entry       func(R) (part.Entry, error)
-	codec       *jsoncodec.DimensionCodec[R] // set by shaped, unless the host has a Decode
+	// entry is a row for get, and stored is one for topics.
+	entry, stored func(R) (part.Entry, error)
+	codec         *jsoncodec.DimensionCodec[R] // set by shaped, unless the host has a Decode
 }
 
 var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)

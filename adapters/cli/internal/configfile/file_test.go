@@ -45,13 +45,14 @@ func TestFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	anchored := strings.Replace(clean, "format:", "format: &shared", 1)
 	for name, text := range map[string]string{
 		"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": notepad,
-		"markers":        "%YAML 1.2\n---\n" + clean + "...\n",
-		"last marker":    "---\n" + clean + "---\n# nothing\n",
-		"quoted numbers": strings.NewReplacer("0:", `"0":`, "1:", "'1':").Replace(clean),
-		"alias":          anchored + "    format: *shared\n",
-		"merge":          anchored + "    format:\n      <<: *shared\n      payload: $.message\n",
-		"empty keys":     clean + "    format:\noutbox:\n",
-		"trailing tabs":  strings.ReplaceAll(clean, "\n", "\t\n"),
+		"markers":         "%YAML 1.2\n---\n" + clean + "...\n",
+		"last marker":     "---\n" + clean + "---\n# nothing\n",
+		"quoted numbers":  strings.NewReplacer("0:", `"0":`, "1:", "'1':").Replace(clean),
+		"alias":           anchored + "    format: *shared\n",
+		"merge":           anchored + "    format:\n      <<: *shared\n      payload: $.message\n",
+		"empty keys":      clean + "    format:\noutbox:\n  format:\n",
+		"no-break spaces": strings.NewReplacer("  ", "\u00A0 ", ": ", ":\u00A0").Replace(clean),
+		"trailing tabs":   strings.ReplaceAll(clean, "\n", "\t\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := meaning(parse(t, text)); got != want {
@@ -84,6 +85,7 @@ func TestMistakeIsNamedWithItsPlace(t *testing.T) {
 		{"format:\n  metadata:\n    Id: x", ":3: format.metadata.Id: it is not one of MessageId"},
 		{"format:\n  payload:$.a", ":1: format: it takes keys"},
 		{"format:\n  payload: {a: b}", ":2: format.payload: it takes one value"},
+		{"format:\n  time_zone:", ":2: format.time_zone: it takes one value"},
 		{"format: {time_zone: Russian Standard Time}", ":1: format.time_zone: \"Russian Standard Time\" is not an IANA"},
 		{"handbook:\n  fields:\n    cities: {}", ":3: handbook.fields.cities: unknown key; the keys here are country,"},
 		{"outbox:\n  format:\n    framing: schema-registry", ":3: outbox.format.framing: outgoing"},

@@ -56,7 +56,7 @@ func (f *File) readFormat(n *node) error {
 }
 
 func (f *File) readEnvelope(n *node) error {
-	if err := f.readFormat(n); err != nil {
+	if err := f.readFormat(n); err != nil || !n.given() {
 		return err
 	}
 	envelope, err := jsoncodec.NewEnvelope(f.formats[n])

@@ -90,18 +90,15 @@ type key struct {
 	read func(*node) error
 }
 
-// keys reads fixed keys. One with nothing after it is as if it were not there.
+// keys reads fixed keys. A section may be empty, but a key that takes a value needs one.
 func (n *node) keys(known ...key) error {
 	return n.each(func(child *node) error {
 		var names []string
 		for _, k := range known {
-			if k.name != child.key {
-				names = append(names, k.name)
-			} else if child.given() {
+			if k.name == child.key {
 				return k.read(child)
-			} else {
-				return nil
 			}
+			names = append(names, k.name)
 		}
 		return child.errorf("unknown key; the keys here are %s", strings.Join(names, ", "))
 	})

@@ -19,7 +19,11 @@ import (
 // maxBrackets keeps nesting from the parser, whose cost grows with its square.
 const maxBrackets = 1000
 
-var tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
+var (
+	tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
+	// pastedSpaces are no-break spaces where a web page or a chat had YAML's own.
+	pastedSpaces = regexp.MustCompile(`(?m)(^|:) *\x{A0}[ \x{A0}]*`)
+)
 
 // parseTree returns the keys of a file's one document.
 func parseTree(content []byte) (*node, error) {
@@ -56,6 +60,7 @@ func tokenize(content []byte) (token.Tokens, error) {
 		return nil, errors.New("this is not text: save it as UTF-8")
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
+	text = pastedSpaces.ReplaceAllStringFunc(text, strings.NewReplacer("\u00A0", " ").Replace)
 	if at := tabIndent.FindStringIndex(text); at != nil {
 		return nil, &mistake{1 + strings.Count(text[:at[0]], "\n"), "YAML is indented with spaces, and this line has a tab"}
 	}
