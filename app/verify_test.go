@@ -141,3 +141,16 @@ func TestVerifyFailsWhenItCannotLook(t *testing.T) {
 		w.equal("error without the store", err, errDown)
 	})
 }
+
+func TestAZeroReferenceThatTheFirstReleaseStoredIsFoundAndMended(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.synced()
+		w.skip(message(cities, `{"Id":1,"Name":"Omsk","ReplicaVersion":1,"RegionId":"0"}`))
+		w.edit(func(ctx context.Context, tx ports.Tx) error {
+			return tx.Insert(ctx, []handbook.Record{{Kind: handbook.City, ID: 1, Name: "Omsk", Version: 1, RegionID: new(int64)}})
+		})
+		_, found := w.audit(stream.Rebuild)
+		w.equal("different", found[audit.Different], []string{"city 1"})
+		w.equal("cities", w.records(handbook.City), []handbook.Record{{Kind: handbook.City, ID: 1, Name: "Omsk", Version: 1}})
+	})
+}

@@ -8,14 +8,18 @@ import (
 )
 
 type benchCmd struct {
-	Works  []string   `arg:"" optional:"" name:"work" help:"handbook, developer, rename, latency, audit, outage, handbook-x10, developer-x10, rename-x10; by default all."`
-	Rounds int        `default:"5" help:"How often each is measured."`
-	Scale  float64    `default:"1" help:"Multiplies every size, for a quick look."`
-	Binary string     `type:"existingfile" placeholder:"FILE" help:"The pinsync to measure; by default the checkout's."`
-	Broker brokerFlag `embed:""`
+	Works   []string   `arg:"" optional:"" name:"work" help:"handbook, developer, rename, latency, envelope, compare, audit, outage, handbook-x10, developer-x10, rename-x10; by default all."`
+	Rounds  int        `default:"5" help:"How often each is measured."`
+	Scale   float64    `default:"1" help:"Multiplies every size, for a quick look."`
+	Binary  string     `type:"existingfile" placeholder:"FILE" help:"The pinsync to measure; by default the checkout's."`
+	Against string     `type:"existingfile" placeholder:"FILE" help:"Another pinsync, such as the last release, for the work compare."`
+	Broker  brokerFlag `embed:""`
 }
 
 func (c *benchCmd) Run(ctx context.Context, con console) error {
-	opts := bench.Options{Only: c.Works, Rounds: c.Rounds, Scale: c.Scale, Kafka: c.Broker.Kafka, Binary: process.Binary(c.Binary)}
+	opts := bench.Options{
+		Only: c.Works, Rounds: c.Rounds, Scale: c.Scale, Kafka: c.Broker.Kafka,
+		Binary: process.Binary(c.Binary), Against: process.Binary(c.Against),
+	}
 	return bench.Run(ctx, opts, con.out, con.err)
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Kafka stack.KafkaKind
 	// Binary is the pinsync to measure; by default the checkout's.
 	Binary process.Binary
+	// Against is another pinsync, such as the last release, for the work "compare".
+	Against process.Binary
 }
 
 // work measures one row of the table.
@@ -42,6 +44,8 @@ func works() []work {
 		{"developer", (*lab).developer},
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
+		{"envelope", (*lab).envelope},
+		{"compare", (*lab).compare},
 		{"audit", (*lab).audit},
 		{"outage", (*lab).outage},
 		{"handbook-x10", func(l *lab, ctx context.Context) error {
@@ -63,7 +67,12 @@ type lab struct {
 	kafka         *kgo.Client
 	admin         *kadm.Client
 	out, progress io.Writer
-	names         int
+	names         *int
+	dir           string // for files
+
+	// extra are settings for every run, and wrap, if set, changes every event.
+	extra []string
+	wrap  func(*kgo.Record)
 }
 
 // Run prints the results to out, and each round to progress.
@@ -76,12 +85,15 @@ func Run(ctx context.Context, opts Options, out, progress io.Writer) error {
 	if opts.Rounds < 1 || opts.Scale <= 0 {
 		return errors.New("rounds and scale must be above 0")
 	}
+	if slices.Contains(opts.Only, "compare") && opts.Against == "" {
+		return errors.New("compare needs a binary to measure against")
+	}
+	dir, err := os.MkdirTemp("", "pinsync-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
 	if opts.Binary == "" {
-		dir, err := os.MkdirTemp("", "pinsync-bench-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
 		if opts.Binary, err = process.Build(ctx, dir); err != nil {
 			return err
 		}
@@ -89,7 +101,7 @@ func Run(ctx context.Context, opts Options, out, progress io.Writer) error {
 	fmt.Fprintf(out, "Medians of %d rounds, with the range in brackets.\n", opts.Rounds)
 	for _, w := range works() {
 		if len(opts.Only) == 0 || slices.Contains(opts.Only, w.name) {
-			if err := w.run(ctx, &lab{Options: opts, out: out, progress: progress}); err != nil {
+			if err := w.run(ctx, &lab{Options: opts, out: out, progress: progress, names: new(int), dir: dir}); err != nil {
 				return fmt.Errorf("%s: %w", w.name, err)
 			}
 		}
@@ -117,6 +129,6 @@ func (l *lab) scaled(n int) int { return max(1, int(float64(n)*l.Scale)) }
 
 // name returns a new name for a database, a topic or a group.
 func (l *lab) name(purpose string) string {
-	l.names++
-	return fmt.Sprintf("bench_%s_%d_%d", purpose, os.Getpid(), l.names)
+	*l.names++
+	return fmt.Sprintf("bench_%s_%d_%d", purpose, os.Getpid(), *l.names)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -15,7 +16,7 @@ const patience = 10 * time.Minute
 
 // settings returns what every run needs, and extra. The rest are the defaults.
 func (l *lab) settings(extra ...string) []string {
-	return append([]string{"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers(), ","), "PINSYNC_HTTP_ADDR=127.0.0.1:0"}, extra...)
+	return slices.Concat([]string{"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers(), ","), "PINSYNC_HTTP_ADDR=127.0.0.1:0"}, l.extra, extra)
 }
 
 func (l *lab) migrate(ctx context.Context, settings ...string) error {

@@ -39,7 +39,9 @@ func (l *lab) fill(ctx context.Context, purpose string, events int, event func(t
 	for i := 0; i < events && err == nil; {
 		var records []*kgo.Record
 		for ; i < events && len(records) < 10_000; i++ {
-			records = append(records, event(topic, i))
+			if records = append(records, event(topic, i)); l.wrap != nil {
+				l.wrap(records[len(records)-1])
+			}
 		}
 		err = l.kafka.ProduceSync(ctx, records...).FirstErr()
 	}
