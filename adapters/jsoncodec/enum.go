@@ -46,7 +46,7 @@ func spelling(text []byte, known []string, names map[int64]string) string {
 			if value == string(text) {
 				return cmp.Or(similar, value)
 			}
-			if similar == "" && bytes.EqualFold(text, []byte(value)) {
+			if similar == "" && bytes.EqualFold(bytes.TrimSpace(text), []byte(value)) {
 				similar = value
 			}
 		}

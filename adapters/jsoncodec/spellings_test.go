@@ -61,7 +61,7 @@ func TestAHeaderMayBeAJSONString(t *testing.T) {
 func TestAnEnumIsStoredInItsOwnSpelling(t *testing.T) {
 	codec := developerCodec(t, jsoncodec.Format{}, jsoncodec.Mapping{Enums: map[string]map[int64]string{"Status": {0: "draft", 1: "Published", 3: "Frozen"}}})
 	for sent, want := range map[string]dimension.Status{
-		`"published"`: "Published", `1`: "Published", `"1"`: "Published", `0`: "Draft", `"FROZEN"`: "Frozen", `7`: "7", `"on hold"`: "on hold",
+		`"published"`: "Published", `1`: "Published", `"1"`: "Published", `0`: "Draft", `" FROZEN "`: "Frozen", `7`: "7", `"on hold"`: "on hold",
 	} {
 		got, _, err := codec.Decode(with(t, "developer", "Status", sent))
 		must(t, err)
