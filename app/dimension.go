@@ -48,9 +48,14 @@ type DimensionConfig struct {
 func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
-	src, reporter := dimensionSource(name, broker, decode, cfg), observe.New(name, cfg.Logger, cfg.Observer)
-	h := &ingest.Handler[R]{Store: store, Group: src.Group, Reporter: reporter}
-	return newStream(src, broker, h, store, reporter, streamSettings{
+	return newDimensionStream(dimensionSource(name, broker, decode, cfg), broker, store, cfg)
+}
+
+func newDimensionStream[R dimension.Row](src source.Source[R], broker ports.Broker, store ports.DimensionStore[R], cfg DimensionConfig) *Stream[R] {
+	src.Decoder = ingest.Rounded(src.Decoder, store)
+	reporter := observe.New(src.Name, cfg.Logger, cfg.Observer)
+	h := &ingest.Handler[R]{Store: store, Source: src, Reporter: reporter}
+	s := newStream(src, broker, h, store, reporter, streamSettings{
 		Settings: consume.Settings{
 			BatchSize:   positiveOr(cfg.BatchSize, 1000),
 			Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
@@ -61,6 +66,9 @@ func NewDimensionIngest[R dimension.Row](
 		},
 		freshness: positiveOr(cfg.Freshness, 5*time.Minute), verifyEvery: cfg.VerifyEvery,
 	})
+	// What an operator decodes is compared with the table. A sample is not, and need not wait for it.
+	s.operator.Source.Prepare = h.Prepare
+	return s
 }
 
 func dimensionSource[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) source.Source[R] {

@@ -29,3 +29,25 @@ type RowMapper[R dimension.Row] interface {
 	// Restamp gives row the earliest Stamp time that the table holds as later than after.
 	Restamp(row *R, after time.Time)
 }
+
+// ShapedStore is a DimensionStore that learns from its table how a row is stored.
+// Without it, a Stamp is taken to be stored whole.
+type ShapedStore[R dimension.Row] interface {
+	// Prepare returns an error while the table is missing or does not fit. It is cheap
+	// once it has succeeded. A stream calls it before it consumes or compares a row.
+	Prepare(ctx context.Context) error
+	// Round drops the digits of the Stamp's time that the table would drop.
+	Round(row *R)
+}
+
+// DeclaredStore is the store of a dimension that its table declares.
+type DeclaredStore interface {
+	DimensionStore[dimension.Record]
+	RowMapper[dimension.Record]
+	// Schema reads the table's columns, or says why it cannot. Once it has succeeded, it
+	// returns the same Schema for good.
+	Schema(ctx context.Context) (*dimension.Schema, error)
+}
+
+// DeclaredDecoder returns the decoder of a table's records, or says why there is none.
+type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.Record], error)

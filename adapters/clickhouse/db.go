@@ -21,7 +21,7 @@ type Config struct {
 // DB is one database of a ClickHouse server. It is safe for concurrent use.
 type DB struct {
 	name string
-	pool *native.Pool
+	pool native.Pool
 }
 
 // Open returns the database that dsn names, without reaching for it:
@@ -41,7 +41,7 @@ func Open(dsn string, config Config) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: bad DSN: %w", err)
 	}
-	return &DB{name: server.database, pool: native.NewPool(server.Server, cmp.Or(config.Timeout, defaultTimeout))}, nil
+	return &DB{name: server.database, pool: *native.NewPool(server.Server, cmp.Or(config.Timeout, defaultTimeout))}, nil
 }
 
 // Close interrupts the calls in progress and returns when no connection or

@@ -40,15 +40,13 @@ var (
 
 	_ ports.DimensionStore[dimension.Developer] = (*Table[dimension.Developer])(nil)
 	_ ports.RowMapper[dimension.Developer]      = (*Table[dimension.Developer])(nil)
+	_ ports.ShapedStore[dimension.Developer]    = (*Table[dimension.Developer])(nil)
 	_ ports.PositionStore                       = (*Table[dimension.Developer])(nil)
 	_ ports.LedgerIndex                         = (*Table[dimension.Developer])(nil)
 )
 
 // NewDevelopers returns the table dim_developer.
 func NewDevelopers(db *DB) *Table[dimension.Developer] {
-	return &Table[dimension.Developer]{
-		db:      db,
-		spec:    TableSpec{Name: "dim_developer", KeyColumn: "DeveloperId", DDL: developerDDL},
-		columns: layoutOf(reflect.TypeFor[developerRow]()),
-	}
+	spec := TableSpec{Name: "dim_developer", KeyColumn: "DeveloperId", DDL: developerDDL}
+	return newStructTable[dimension.Developer](db, spec, layoutOf(reflect.TypeFor[developerRow]()))
 }

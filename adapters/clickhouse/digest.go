@@ -3,24 +3,39 @@ package clickhouse
 import (
 	"hash/maphash"
 	"math"
-	"reflect"
+	"sync"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
 // digestSeed is for this process only: a digest is never stored.
 var digestSeed = maphash.MakeSeed()
 
-// Digest implements ports.RowMapper. NULL differs from an empty value. Times are
-// equal if their instants are, all NaNs are equal, and so are 0 and -0.
+var cellBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Digest implements ports.RowMapper. It hashes a row's cells, so what a column rounds or pads
+// does not count. NULL differs from an empty value. A map has no order, all NaNs are equal,
+// and so are 0 and -0. Before Prepare, it takes each column to be as wide as its field.
 func (t *Table[R]) Digest(row *R) uint64 {
+	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
+	defer cellBuffers.Put(buffer)
+	s, timeless := t.shape.Load(), *row
+	*t.rows.stampTime(&timeless) = time.Unix(0, 0)
+	encoded, omitted, err := t.rows.encode((*buffer)[:0], s, &timeless)
+	if *buffer = encoded; err != nil {
+		return maphash.String(digestSeed, err.Error()) // No stored row is equal to it.
+	}
+
 	var h maphash.Hash
 	h.SetSeed(digestSeed)
-	fields := reflect.ValueOf(row).Elem()
-	for i := range t.columns {
-		if c := &t.columns[i]; c.Name != columnUpsertedAt {
-			hashCell(&h, c.Type, fields.FieldByIndex(c.field.Index))
+	maphash.WriteComparable(&h, omitted)
+	cells := column.NewReader(encoded)
+	for i, c := range s.columns {
+		if s.omits(omitted, i) {
+			cells.Skip(c.Type)
+		} else {
+			hashCell(&h, c.Type, &cells)
 		}
 	}
 	return h.Sum64()
@@ -28,35 +43,50 @@ func (t *Table[R]) Digest(row *R) uint64 {
 
 // Restamp implements ports.RowMapper.
 func (t *Table[R]) Restamp(row *R, after time.Time) {
-	c, _ := t.columns.find(columnUpsertedAt) // NewTable requires it.
-	reflect.ValueOf(row).Elem().FieldByIndex(c.field.Index).Set(reflect.ValueOf(after.Add(time.Nanosecond).UTC()))
+	tick := t.shape.Load().time.Tick()
+	*t.rows.stampTime(row) = after.Truncate(tick).Add(tick).UTC()
 }
 
-func hashCell(h *maphash.Hash, t native.Type, cell reflect.Value) {
-	if t.Nullable {
-		if maphash.WriteComparable(h, cell.IsNil()); cell.IsNil() {
-			return
+// Round implements ports.ShapedStore.
+func (t *Table[R]) Round(row *R) {
+	if tick := t.shape.Load().time.Tick(); tick > time.Nanosecond {
+		at := t.rows.stampTime(row)
+		*at = at.Truncate(tick)
+	}
+}
+
+func hashCell(h *maphash.Hash, t *column.Type, cells *column.Reader) {
+	if cells.Null(t) {
+		_ = h.WriteByte(1)
+		return
+	}
+	_ = h.WriteByte(0)
+	switch t.Kind {
+	case column.Float:
+		maphash.WriteComparable(h, floatBits(cells.Float(t)))
+	case column.Array:
+		n := cells.Len()
+		maphash.WriteComparable(h, n)
+		for range n {
+			hashCell(h, t.Elem, cells)
 		}
-		cell = cell.Elem()
-	}
-	switch {
-	case t.Scalar == native.String:
-		maphash.WriteComparable(h, cell.Len())
-		h.WriteString(cell.String())
-	case t.Scalar == native.UUID:
-		h.Write(cell.Bytes())
-	case t.Scalar == native.Time:
-		at, _ := reflect.TypeAssert[time.Time](cell)
-		maphash.WriteComparable(h, [2]int64{at.Unix(), int64(at.Nanosecond())})
-	case cell.CanInt():
-		maphash.WriteComparable(h, cell.Int())
-	case cell.CanUint():
-		maphash.WriteComparable(h, cell.Uint())
-	case cell.CanFloat():
-		maphash.WriteComparable(h, floatBits(cell.Float()))
+	case column.Map:
+		var sum uint64
+		for range cells.Len() {
+			sum += hashEntry(t, cells)
+		}
+		maphash.WriteComparable(h, sum)
 	default:
-		maphash.WriteComparable(h, cell.Bool())
+		_, _ = h.Write(cells.Raw(t))
 	}
+}
+
+func hashEntry(t *column.Type, cells *column.Reader) uint64 {
+	var h maphash.Hash
+	h.SetSeed(digestSeed)
+	hashCell(&h, t.Key, cells)
+	hashCell(&h, t.Elem, cells)
+	return h.Sum64()
 }
 
 // floatBits drops what a round trip need not keep: the sign of a zero and the

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -38,8 +37,6 @@ type ledgerRow struct {
 	Resolution      event.Resolution
 }
 
-func ledgerColumns() layout { return layoutOf(reflect.TypeFor[ledgerRow]()) }
-
 // Resolutions implements ports.Ledger.
 func (t *Table[R]) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
 	return t.resolutionsWhere(ctx, group, "true")
@@ -72,7 +69,7 @@ func (t *Table[R]) ResolutionsOf(ctx context.Context, group string, letters []ev
 }
 
 func (t *Table[R]) resolutionsWhere(ctx context.Context, group, condition string) (map[event.Origin]event.Resolution, error) {
-	rows, err := query[ledgerRow](ctx, t.db, ledgerColumns(), fmt.Sprintf(
+	rows, err := query[ledgerRow](ctx, t.db, fmt.Sprintf(
 		"SELECT %[1]s, argMax(Resolution, _block_number) FROM %[2]s WHERE ConsumerGroup = %[3]s AND %[4]s GROUP BY %[1]s",
 		ledgerKey, t.db.qualify(ledgerTable), textLiteral(group), condition))
 	if err != nil {
@@ -99,5 +96,5 @@ func (t *Table[R]) Resolve(ctx context.Context, group string, how event.Resoluti
 			Resolution:      how,
 		}
 	}
-	return t.wrap("resolve letters of", insert(ctx, t.db, ledgerTable, ledgerColumns(), rows))
+	return t.wrap("resolve letters of", insert(ctx, t.db, ledgerTable, rows))
 }

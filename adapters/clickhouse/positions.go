@@ -3,7 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"reflect"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -37,13 +37,15 @@ type positionRow struct {
 	NextOffset      int64
 }
 
-func positionColumns() layout { return layoutOf(reflect.TypeFor[positionRow]()) }
-
 // Positions implements ports.PositionStore.
 func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
-	rows, err := query[positionRow](ctx, t.db, positionColumns(), fmt.Sprintf(
+	owner, err := t.positionsOwner(ctx, t.readShape)
+	if err != nil {
+		return nil, t.wrap("read the positions of", err)
+	}
+	rows, err := query[positionRow](ctx, t.db, fmt.Sprintf(
 		"SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s WHERE DimensionTable = %[3]s AND ConsumerGroup = %[4]s GROUP BY %[1]s",
-		positionsKey, t.db.qualify(positionsTable), nameLiteral(t.spec.Name), textLiteral(group)))
+		positionsKey, t.db.qualify(positionsTable), nameLiteral(owner), textLiteral(group)))
 	if err != nil {
 		return nil, t.wrap("read the positions of", err)
 	}
@@ -56,10 +58,14 @@ func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions
 
 // SavePositions implements ports.PositionStore.
 func (t *Table[R]) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	owner, err := t.positionsOwner(ctx, t.readable)
+	if err != nil {
+		return t.wrap("save the positions of", err)
+	}
 	rows := make([]positionRow, 0, len(positions))
 	for partition, next := range positions {
 		rows = append(rows, positionRow{
-			DimensionTable:  t.spec.Name,
+			DimensionTable:  owner,
 			ConsumerGroup:   group,
 			SourceTopic:     partition.Topic,
 			SourceTopicID:   partition.TopicID,
@@ -67,7 +73,20 @@ func (t *Table[R]) SavePositions(ctx context.Context, group string, positions ev
 			NextOffset:      next,
 		})
 	}
-	return t.wrap("save the positions of", insert(ctx, t.db, positionsTable, positionColumns(), rows))
+	return t.wrap("save the positions of", insert(ctx, t.db, positionsTable, rows))
+}
+
+// positionsOwner returns the DimensionTable of t's positions. A declared table is made again
+// without us, so there its UUID tells it from its predecessor. Replicas may each have their own.
+func (t *Table[R]) positionsOwner(ctx context.Context, shapeOf func(context.Context) (*shape, error)) (string, error) {
+	if !t.declared() {
+		return t.spec.Name, nil
+	}
+	s, err := shapeOf(ctx)
+	if err != nil || !strings.HasPrefix(s.stored.Engine, "ReplacingMergeTree") || s.stored.ID == uuid.Nil {
+		return t.spec.Name, err
+	}
+	return t.spec.Name + "/" + s.stored.ID.String(), nil
 }
 
 // resetOrphans sets the positions of a table that no longer exists to 0. It looks

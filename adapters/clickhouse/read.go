@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -19,6 +19,13 @@ const (
 
 // Latest implements ports.DimensionStore, for any number of keys.
 func (t *Table[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	s, err := t.readable(ctx)
+	if err != nil {
+		return nil, t.wrap("read", err)
+	}
 	distinct := slices.Compact(slices.SortedFunc(slices.Values(keys), compareKeys))
 	var rows []R
 	for chunk := range slices.Chunk(distinct, keysPerQuery) {
@@ -26,7 +33,7 @@ func (t *Table[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, erro
 		for i, key := range chunk {
 			literals[i] = keyLiteral(key)
 		}
-		found, err := t.latestWhere(ctx, t.key()+" IN ("+strings.Join(literals, ",")+")")
+		found, err := t.latestWhere(ctx, s, quote(s.key)+" IN ("+strings.Join(literals, ",")+")", "")
 		if err != nil {
 			return nil, t.wrap("read", err)
 		}
@@ -47,19 +54,24 @@ func compareKeys(a, b dimension.Key) int {
 // Scan implements ports.DimensionStore. Each page is a range of keys, read when
 // its turn comes, so page may take its time and may use the table.
 func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
+	s, err := t.readable(ctx)
+	if err != nil {
+		return t.wrap("scan", err)
+	}
+	key := quote(s.key)
 	for rest := "true"; rest != ""; {
 		// Finding the range's end first spares the server from grouping all the rest.
 		end, err := values[dimension.Key](ctx, t.db, fmt.Sprintf(
-			"SELECT %[1]s FROM %[2]s WHERE %[3]s ORDER BY %[1]s LIMIT 1 OFFSET %[4]d", t.key(), t.name(), rest, rowsPerPage-1))
+			"SELECT %[1]s FROM %[2]s WHERE %[3]s ORDER BY %[1]s LIMIT 1 OFFSET %[4]d", key, t.name(), rest, rowsPerPage-1))
 		if err != nil {
 			return t.wrap("scan", err)
 		}
 		within := rest
 		if rest = ""; len(end) > 0 {
-			within += " AND " + t.key() + " <= " + keyLiteral(end[0])
-			rest = t.key() + " > " + keyLiteral(end[0])
+			within += " AND " + key + " <= " + keyLiteral(end[0])
+			rest = key + " > " + keyLiteral(end[0])
 		}
-		rows, err := t.latestWhere(ctx, within)
+		rows, err := t.latestWhere(ctx, s, within, s.defaulted)
 		if err != nil {
 			return t.wrap("scan", err)
 		}
@@ -74,44 +86,46 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 
 // Count implements ports.DimensionStore.
 func (t *Table[R]) Count(ctx context.Context) (int64, error) {
-	count, err := values[int64](ctx, t.db, "SELECT toInt64(uniqExact("+t.key()+")) FROM "+t.name())
+	s, err := t.readable(ctx)
+	if err != nil {
+		return 0, t.wrap("count", err)
+	}
+	count, err := values[int64](ctx, t.db, "SELECT toInt64(uniqExact("+quote(s.key)+")) FROM "+t.name())
 	if err != nil || len(count) == 0 {
 		return 0, t.wrap("count", err)
 	}
 	return count[0], nil
 }
 
-// Ping implements ports.DimensionStore.
-func (t *Table[R]) Ping(ctx context.Context) error {
-	_, err := values[dimension.Key](ctx, t.db, "SELECT "+t.key()+" FROM "+t.name()+" WHERE false")
-	return t.wrap("reach", err)
+// latestWhere returns the latest row of each entity that meets a condition on its key. With
+// defaulted, which is as in shape, it also asks which columns hold their defaults.
+func (t *Table[R]) latestWhere(ctx context.Context, s *shape, condition, defaulted string) ([]R, error) {
+	texts, err := t.db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
+	switch {
+	case hasCode(err, codeThrown, codeUnknownIdentifier): // A column has changed, and may still fit.
+		if s, err = t.readShape(ctx); err == nil {
+			texts, err = t.db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
+		}
+	case defaulted != "" && hasCode(err, badValueCodes...):
+		// A DEFAULT fails for a row that had no need of it, so these rows' defaults go unchecked.
+		texts, err = t.db.pool.Query(ctx, t.latestSQL(s, condition, "bitNot(toUInt64(0))"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decodeRows(texts, func(cells *column.Reader, row *R) error { return t.rows.decode(cells, s, row) })
 }
 
-// latestWhere takes one argMax over a tuple, because one for each column would
-// skip NULL and bring a cleared value back. Among equal stamps the later insert,
-// which has the greater block number, wins as it will in a merge.
-func (t *Table[R]) latestWhere(ctx context.Context, condition string) ([]R, error) {
-	packed, unpacked := make([]string, len(t.columns)), make([]string, len(t.columns))
-	for i, c := range t.columns {
-		packed[i] = quote(c.Name)
-		unpacked[i] = c.Type.Selected(fmt.Sprintf("tupleElement(_latest, %d)", i+1))
+func (t *Table[R]) latestSQL(s *shape, condition, defaulted string) string {
+	selected := make([]string, len(s.columns))
+	for i, c := range s.columns {
+		selected[i] = quote(c.Name)
 	}
-	return query[R](ctx, t.db, t.columns, fmt.Sprintf(
-		"SELECT %s FROM (SELECT argMax(tuple(%s), (%s, %s, _block_number)) AS _latest FROM %s WHERE %s GROUP BY %s)",
-		strings.Join(unpacked, ", "), strings.Join(packed, ", "),
-		columnUpsertedAt, columnSourceVersion, t.name(), condition, t.key()))
+	if defaulted != "" {
+		selected = append(selected, defaulted)
+	}
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s AND %s GROUP BY %s",
+		cellsOf(latestOf(selected)), t.name(), condition, s.unchanged(), quote(s.key))
 }
 
 func (t *Table[R]) name() string { return t.db.qualify(t.spec.Name) }
-func (t *Table[R]) key() string  { return quote(t.spec.KeyColumn) }
-
-// values returns the result of a statement that selects one column.
-func values[V any](ctx context.Context, db *DB, statement string) ([]V, error) {
-	type row struct{ Value V }
-	rows, err := query[row](ctx, db, layoutOf(reflect.TypeFor[row]()), statement)
-	result := make([]V, len(rows))
-	for i, r := range rows {
-		result[i] = r.Value
-	}
-	return result, err
-}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 )
 
 // The client does not escape backslashes in arguments, so it is given none. All
@@ -17,13 +19,21 @@ func isIdentifier(name string) bool {
 	return name != "" && strings.Trim(name, allowed) == ""
 }
 
-// quote takes a name that has passed isIdentifier.
-func quote(name string) string { return "`" + name + "`" }
+func quote(name string) string { return native.Quote(name) }
 
 // nameLiteral takes a name that has passed isIdentifier.
 func nameLiteral(name string) string { return "'" + name + "'" }
 
 // textLiteral spells text in hexadecimal, which leaves nothing to escape.
 func textLiteral(text string) string { return "unhex('" + hex.EncodeToString([]byte(text)) + "')" }
+
+// stringLiteral is textLiteral for where the grammar takes no expression.
+func stringLiteral(text string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(text) {
+		escaped.WriteString(`\x` + hex.EncodeToString([]byte{c}))
+	}
+	return "'" + escaped.String() + "'"
+}
 
 func keyLiteral(key uuid.UUID) string { return "'" + key.String() + "'" }

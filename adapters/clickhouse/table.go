@@ -2,14 +2,12 @@ package clickhouse
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
+	"sync/atomic"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -36,21 +34,33 @@ type TableSpec struct {
 	DDL string
 }
 
-// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.RowMapper
-// and ports.LedgerIndex. It is safe for concurrent use.
+// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.RowMapper,
+// ports.ShapedStore and ports.LedgerIndex. It is safe for concurrent use. It has up to 8
+// statements running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
-	db      *DB
-	spec    TableSpec
-	columns layout
+	db   *DB
+	spec TableSpec
+	rows rowType[R]
+
+	// shape is the last that was found, or else a guess. It is current if checked.
+	shape   atomic.Pointer[shape]
+	checked atomic.Bool
+}
+
+func newTable[R dimension.Row](db *DB, spec TableSpec, rows rowType[R], guess *shape) *Table[R] {
+	t := &Table[R]{db: &DB{name: db.name, pool: db.pool.Lane()}, spec: spec, rows: rows}
+	t.shape.Store(guess)
+	return t
 }
 
 // NewTable returns the table of a host's dimension.
 //
 // R is a struct. Each exported field is a column, named by its tag as in
 // `ch:"BuildingId"` or else like the field; `ch:"-"` leaves one out. A field is a
-// string, bool, number, uuid.UUID or time.Time, or a pointer to one for a Nullable
-// column. The column of a time is a DateTime64(9), and that of a string may be
-// LowCardinality(String). R's Stamp is in the columns UpsertedAt and SourceVersion.
+// string, bool, number, decimal.Decimal, uuid.UUID or time.Time, a pointer to one for a
+// Nullable column, or a slice or map of these. The table says how each is stored: a string
+// may be a FixedString or an Enum, a time a date or of any precision, and a number narrower
+// than its field. R's Stamp is in the columns UpsertedAt and SourceVersion.
 func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
 	if err := spec.validate(); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", spec.Name, err)
@@ -62,16 +72,16 @@ func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
 	columns := layoutOf(row)
 	if err := cmp.Or(
 		columns.validate(),
-		columns.require(spec.KeyColumn, native.UUID),
-		columns.require(columnUpsertedAt, native.Time),
-		columns.require(columnSourceVersion, native.Int64),
+		columns.require(spec.KeyColumn, "UUID"),
+		columns.require(columnUpsertedAt, "DateTime64(9)"),
+		columns.require(columnSourceVersion, "Int64"),
 	); err != nil {
 		return nil, fmt.Errorf("clickhouse: row type %s: %w", row, err)
 	}
-	return &Table[R]{db: db, spec: spec, columns: columns}, nil
+	return newStructTable[R](db, spec, columns), nil
 }
 
-func (s TableSpec) validate() error {
+func (s TableSpec) validateName() error {
 	switch {
 	case !isIdentifier(s.Name):
 		return errors.New("its Name " + identifierRule)
@@ -79,33 +89,20 @@ func (s TableSpec) validate() error {
 		return errors.New("its Name is that of the dead letters' ledger")
 	case s.Name == positionsTable:
 		return errors.New("its Name is that of the table of positions")
+	}
+	return nil
+}
+
+func (s TableSpec) validate() error {
+	switch err := s.validateName(); {
+	case err != nil:
+		return err
 	case !isIdentifier(s.KeyColumn):
 		return errors.New("its KeyColumn " + identifierRule)
 	case !strings.HasPrefix(strings.TrimSpace(s.DDL), "("):
 		return errors.New(`its DDL must be what follows the name in CREATE TABLE: "(columns) ENGINE = ..."`)
 	}
 	return nil
-}
-
-// Insert implements ports.DimensionStore. A time outside the years 1900 to 2262
-// is an *event.Defect, as is a violated constraint.
-func (t *Table[R]) Insert(ctx context.Context, rows []R) error {
-	return t.wrap("insert into", insert(ctx, t.db, t.spec.Name, t.columns, newest(rows)))
-}
-
-// newest returns the row of each entity that a read should find. Left to itself,
-// the server would fold a block by UpsertedAt alone.
-func newest[R dimension.Row](rows []R) []R {
-	if len(dimension.Fold(rows)) == len(rows) {
-		return rows
-	}
-	lastFirst := slices.Clone(rows)
-	slices.Reverse(lastFirst)
-	var winners []R
-	for _, i := range dimension.Fold(lastFirst) {
-		winners = append(winners, lastFirst[i])
-	}
-	return winners
 }
 
 // wrap says what err, which may be nil, came from.

@@ -77,16 +77,21 @@ func TestAHostsDimensionGetsEveryGuard(t *testing.T) {
 }
 
 func TestMigrateRefusesDDLThatWouldLoseData(t *testing.T) {
+	db := newDatabase(t)
 	for _, c := range []struct{ old, replacement, want string }{
-		{"DateTime64(9, 'Asia/Tokyo')", "DateTime", "the field StartedAt needs DateTime64(9)"},
+		{"DateTime64(9, 'Asia/Tokyo')", "Int64", "the field StartedAt needs DateTime64(9)"},
 		{"Floors UInt8", "Floors Int8", "the field Floors needs UInt8"},
 		{"ORDER BY Id", "ORDER BY Class", "ordered by Id"},
 		{"Tree(UpsertedAt)", "Tree", "must be a ReplacingMergeTree(UpsertedAt)"},
 		{"Tree(UpsertedAt)", "Tree(SourceVersion)", "must be a ReplacingMergeTree(UpsertedAt)"},
 	} {
-		table := buildings(t, newDatabase(t), strings.Replace(buildingDDL, c.old, c.replacement, 1))
+		table := buildings(t, db, strings.Replace(buildingDDL, c.old, c.replacement, 1))
 		wantError(t, table.Migrate(t.Context()), c.want)
+		if left := db.sql("SHOW TABLES FROM $db"); left != "" {
+			t.Errorf("with %s, a failed migration left %s", c.replacement, left)
+		}
 	}
+	must(t, buildings(t, db, buildingDDL).Migrate(t.Context()))
 }
 
 type with[T any] struct {
@@ -97,7 +102,7 @@ type with[T any] struct {
 func TestNewTableRefusesARowTypeThatWouldHitATrap(t *testing.T) {
 	type rounded struct {
 		Entity
-		At time.Time `ch:"At,type:DateTime"`
+		At time.Time `ch:"At,type:Int64"`
 	}
 	type twice struct {
 		Entity
@@ -112,9 +117,9 @@ func TestNewTableRefusesARowTypeThatWouldHitATrap(t *testing.T) {
 	spec := clickhouse.TableSpec{Name: "dim", KeyColumn: "Id", DDL: buildingDDL}
 	wantError(t, newTableError[with[sql.NullString]](spec), "field Extra: sql.NullString cannot be stored")
 	wantError(t, newTableError[with[uuid.NullUUID]](spec), "field Extra: uuid.NullUUID cannot be stored")
-	wantError(t, newTableError[with[[]string]](spec), "field Extra: []string cannot be stored")
+	wantError(t, newTableError[with[*[]string]](spec), "field Extra: *[]string cannot be stored")
 	wantError(t, newTableError[with[**string]](spec), "field Extra: **string cannot be stored")
-	wantError(t, newTableError[rounded](spec), `field At: the tag option "type:DateTime"`)
+	wantError(t, newTableError[rounded](spec), `field At: the tag option "type:Int64"`)
 	wantError(t, newTableError[twice](spec), "another field has the column Id")
 	wantError(t, newTableError[misnamed](spec), "field Name: the column name")
 	wantError(t, newTableError[indirect](spec), "field Entity")

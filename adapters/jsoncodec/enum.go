@@ -13,10 +13,7 @@ import (
 
 // text reads a string or, for a field that has Enums, a number.
 func (o *Object) text(name string, value jsontext.Value, known []string) string {
-	var names map[int64]string
-	if o.reader != nil && len(o.reader.enums) > 0 {
-		names = o.reader.enums[name]
-	}
+	names := o.enumOf(name)
 	if names == nil && len(known) == 0 && value.Kind() != '0' {
 		return convert(o, name, value, textType)
 	}
@@ -36,6 +33,13 @@ func (o *Object) text(name string, value jsontext.Value, known []string) string 
 		return ""
 	}
 	return spelling(text, known, names)
+}
+
+func (o *Object) enumOf(name string) map[int64]string {
+	if o.reader == nil || len(o.reader.enums) == 0 {
+		return nil
+	}
+	return o.reader.enums[name]
 }
 
 // spelling returns the known value that text is, in any letter case, or else text.

@@ -90,10 +90,14 @@ func (o *Object) Raw(name string) []byte { return o.field(name) }
 func (o *Object) required(name string) jsontext.Value {
 	value := o.field(name)
 	if value == nil {
-		o.missing++
-		o.fail(event.CodeMissingField, name, "is missing")
+		o.failMissing(name)
 	}
 	return value
+}
+
+func (o *Object) failMissing(name string) {
+	o.missing++
+	o.fail(event.CodeMissingField, name, "is missing")
 }
 
 func required[T any](o *Object, name string, t fieldType[T]) (result T) {
@@ -158,12 +162,15 @@ func (o *Object) wrongType(name, want string, value jsontext.Value, hint string)
 	o.fail(event.CodeWrongType, name, fmt.Sprintf("must be %s, not %.60s%s", want, []byte(value), hint))
 }
 
-func (o *Object) time(name string, value jsontext.Value) time.Time {
-	times := defaultTimes
-	if o.reader != nil {
-		times = o.reader.times
+func (o *Object) times() timeParser {
+	if o.reader == nil {
+		return defaultTimes
 	}
-	text := valueText(value)
+	return o.reader.times
+}
+
+func (o *Object) time(name string, value jsontext.Value) time.Time {
+	times, text := o.times(), valueText(value)
 	t, ok := times.parseAsWritten(string(text))
 	if !ok {
 		if o.wrongType(name, wantTime, value, times.hint(text)); o.notes != nil {

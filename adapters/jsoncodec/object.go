@@ -18,6 +18,8 @@ type Object struct {
 	few    [12]member
 	n      int
 	others []member
+	// only, if set, is the value of every field: the Object stands for an element of a list or map.
+	only jsontext.Value
 
 	reader *reader // nil for the default format
 	notes  *notes  // nil unless the event is being inspected
@@ -62,6 +64,16 @@ func (o *Object) members() []member { return slices.Concat(o.few[:o.n], o.others
 
 // field returns nil if the field is absent or null.
 func (o *Object) field(name string) jsontext.Value {
+	if value := o.fieldOrNull(name); value.Kind() != 'n' {
+		return value
+	}
+	return nil
+}
+
+func (o *Object) fieldOrNull(name string) jsontext.Value {
+	if o.only != nil {
+		return o.only
+	}
 	var value jsontext.Value
 	p := o.reader.pathOf(name)
 	if p == nil {
@@ -71,9 +83,6 @@ func (o *Object) field(name string) jsontext.Value {
 	}
 	if o.notes != nil {
 		o.notes.asked(name, p, value != nil)
-	}
-	if value.Kind() == 'n' {
-		return nil
 	}
 	return value
 }

@@ -36,6 +36,12 @@ func parseText(value jsontext.Value) (string, bool) {
 }
 
 func parseInt(value jsontext.Value) (int64, bool) {
+	n, err := strconv.ParseInt(string(wholeNumber(value)), 10, 64)
+	return n, err == nil
+}
+
+// wholeNumber returns a number without its quotes or a zero fraction.
+func wholeNumber(value jsontext.Value) []byte {
 	if text, ok := unquote(value); ok {
 		value = text
 	}
@@ -43,8 +49,7 @@ func parseInt(value jsontext.Value) (int64, bool) {
 	if whole, fraction, _ := bytes.Cut(value, []byte(".")); len(fraction) > 0 && len(bytes.Trim(fraction, "0")) == 0 {
 		value = whole
 	}
-	n, err := strconv.ParseInt(string(value), 10, 64)
-	return n, err == nil
+	return value
 }
 
 func parseBool(value jsontext.Value) (truth, ok bool) {

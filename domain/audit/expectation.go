@@ -25,11 +25,13 @@ type Expectation struct {
 	allowed map[Key]Version
 	// rivals holds the times, later than the expected snapshot's, that a repair must beat.
 	rivals map[Key]int64
+	// omitted is apart from entries, since few copies have any.
+	omitted map[Key]uint64
 }
 
 // NewExpectation returns an Expectation of an empty copy.
 func NewExpectation() *Expectation {
-	return &Expectation{entries: map[Key]entry{}, allowed: map[Key]Version{}, rivals: map[Key]int64{}}
+	return &Expectation{entries: map[Key]entry{}, allowed: map[Key]Version{}, rivals: map[Key]int64{}, omitted: map[Key]uint64{}}
 }
 
 // Expect notes a consumed event. The first of the highest version counts or, if they
@@ -38,6 +40,9 @@ func (x *Expectation) Expect(event Print) {
 	e, known := x.entries[event.Key]
 	if !known || event.compare(e.print(event.Key)) > 0 {
 		x.entries[event.Key] = entry{version: event.Version, digest: event.Digest, time: event.Time}
+		if delete(x.omitted, event.Key); event.Omitted != 0 {
+			x.omitted[event.Key] = event.Omitted
+		}
 		if known && e.time > event.Time {
 			x.noteRival(event.Key, e.time)
 		}
@@ -45,6 +50,9 @@ func (x *Expectation) Expect(event Print) {
 		x.noteRival(event.Key, event.Time)
 	}
 }
+
+// Omitted returns that of the event which the row of key should equal.
+func (x *Expectation) Omitted(key Key) uint64 { return x.omitted[key] }
 
 // ExpectSuperseded notes an event whose replay found it stale. It counts only if
 // nothing else explains that, so call it after Expect and Allow.
@@ -98,6 +106,8 @@ func (x *Expectation) Compare(row Print) (Finding, bool) {
 	}
 	if finding != "" && row.Time > e.time {
 		x.noteRival(row.Key, row.Time)
+	} else if finding == Ahead && row.Time == e.time && row.Time != 0 {
+		x.noteRival(row.Key, row.Time+1) // at the same time, its version would win
 	}
 	e.stored, e.sound = true, !finding.Drift()
 	x.entries[row.Key] = e
@@ -127,7 +137,7 @@ func (x *Expectation) Distrust(key Key) {
 // says so once for each row.
 func (x *Expectation) Repairs(event Print) bool {
 	e, expected := x.entries[event.Key]
-	if !expected || e.sound || e.print(event.Key) != event {
+	if event.Omitted = 0; !expected || e.sound || e.print(event.Key) != event {
 		return false
 	}
 	e.sound = true

@@ -22,6 +22,8 @@ type Print struct {
 	// Time is for a store that keeps the latest snapshot rather than the highest
 	// version, in Unix nanoseconds. It is no part of Digest, and 0 in other stores.
 	Time int64
+	// Omitted has a bit for each column that an event leaves to the store's default.
+	Omitted uint64
 }
 
 // compare orders snapshots as they truly are: by version, and then by time.

@@ -26,7 +26,7 @@ const (
 )
 
 // helpers talk to no server, so app and any adapter may use them.
-var helpers = []string{uuid, jsonV2, "github.com/cenkalti/backoff", "golang.org/x/sync", "golang.org/x/text"}
+var helpers = []string{uuid, jsonV2, "github.com/cenkalti/backoff", "golang.org/x/sync", "golang.org/x/text", "github.com/shopspring/decimal"}
 
 // commandLine is what adapters/cli and the packages beneath it may import: the use
 // cases that they drive, the given adapters, and more.

@@ -14,9 +14,20 @@ import (
 // Print returns what an audit compares of row.
 func (h *Handler[R]) Print(row *R) audit.Print {
 	stamp := (*row).Stamp()
-	return audit.Print{
+	snapshot := audit.Print{
 		Key: audit.Key((*row).Key()), Version: audit.Version{stamp.SourceVersion},
 		Time: stamp.UpsertedAt.UnixNano(), Digest: h.mapper().Digest(row),
+	}
+	if record, declared := any(row).(*dimension.Record); declared {
+		snapshot.Omitted = uint64(record.Omitted)
+	}
+	return snapshot
+}
+
+// Omit readies a scanned row for comparison with an event that left some columns to their defaults.
+func (h *Handler[R]) Omit(row *R, omitted uint64) {
+	if record, declared := any(row).(*dimension.Record); declared {
+		*record = record.Omitting(dimension.ColumnSet(omitted))
 	}
 }
 

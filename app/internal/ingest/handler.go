@@ -17,7 +17,7 @@ import (
 // Handler applies events to a dimension's table.
 type Handler[R dimension.Row] struct {
 	Store    ports.DimensionStore[R]
-	Group    string
+	Source   source.Source[R]
 	Reporter observe.Reporter
 
 	warnOnce sync.Once
@@ -31,6 +31,32 @@ func Decoder[R dimension.Row](decode ports.DimensionDecoder[R]) source.Decoder[R
 		}
 		return meta, dimension.Check(row, horizon)
 	}
+}
+
+// Rounded returns decode with the Stamp that store would give back, so that rows are
+// folded and compared as they are stored.
+func Rounded[R dimension.Row](decode source.Decoder[R], store ports.DimensionStore[R]) source.Decoder[R] {
+	shaped, ok := store.(ports.ShapedStore[R])
+	if !ok {
+		return decode
+	}
+	return func(m event.Message, row *R, horizon time.Time) (event.Metadata, error) {
+		meta, err := decode(m, row, horizon)
+		if err == nil {
+			shaped.Round(row)
+		}
+		return meta, err
+	}
+}
+
+// Prepare returns an error while the table is missing, or does not fit the rows or the decoder.
+func (h *Handler[R]) Prepare(ctx context.Context) error {
+	if shaped, ok := h.Store.(ports.ShapedStore[R]); ok {
+		if err := shaped.Prepare(ctx); err != nil {
+			return err
+		}
+	}
+	return h.Source.Ready(ctx)
 }
 
 // Consume needs no look-up, since the table keeps the latest row whatever the order
@@ -71,8 +97,13 @@ func (h *Handler[R]) Replay(ctx context.Context, events []*source.Event[R], dryR
 	})
 }
 
-// Ping checks that the table can be reached.
-func (h *Handler[R]) Ping(ctx context.Context) error { return h.Store.Ping(ctx) }
+// Ping checks that the table can be reached, and fits.
+func (h *Handler[R]) Ping(ctx context.Context) error {
+	if err := h.Store.Ping(ctx); err != nil {
+		return err
+	}
+	return h.Source.Ready(ctx)
+}
 
 // LogBatch writes a line for the batch, one for its insert, and one for each defect.
 func (h *Handler[R]) LogBatch(ctx context.Context, events []*source.Event[R], spans []event.Span, result batch.Result, took time.Duration) {

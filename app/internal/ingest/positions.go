@@ -8,13 +8,17 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Positions returns nil if the store keeps none, or has yet to be migrated for them.
+// Positions returns nil if the store keeps none, or has yet to be migrated for them. The
+// loop asks before it decodes a message, so this is where it waits for a table that fits.
 func (h *Handler[R]) Positions(ctx context.Context) (event.Positions, error) {
+	if err := h.Prepare(ctx); err != nil {
+		return nil, err
+	}
 	store, keeps := h.Store.(ports.PositionStore)
 	if !keeps {
 		return nil, nil //nolint:nilnil // As progress.Store asks.
 	}
-	positions, err := store.Positions(ctx, h.Group)
+	positions, err := store.Positions(ctx, h.Source.Group)
 	if errors.Is(err, ports.ErrNotMigrated) {
 		if err := h.Store.Ping(ctx); err != nil {
 			return nil, err
@@ -36,5 +40,5 @@ func (h *Handler[R]) SavePositions(ctx context.Context, positions event.Position
 	if !keeps {
 		return errors.ErrUnsupported
 	}
-	return store.SavePositions(ctx, h.Group, positions)
+	return store.SavePositions(ctx, h.Source.Group, positions)
 }

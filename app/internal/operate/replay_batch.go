@@ -24,6 +24,9 @@ type replay[R any] struct {
 
 // add takes a letter, and the id under which the ledger hears of its success, if any.
 func (r *replay[R]) add(ctx context.Context, letter event.Letter, id event.Origin) error {
+	if err := r.Source.Ready(ctx); err != nil {
+		return err
+	}
 	e := r.Source.Decode([]event.Message{letter.Source})[0]
 	if letter.Truncated {
 		e.Defect = event.Defectf(event.CodeTooLarge,

@@ -102,7 +102,7 @@ func (c *comparison[R]) readRows(ctx context.Context) error {
 			return err
 		}
 		for i := range rows {
-			if row := c.Copy.Print(&rows[i]); c.covers(row.Key) {
+			if row := c.printStored(&rows[i]); c.covers(row.Key) {
 				c.compare(row)
 			}
 		}
@@ -112,6 +112,23 @@ func (c *comparison[R]) readRows(ctx context.Context) error {
 		c.report.Note(audit.Missing, func() string { return c.Copy.Describe(key) })
 	}
 	return err
+}
+
+// defaulting is a Copy that fills in what an event leaves out.
+type defaulting[R any] interface {
+	Omit(row *R, omitted uint64)
+}
+
+// printStored leaves out of a row's print the defaults that its event asked for.
+func (c *comparison[R]) printStored(row *R) audit.Print {
+	stored := c.Copy.Print(row)
+	if store, ok := c.Copy.(defaulting[R]); ok {
+		if omitted := c.expected.Omitted(stored.Key); omitted != 0 {
+			store.Omit(row, omitted)
+			return c.Copy.Print(row)
+		}
+	}
+	return stored
 }
 
 func (c *comparison[R]) compare(row audit.Print) {

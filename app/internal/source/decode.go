@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -29,6 +30,16 @@ type Source[R any] struct {
 	Stream
 	Log     ports.Log
 	Decoder Decoder[R]
+	// Prepare, unless it is nil, must succeed before Decode is called.
+	Prepare func(context.Context) error
+}
+
+// Ready returns nil once messages can be decoded.
+func (s Source[R]) Ready(ctx context.Context) error {
+	if s.Prepare == nil {
+		return nil
+	}
+	return s.Prepare(ctx)
 }
 
 // Decode returns an event for each message.

@@ -73,6 +73,9 @@ func (s Stream) Bounds(ctx context.Context, log ports.Log) ([]event.Span, error)
 
 // Read decodes every message within spans and gives it to each.
 func (s Source[R]) Read(ctx context.Context, spans []event.Span, m *Meter, each func(event.Partition, *Event[R]) error) error {
+	if err := s.Ready(ctx); err != nil {
+		return err
+	}
 	return ReadMessages(ctx, s.Log, spans, m, func(partition event.Partition, messages []event.Message) error {
 		for _, e := range s.Decode(messages) {
 			if err := each(partition, e); err != nil {

@@ -1,15 +1,111 @@
 package native
 
 import (
+	"encoding/binary"
 	"errors"
-	"math"
-	"reflect"
-	"time"
+	"strings"
 
+	"github.com/uptrace/go-clickhouse/ch/chproto"
 	"github.com/uptrace/go-clickhouse/ch/chschema"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/column"
 )
+
+// Column is a column of a block.
+type Column struct {
+	Name string
+	// Type is sent by its Name, which must lack LowCardinality. The server adds that.
+	Type *column.Type
+	// Omit leaves the column to its DEFAULT. Rows still have a cell for it.
+	Omit bool
+}
+
+// Block is rows to insert, laid out by column.
+type Block struct {
+	columns []Column
+	values  []*values
+	rows    int
+	garbled bool
+}
+
+// NewBlock returns a block with no rows.
+func NewBlock(columns []Column) *Block {
+	b := &Block{columns: columns}
+	for _, c := range columns {
+		b.values = append(b.values, newValues(c.Type))
+	}
+	return b
+}
+
+// Add copies a row, which is one cell for each column.
+func (b *Block) Add(row []byte) {
+	cells := column.NewReader(row)
+	for _, v := range b.values {
+		v.add(&cells)
+	}
+	b.rows++
+	b.garbled = b.garbled || !cells.Done()
+}
+
+// values are those of one column, or of the keys or elements of one.
+type values struct {
+	of          *column.Type
+	nulls, data []byte
+	zero        []byte // stands in data for a NULL
+	end         uint64 // of the last array or map, among the elements
+	keys, elems *values
+}
+
+func newValues(t *column.Type) *values {
+	if t == nil {
+		return nil
+	}
+	return &values{of: t, zero: t.AppendZero(nil), keys: newValues(t.Key), elems: newValues(t.Elem)}
+}
+
+func (v *values) add(cells *column.Reader) {
+	if cells.Null(v.of) {
+		v.nulls, v.data = append(v.nulls, 1), append(v.data, v.zero...)
+		return
+	}
+	if v.of.Nullable {
+		v.nulls = append(v.nulls, 0)
+	}
+	if v.elems == nil {
+		v.data = append(v.data, cells.Raw(v.of)...)
+		return
+	}
+	for range cells.Len() {
+		if v.end++; v.keys != nil {
+			v.keys.add(cells)
+		}
+		v.elems.add(cells)
+	}
+	v.data = binary.LittleEndian.AppendUint64(v.data, v.end)
+}
+
+func (v *values) write(w *chproto.Writer) {
+	if v != nil {
+		w.Write(v.nulls)
+		w.Write(v.data)
+		v.keys.write(w)
+		v.elems.write(w)
+	}
+}
+
+// sent is a column that the client can send, and nothing else.
+type sent struct {
+	chschema.Columnar
+	values *values
+	rows   int
+}
+
+func (s sent) Len() int { return s.rows }
+
+func (s sent) WriteTo(w *chproto.Writer) error {
+	s.values.write(w)
+	return nil
+}
 
 // encoded is a block to insert, as a ch.TableModel.
 type encoded struct {
@@ -21,67 +117,18 @@ func (e encoded) Table() *chschema.Table                  { return e.table }
 func (e encoded) Block([]*chschema.Field) *chschema.Block { return e.block }
 func (encoded) ScanBlock(*chschema.Block) error           { return errors.ErrUnsupported }
 
-// encode copies rows into a block. It returns an *event.Defect for a value that
-// its column cannot hold.
-func encode(columns []Column, rows Rows) (encoded, error) {
+func (b *Block) encoded() encoded {
 	e := encoded{table: new(chschema.Table), block: new(chschema.Block)}
-	for i, c := range columns {
-		out, err := encodeColumn(c, rows, i)
-		if err != nil {
-			return encoded{}, err
+	for i, c := range b.columns {
+		if !c.Omit {
+			e.table.Fields = append(e.table.Fields, &chschema.Field{Column: chschema.Safe(Quote(c.Name))})
+			e.block.Columns = append(e.block.Columns, &chschema.Column{Name: c.Name, Type: c.Type.Name, Columnar: sent{values: b.values[i], rows: b.rows}})
 		}
-		e.table.Fields = append(e.table.Fields, &chschema.Field{Column: chschema.Safe("`" + c.Name + "`")})
-		e.block.Columns = append(e.block.Columns, out)
 	}
-	return e, nil
+	return e
 }
 
-func encodeColumn(c Column, rows Rows, column int) (*chschema.Column, error) {
-	out := &chschema.Column{Name: c.Name, Type: c.Type.String()}
-	if c.Type.LowCardinality {
-		out.Type = LowCardinalityString
-	}
-	switch {
-	// On the wire a DateTime64(9) is an Int64. The client's own column for it loses
-	// the precision if the type has a zone or is Nullable.
-	case c.Type.Scalar == Time && c.Type.Nullable:
-		out.Columnar = chschema.NewNullableColumnFunc(chschema.NewInt64Column)()
-	case c.Type.Scalar == Time:
-		out.Columnar = chschema.NewInt64Column()
-	default:
-		out.Columnar = chschema.NewColumn(out.Type, nil)
-	}
-	out.ResetForWriting(rows.Len())
+var nameEscapes = strings.NewReplacer(`\`, `\\`, "`", "\\`")
 
-	var nanos int64
-	for i := range rows.Len() {
-		value := rows.Cell(i, column)
-		if at, ok := timeIn(value); ok {
-			if !storable(at) {
-				return nil, event.Defectf(event.CodeStoreRefused,
-					"%s %s is outside the years 1900 to 2262", c.Name, at.UTC().Format(time.RFC3339))
-			}
-			nanos = at.UnixNano()
-			if value = reflect.ValueOf(&nanos); !c.Type.Nullable {
-				value = value.Elem()
-			}
-		}
-		out.AppendValue(value)
-	}
-	return out, nil
-}
-
-// timeIn returns the time that value holds or points to.
-func timeIn(value reflect.Value) (time.Time, bool) {
-	if value = reflect.Indirect(value); value.Kind() != reflect.Struct {
-		return time.Time{}, false
-	}
-	return reflect.TypeAssert[time.Time](value)
-}
-
-// storable reports whether at is in the range of DateTime64(9). Beyond it, a
-// count of nanoseconds wraps around.
-func storable(at time.Time) bool {
-	const startOf1900 = -2_208_988_800
-	return at.Unix() >= startOf1900 && !at.After(time.Unix(0, math.MaxInt64))
-}
+// Quote returns any name as it stands in a statement.
+func Quote(name string) string { return "`" + nameEscapes.Replace(name) + "`" }

@@ -21,6 +21,14 @@ const (
 // maxMessageBytes cuts an exception short, as it may quote a whole statement or row.
 const maxMessageBytes = 1 << 10
 
+// Exception is a refusal of the server that package ports has no term for.
+type Exception struct {
+	Code    int
+	Message string
+}
+
+func (e *Exception) Error() string { return fmt.Sprintf("code %d: %s", e.Code, e.Message) }
+
 // classify puts a server's exception in the terms of package ports.
 func classify(err error) error {
 	exception, ok := errors.AsType[*ch.Error](err)
@@ -36,7 +44,7 @@ func classify(err error) error {
 		missing, _, _ := strings.Cut(message, " in scope ")
 		return fmt.Errorf("%s: %w", strings.TrimSuffix(missing, "."), ports.ErrNotMigrated)
 	default:
-		return fmt.Errorf("code %d: %s", exception.Code, message)
+		return &Exception{Code: int(exception.Code), Message: message}
 	}
 }
 

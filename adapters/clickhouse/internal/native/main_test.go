@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack"
@@ -24,15 +24,7 @@ func TestMain(m *testing.M) { stacktest.Main(m, func() error { return goleak.Fin
 // numbers are rows of one Int64, with no struct behind them.
 type numbers []int64
 
-var columns = []native.Column{{Name: "N", Type: native.Type{Scalar: native.Int64}}}
-
-func (n *numbers) Len() int                      { return len(*n) }
-func (n *numbers) Cell(row, _ int) reflect.Value { return reflect.ValueOf(&(*n)[row]).Elem() }
-
-func (n *numbers) Resize(rows int) {
-	kept := min(rows, len(*n))
-	*n = append((*n)[:kept], make(numbers, rows-kept)...)
-}
+var int64Type = &column.Type{Name: "Int64", Kind: column.Int, Size: 8}
 
 func upTo(n int) numbers {
 	rows := make(numbers, n)
@@ -73,18 +65,29 @@ func (tb table) open(t *testing.T, timeout time.Duration) table {
 }
 
 func (tb table) insert(ctx context.Context, rows numbers) error {
-	return tb.pool.Insert(ctx, tb.name, columns, &rows)
+	block := native.NewBlock([]native.Column{{Name: "N", Type: int64Type}})
+	for _, n := range rows {
+		cell, _ := int64Type.AppendInt(nil, n)
+		block.Add(cell)
+	}
+	return tb.pool.Insert(ctx, tb.name, block)
 }
 
 func (tb table) ping(ctx context.Context) error {
-	return tb.pool.Query(ctx, "SELECT toInt64(1)", columns, new(numbers))
+	_, err := tb.pool.Query(ctx, "SELECT ''")
+	return err
 }
 
 // want checks the distinct numbers for which a condition holds.
 func (tb table) want(t *testing.T, condition string, want numbers) {
 	t.Helper()
 	var got numbers
-	must(t, tb.pool.Query(t.Context(), "SELECT DISTINCT N FROM "+tb.name+" WHERE "+condition+" ORDER BY N", columns, &got))
+	rows, err := tb.pool.Query(t.Context(), "SELECT formatRow('RowBinary', N) FROM "+tb.name+" WHERE "+condition+" GROUP BY N ORDER BY N")
+	must(t, err)
+	for _, row := range rows {
+		cell := column.NewReader([]byte(row))
+		got = append(got, cell.Int(int64Type))
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("rows (-want +got):\n%s", diff)
 	}

@@ -8,7 +8,10 @@ import (
 	"time"
 )
 
-const maxConns = 8
+const (
+	maxConns = 8 // in use by one lane
+	maxIdle  = 16
+)
 
 var errClosed = errors.New("the database is closed")
 
@@ -22,12 +25,16 @@ type Server struct {
 // Pool lends connections to calls, and bounds how long a call may take. It is safe
 // for concurrent use, and its errors are in the terms of package ports.
 type Pool struct {
+	*shared
+	turns chan struct{} // holds a token for each call that has a connection
+}
+
+// shared is what the lanes of a pool have in common.
+type shared struct {
 	server   Server
 	timeout  time.Duration
 	timedOut error
-
-	turns chan struct{} // holds a token for each call that has a connection
-	idle  chan *conn
+	idle     chan *conn
 
 	mu       sync.Mutex // orders the start of a call and shutDown
 	open     context.Context
@@ -38,16 +45,19 @@ type Pool struct {
 // NewPool returns a pool that dials on first use. The timeout bounds each statement,
 // with its wait for a connection.
 func NewPool(server Server, timeout time.Duration) *Pool {
-	p := &Pool{
+	p := &Pool{turns: make(chan struct{}, maxConns), shared: &shared{
 		server:   server,
 		timeout:  timeout,
 		timedOut: fmt.Errorf("no answer from %s within %s", server.Addr, timeout),
-		turns:    make(chan struct{}, maxConns),
-		idle:     make(chan *conn, maxConns),
-	}
+		idle:     make(chan *conn, maxIdle),
+	}}
 	p.open, p.shutDown = context.WithCancel(context.Background())
 	return p
 }
+
+// Lane returns the pool with a limit of its own on the connections in use, so that calls
+// which hang in one lane hold up no other.
+func (p *Pool) Lane() Pool { return Pool{shared: p.shared, turns: make(chan struct{}, maxConns)} }
 
 // do runs call, which must be safe to repeat, on a connection of its own. When
 // ctx ends or the time is up it returns at once, while call may still be running.
@@ -134,10 +144,18 @@ func (p *Pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (er
 		case err != nil || c.closed.Load():
 			c.close()
 		default:
-			p.idle <- c // There is room: a connection is made only when none is idle.
+			p.keep(c)
 		}
 	}()
 	return call(c)
+}
+
+func (p *Pool) keep(c *conn) {
+	select {
+	case p.idle <- c:
+	default:
+		c.close()
+	}
 }
 
 func (p *Pool) closeIdle() {

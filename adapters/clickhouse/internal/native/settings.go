@@ -10,6 +10,8 @@ const compression = "LZ4"
 func insertSettings(uniqueToken string) settings {
 	return settings{
 		"async_insert": 0,
+		// If a column was narrowed a moment ago, a conversion would wrap its values.
+		"input_format_native_allow_types_conversion": 0,
 		// A replicated table drops a block that it has seen, and a repair is such a
 		// block. Newer servers let deduplicate_insert overrule the first setting, and
 		// older ones refuse that name; the token works on both.

@@ -1,31 +1,36 @@
 package native
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Exec runs a statement that has no result and is safe to repeat.
 func (p *Pool) Exec(ctx context.Context, statement string) error {
 	return p.do(ctx, func(c *conn) error { return c.exec(statement) })
 }
 
-// Insert adds rows to a table, named as in a statement, and returns nil only if
-// the server has stored them. A value that its column cannot hold is an *event.Defect.
-func (p *Pool) Insert(ctx context.Context, table string, columns []Column, rows Rows) error {
-	if rows.Len() == 0 {
+// Insert adds a block to a table, named as in a statement, and returns nil only if the
+// server has stored it. The block must not change afterwards, as the call may go on.
+func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
+	switch {
+	case block.rows == 0:
 		return nil // An empty block would end the insert early and derail the connection.
+	case block.garbled:
+		return errors.New("a row's cells are not those of the table's columns")
 	}
-	// Encoded here, because the caller may take rows back while the call goes on.
-	block, err := encode(columns, rows)
-	if err != nil {
-		return err
-	}
-	return p.do(ctx, func(c *conn) error { return c.insert(table, block) })
+	return p.do(ctx, func(c *conn) error { return c.insert(table, block.encoded()) })
 }
 
-// Query fills result from a statement that selects the given columns. After an
-// error the caller must leave result alone, as the call may still be writing to it.
-func (p *Pool) Query(ctx context.Context, statement string, columns []Column, result Result) error {
-	return p.do(ctx, func(c *conn) error {
-		result.Resize(0) // An attempt that failed may have left some rows.
-		return c.query(statement, &decoder{columns: columns, result: result})
+// Query returns the result of a statement that selects one String.
+func (p *Pool) Query(ctx context.Context, statement string) ([]string, error) {
+	var result texts
+	err := p.do(ctx, func(c *conn) error {
+		result = nil // An attempt that failed may have left some rows.
+		return c.query(statement, &result)
 	})
+	if err != nil {
+		return nil, err // The call may still be writing to result.
+	}
+	return result, nil
 }

@@ -1,0 +1,166 @@
+package column
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/google/uuid"
+)
+
+// Reader takes cells apart. Ask Null before each value. Past the end it gives zeros.
+type Reader struct {
+	rest  []byte
+	short bool
+}
+
+// NewReader returns a Reader of cells.
+func NewReader(cells []byte) Reader { return Reader{rest: cells} }
+
+// Rest returns what has not been read.
+func (r *Reader) Rest() []byte { return r.rest }
+
+// Done reports whether exactly the cells were read, no more and no less.
+func (r *Reader) Done() bool { return len(r.rest) == 0 && !r.short }
+
+func (r *Reader) take(n int) (taken []byte) {
+	if n > len(r.rest) {
+		r.rest, r.short = nil, true
+		return nil
+	}
+	taken, r.rest = r.rest[:n], r.rest[n:]
+	return taken
+}
+
+// Null reports whether the next cell is NULL, in which case it is all read.
+func (r *Reader) Null(t *Type) bool { return t.Nullable && r.Bool() }
+
+// Bool reads a Bool.
+func (r *Reader) Bool() bool {
+	b := r.take(1)
+	return len(b) == 1 && b[0] != 0
+}
+
+// Len reads the length of an Array or a Map.
+func (r *Reader) Len() int {
+	n, size := binary.Uvarint(r.rest)
+	if size <= 0 || n > uint64(len(r.rest)) { // No element is shorter than a byte.
+		r.rest, r.short = nil, true
+		return 0
+	}
+	r.rest = r.rest[size:]
+	return int(n) //nolint:gosec // Checked above.
+}
+
+// Uint reads a Uint.
+func (r *Reader) Uint(t *Type) uint64 {
+	var padded [8]byte
+	copy(padded[:], r.take(t.Size))
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+// Int reads an Int.
+func (r *Reader) Int(t *Type) int64 {
+	unused := 64 - 8*t.Size
+	return int64(r.Uint(t)<<unused) >> unused //nolint:gosec // Two's complement.
+}
+
+// Float reads a Float.
+func (r *Reader) Float(t *Type) float64 {
+	if t.Size == 4 {
+		return float64(math.Float32frombits(uint32(r.Uint(t)))) //nolint:gosec // 32 bits.
+	}
+	return math.Float64frombits(r.Uint(t))
+}
+
+// Text reads a Text without its padding, or an Enum.
+func (r *Reader) Text(t *Type) string {
+	switch {
+	case t.Kind == Enum:
+		number := r.Int(t)
+		if name, known := t.Names[number]; known {
+			return name
+		}
+		return strconv.FormatInt(number, 10)
+	case t.Size > 0:
+		return string(bytes.TrimRight(r.take(t.Size), "\x00"))
+	}
+	return string(r.take(r.Len()))
+}
+
+// UUID reads a UUID.
+func (r *Reader) UUID() (id uuid.UUID) {
+	copy(id[:], r.take(len(id)))
+	binary.BigEndian.PutUint64(id[:8], binary.LittleEndian.Uint64(id[:8]))
+	binary.BigEndian.PutUint64(id[8:], binary.LittleEndian.Uint64(id[8:]))
+	return id
+}
+
+// Raw reads a value of any kind, and returns its bytes.
+func (r *Reader) Raw(t *Type) []byte {
+	start := r.rest
+	switch {
+	case t.Size > 0:
+		r.take(t.Size)
+	case t.Kind == Text:
+		r.take(r.Len())
+	default:
+		for range r.Len() {
+			if t.Key != nil {
+				r.Skip(t.Key)
+			}
+			r.Skip(t.Elem)
+		}
+	}
+	return start[:len(start)-len(r.rest)]
+}
+
+// Skip passes a whole cell, NULL or not.
+func (r *Reader) Skip(t *Type) {
+	if !r.Null(t) {
+		r.Raw(t)
+	}
+}
+
+// Value reads a whole cell as nil, a string, bool, int64, uint64, float32, float64, Number,
+// uuid.UUID, time.Time, []any or map[any]any.
+func (r *Reader) Value(t *Type) any {
+	if r.Null(t) {
+		return nil
+	}
+	switch t.Kind {
+	case Text, Enum:
+		return r.Text(t)
+	case Bool:
+		return r.Bool()
+	case Int:
+		return r.Int(t)
+	case Uint:
+		return r.Uint(t)
+	case Float:
+		if t.Size == 4 {
+			return float32(r.Float(t))
+		}
+		return r.Float(t)
+	case Decimal:
+		return r.Decimal(t)
+	case UUID:
+		return r.UUID()
+	case Date, Time:
+		return r.Time(t)
+	case Array:
+		list := make([]any, r.Len())
+		for i := range list {
+			list[i] = r.Value(t.Elem)
+		}
+		return list
+	default:
+		entries := map[any]any{}
+		for range r.Len() {
+			key := r.Value(t.Key)
+			entries[key] = r.Value(t.Elem)
+		}
+		return entries
+	}
+}

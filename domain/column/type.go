@@ -1,0 +1,98 @@
+// Package column describes the types of a dimension's columns, and says which values
+// each holds. Only a host that writes its own decoder or store for a declared
+// dimension needs it.
+//
+// A value is kept as a cell: the bytes that it has in ClickHouse's RowBinary format.
+// A cell is what is stored, so nothing is left to round or pad later.
+package column
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kind is a family of types.
+type Kind uint8
+
+// The kinds.
+const (
+	Text Kind = iota + 1
+	Bool
+	Int
+	Uint
+	Float
+	Decimal
+	UUID
+	Date
+	Time
+	Enum
+	Array
+	Map
+)
+
+// Type is the type of a column, or of an element of one. It is never changed once made.
+type Type struct {
+	// Name is the type in SQL.
+	Name     string
+	Kind     Kind
+	Nullable bool
+	// Size is that of a value in bytes, or 0 if it varies. A shorter text is padded to it.
+	Size int
+	// Digits are those of a Decimal, and Scale those after the point, also of a Time.
+	Digits, Scale int
+	// Names are an Enum's.
+	Names map[int64]string
+	// Key is a Map's, and Elem is a Map's or an Array's.
+	Key, Elem *Type
+}
+
+// Holds reports whether every cell of other is a cell of t, with the same meaning.
+func (t *Type) Holds(other *Type) bool {
+	if t == nil || other == nil {
+		return t == other
+	}
+	for number, name := range other.Names {
+		if held, ok := t.Names[number]; !ok || held != name {
+			return false
+		}
+	}
+	return t.Kind == other.Kind && t.Nullable == other.Nullable && t.Size == other.Size &&
+		t.Digits >= other.Digits && t.Scale == other.Scale && t.Key.Holds(other.Key) && t.Elem.Holds(other.Elem)
+}
+
+// Want describes the values of t, in words that follow "must be".
+func (t *Type) Want() string {
+	switch t.Kind {
+	case Text:
+		if t.Size > 0 {
+			return fmt.Sprintf("text of at most %d bytes", t.Size)
+		}
+		return "text"
+	case Bool:
+		return "true or false"
+	case Int:
+		return fmt.Sprintf("an integer from %d to %d", -int64(t.maxUint()>>1)-1, t.maxUint()>>1)
+	case Uint:
+		return fmt.Sprintf("an integer from 0 to %d", t.maxUint())
+	case Float:
+		return fmt.Sprintf("a number that a %d-bit float holds", 8*t.Size)
+	case Decimal:
+		return fmt.Sprintf("a number with at most %d digits before the point and %d after it", t.Digits-t.Scale, t.Scale)
+	case UUID:
+		return "a GUID"
+	case Date, Time:
+		first, last := t.span()
+		return fmt.Sprintf("from %s to %s", first.Format(time.DateOnly), last.Format(time.DateOnly))
+	case Enum:
+		return "one of " + strings.Join(slices.Sorted(maps.Values(t.Names)), ", ")
+	case Array:
+		return "an array"
+	default:
+		return "an object"
+	}
+}
+
+func (t *Type) maxUint() uint64 { return ^uint64(0) >> (64 - 8*t.Size) }

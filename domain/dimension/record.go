@@ -1,0 +1,77 @@
+package dimension
+
+import (
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/column"
+)
+
+// Schema is what a declared dimension's table says of its rows. It is never changed once made.
+type Schema struct {
+	// Key is the name of the column that takes Id.
+	Key string
+	// Version and Time are the types of SourceVersion and UpsertedAt.
+	Version, Time *column.Type
+	// Columns are the others that an event fills.
+	Columns []Column
+}
+
+// Column is a column of a Schema.
+type Column struct {
+	Name string
+	Type *column.Type
+	// Default is the cell of a constant DEFAULT, or nil.
+	Default []byte
+	// Computed is this column's one member of a ColumnSet, if its DEFAULT is one that
+	// only the store can work out, and else 0.
+	Computed ColumnSet
+}
+
+// ColumnSet is a union of some columns' Computed.
+type ColumnSet uint64
+
+// Optional reports whether an event may leave the column's field out.
+func (c *Column) Optional() bool {
+	return c.Type.Nullable || c.Type.Elem != nil || c.Default != nil || c.Computed != 0
+}
+
+// Record is the Row of a declared dimension.
+type Record struct {
+	ID            Key
+	SourceVersion int64
+	UpsertedAt    time.Time
+	// Cells has one cell for each of the Schema's Columns. See [Schema.Values].
+	Cells []byte
+
+	// Omitted are the columns that the event left to the store. Their cells mean nothing.
+	Omitted ColumnSet
+	// Defaulted are the columns of a scanned row that hold what their DEFAULT gives, or may give.
+	Defaulted ColumnSet
+	// Unknown is a value of an open enumeration that has no name, if the event had one.
+	Unknown string
+}
+
+// Key implements Row.
+func (r Record) Key() Key { return r.ID }
+
+// Stamp implements Row.
+func (r Record) Stamp() Stamp { return Stamp{UpsertedAt: r.UpsertedAt, SourceVersion: r.SourceVersion} }
+
+// UnknownEnum implements Enumerator.
+func (r Record) UnknownEnum() (value string, unknown bool) { return r.Unknown, r.Unknown != "" }
+
+// Omitting returns a scanned row in the form to compare with an event that omitted some
+// columns. One that does not hold its default still counts, and so differs.
+func (r Record) Omitting(omitted ColumnSet) Record {
+	r.Omitted = omitted & r.Defaulted
+	return r
+}
+
+// Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it.
+func (s *Schema) Values(r Record) []any {
+	cells, values := column.NewReader(r.Cells), make([]any, len(s.Columns))
+	for i, c := range s.Columns {
+		values[i] = cells.Value(c.Type)
+	}
+	return values
+}
