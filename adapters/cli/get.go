@@ -39,6 +39,9 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 			fmt.Fprintf(con.err, "%s %s was not found\n", c.Kind, e.ID)
 			continue
 		}
+		if e.Header != nil {
+			rows[0] = e.Header
+		}
 		results, rows = append(results, e.JSON), append(rows, e.Cells)
 	}
 	err = c.Format.print(con, results, func(t *table) {

@@ -6,7 +6,8 @@ import (
 )
 
 type migrateCmd struct {
-	Print bool `help:"Print the SQL for empty databases and change nothing."`
+	Print bool `help:"Print the SQL for empty databases and change nothing." xor:"mode"`
+	Adopt bool `help:"Take over a dimension's table that someone else made, if its shape fits." xor:"mode"`
 }
 
 func (c *migrateCmd) Help() string {
@@ -26,6 +27,9 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 			if c.Print {
 				fmt.Fprintln(con.out, m.SQL())
 				continue
+			}
+			if c.Adopt && m.Adopt != nil {
+				m.Run = m.Adopt
 			}
 			if err := m.Run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", server, err)

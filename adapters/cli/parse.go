@@ -40,8 +40,8 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 	}
 	for _, f := range sys.flags() {
 		prefix := strings.TrimPrefix(f.Prefix+"-", "-")
-		tags := fmt.Sprintf(`prefix:%q envprefix:%q group:%q set:"name=%s"`, prefix, setting.Variable(prefix), f.Title, f.Name)
-		options = append(options, kong.Embed(f.Values, tags))
+		tags := fmt.Sprintf(`prefix:%q envprefix:%q group:%q`, prefix, setting.Variable(prefix), f.Title)
+		options = append(options, kong.Embed(f.Values, append(setTags(f.Vars), tags)...))
 	}
 	parser, err := kong.New(new(commands), options...)
 	if err != nil {
@@ -66,6 +66,13 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 		return nil, fmt.Errorf("%w (see %s --help)", err, sys.plan.Name)
 	}
 	return command, sys.checkSettings()
+}
+
+func setTags(vars map[string]string) (tags []string) {
+	for name, value := range vars {
+		tags = append(tags, fmt.Sprintf("set:%q", name+"="+value))
+	}
+	return tags
 }
 
 // helpVars returns what ${...} stands for in the commands' tags.

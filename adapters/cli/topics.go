@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
@@ -106,7 +107,11 @@ func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []part.
 			continue
 		}
 		sampler := st.Sampler(sys.env(nil, nil))
-		streams = append(streams, st)
+		if st.SamplesStore && !sys.isOpen(st.Store) {
+			fmt.Fprintf(sys.con.err, "%s is not sampled: its table names its fields, and %v\n", st.Name, errNoDSN(st.Store))
+		} else {
+			streams = append(streams, st)
+		}
 		// A dead letter must wait for a person, however long that takes.
 		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1"}
 		written = append(written, part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep})

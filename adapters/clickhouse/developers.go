@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"fmt"
 	"reflect"
 	"time"
 
@@ -47,6 +48,15 @@ var (
 
 // NewDevelopers returns the table dim_developer.
 func NewDevelopers(db *DB) *Table[dimension.Developer] {
-	spec := TableSpec{Name: "dim_developer", KeyColumn: "DeveloperId", DDL: developerDDL}
-	return newStructTable[dimension.Developer](db, spec, layoutOf(reflect.TypeFor[developerRow]()))
+	table, _ := NewDevelopersIn(db, "dim_developer") // The name is valid.
+	return table
+}
+
+// NewDevelopersIn is NewDevelopers for a table of another name.
+func NewDevelopersIn(db *DB, table string) (*Table[dimension.Developer], error) {
+	spec := TableSpec{Name: table, KeyColumn: "DeveloperId", DDL: developerDDL}
+	if err := spec.validate(); err != nil {
+		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
+	}
+	return newStructTable[dimension.Developer](db, spec, layoutOf(reflect.TypeFor[developerRow]())), nil
 }

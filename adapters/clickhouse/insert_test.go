@@ -51,6 +51,17 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+// A block begins with its count of rows and follows the statement, so no count may read as SQL.
+func TestABlockOfAnyLengthIsData(t *testing.T) {
+	table, db := migrated(t)
+	total := 0
+	for _, n := range []byte("\n ;'`#-/?\\") {
+		must(t, table.Insert(t.Context(), newDevelopers(int(n))))
+		total += int(n)
+	}
+	db.want("SELECT count() FROM $db.dim_developer", fmt.Sprint(total))
+}
+
 func TestInsertRefusesTimesThatWouldWrap(t *testing.T) {
 	table, _ := migrated(t)
 	first, last := time.Date(1900, 1, 1, 0, 0, 0, 0, time.UTC), time.Unix(0, math.MaxInt64).UTC()

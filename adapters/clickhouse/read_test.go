@@ -140,5 +140,6 @@ func TestAChangedColumnIsAnErrorAndCostsNoConnection(t *testing.T) {
 			wantPlain(t, err, changed)
 		}
 	}
+	db.sql("ALTER TABLE $db.dim_developer MODIFY COLUMN SourceVersion Int64")
 	must(t, table.Ping(t.Context()))
 }

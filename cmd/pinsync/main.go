@@ -26,6 +26,7 @@ func program() cli.Program {
 			kafkacli.Broker(),
 			postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject, Build: injectReplica}),
 			clickhousecli.Developers(clickhousecli.DevelopersConfig{Build: injectDevelopers}),
+			clickhousecli.Listed(),
 			otlpcli.Tracing(),
 		},
 	}

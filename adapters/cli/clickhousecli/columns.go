@@ -16,28 +16,28 @@ import (
 )
 
 // columns shows a host's row under the names that its fields have in the table.
-type columns[R any] []column
+type columns[R any] []field
 
-type column struct {
+type field struct {
 	name  string
 	index []int
 }
 
 func columnsOf[R any]() columns[R] { return appendColumns(nil, reflect.TypeFor[R](), nil) }
 
-func appendColumns(list []column, row reflect.Type, parent []int) []column {
+func appendColumns(list []field, row reflect.Type, parent []int) []field {
 	if row.Kind() != reflect.Struct {
 		return list // clickhouse.NewTable refuses it
 	}
-	for field := range row.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("ch"), ",")
-		index := slices.Concat(parent, field.Index)
+	for f := range row.Fields() {
+		name, _, _ := strings.Cut(f.Tag.Get("ch"), ",")
+		index := slices.Concat(parent, f.Index)
 		switch {
 		case name == "-":
-		case field.Anonymous && field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[time.Time]():
-			list = appendColumns(list, field.Type, index)
-		case field.IsExported():
-			list = append(list, column{cmp.Or(name, field.Name), index})
+		case f.Anonymous && f.Type.Kind() == reflect.Struct && f.Type != reflect.TypeFor[time.Time]():
+			list = appendColumns(list, f.Type, index)
+		case f.IsExported():
+			list = append(list, field{cmp.Or(name, f.Name), index})
 		}
 	}
 	return list
@@ -52,10 +52,18 @@ func (cs columns[R]) header() []any {
 }
 
 func (cs columns[R]) entry(row R) (part.Entry, error) {
-	object, cells := make(map[string]any, len(cs)), make([]any, len(cs))
+	names, values := make([]string, len(cs)), make([]any, len(cs))
 	for i, c := range cs {
-		value := plain(reflect.ValueOf(row).FieldByIndex(c.index))
-		if object[c.name], cells[i] = value, value; value == nil {
+		names[i], values[i] = c.name, reflect.ValueOf(row).FieldByIndex(c.index).Interface()
+	}
+	return entryOf(names, values)
+}
+
+func entryOf(names []string, values []any) (part.Entry, error) {
+	object, cells := make(map[string]any, len(names)), make([]any, len(names))
+	for i, name := range names {
+		value := plain(reflect.ValueOf(values[i]))
+		if object[name], cells[i] = value, value; value == nil {
 			cells[i] = "-"
 		}
 	}
@@ -63,18 +71,32 @@ func (cs columns[R]) entry(row R) (part.Entry, error) {
 	return part.Entry{JSON: text, Cells: cells}, err
 }
 
-// plain returns a field's value in a form that both JSON and a table can show.
-func plain(field reflect.Value) any {
-	switch field = reflect.Indirect(field); {
-	case !field.IsValid():
+// plain returns a value in a form that both JSON and a table can show.
+func plain(v reflect.Value) any {
+	switch {
+	case !v.IsValid():
 		return nil
-	case field.CanInt():
-		return field.Int()
-	case field.CanFloat() && (math.IsNaN(field.Float()) || math.IsInf(field.Float(), 0)):
-		return fmt.Sprint(field.Float())
+	case v.Kind() == reflect.Pointer, v.Kind() == reflect.Interface:
+		return plain(v.Elem())
+	case v.Kind() == reflect.Slice:
+		list := make([]any, v.Len())
+		for i := range list {
+			list[i] = plain(v.Index(i))
+		}
+		return list
+	case v.Kind() == reflect.Map:
+		entries := make(map[string]any, v.Len())
+		for key, value := range v.Seq2() {
+			entries[fmt.Sprint(plain(key))] = plain(value)
+		}
+		return entries
+	case v.CanInt():
+		return v.Int()
+	case v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)):
+		return fmt.Sprint(v.Float())
 	}
-	if t, ok := reflect.TypeAssert[time.Time](field); ok {
+	if t, ok := reflect.TypeAssert[time.Time](v); ok {
 		return t.UTC().Format(time.RFC3339Nano)
 	}
-	return field.Interface()
+	return v.Interface()
 }

@@ -33,8 +33,8 @@ func Developers(cfg DevelopersConfig) cli.Part {
 		Config: Config[dimension.Developer]{
 			Name: ports.StreamDeveloper, Table: clickhouse.TableSpec{Name: "dim_developer"}, Read: read, Decode: cfg.Decode, Build: cfg.Build,
 		},
-		newTable: func(db *clickhouse.DB) (*clickhouse.Table[dimension.Developer], error) {
-			return clickhouse.NewDevelopers(db), nil
+		newTable: func(db *clickhouse.DB, spec clickhouse.TableSpec) (*clickhouse.Table[dimension.Developer], error) {
+			return clickhouse.NewDevelopersIn(db, spec.Name)
 		},
 		header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry, stored: storedEntry,
 	}.part()

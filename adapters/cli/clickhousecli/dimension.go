@@ -3,7 +3,9 @@
 package clickhousecli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -49,14 +51,14 @@ func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 	columns := columnsOf[R]()
 	return definition[R]{
 		Config: cfg, sharesTopic: true, header: columns.header(), entry: columns.entry, stored: columns.entry,
-		newTable: func(db *clickhouse.DB) (*clickhouse.Table[R], error) { return clickhouse.NewTable[R](db, cfg.Table) },
+		newTable: clickhouse.NewTable[R],
 	}.part()
 }
 
 // definition is a Config with what sets the built-in dimension apart from a host's.
 type definition[R dimension.Row] struct {
 	Config[R]
-	newTable    func(*clickhouse.DB) (*clickhouse.Table[R], error)
+	newTable    func(*clickhouse.DB, clickhouse.TableSpec) (*clickhouse.Table[R], error)
 	sharesTopic bool
 	header      []any
 	// entry is a row for get, and stored is one for topics.
@@ -66,6 +68,13 @@ type definition[R dimension.Row] struct {
 
 var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
+func checkName(name string) error {
+	if !dimensionName.MatchString(name) {
+		return errors.New("its name must be a letter followed by letters, digits, _ or -")
+	}
+	return nil
+}
+
 func (d definition[R]) part() cli.Part {
 	if d.Build == nil {
 		d.Build = func(deps Deps[R]) *app.Stream[R] {
@@ -73,32 +82,40 @@ func (d definition[R]) part() cli.Part {
 		}
 	}
 	return part.New(func(plan *part.Plan) error {
-		switch {
-		case !dimensionName.MatchString(d.Name):
-			return fmt.Errorf("dimension %q: its name must be a letter followed by letters, digits, _ or -", d.Name)
-		case (d.Read == nil) == (d.Decode == nil):
+		if err := checkName(d.Name); err != nil {
+			return fmt.Errorf("dimension %q: %w", d.Name, err)
+		}
+		if (d.Read == nil) == (d.Decode == nil) {
 			return fmt.Errorf("dimension %s: set either Read or Decode", d.Name)
 		}
 		shaped, err := d.shaped(plan.File)
 		if err != nil {
 			return err
 		}
-		shaped.declare(plan)
-		return nil
+		_, _, err = shaped.declare(plan)
+		return err
 	})
 }
 
-func (d definition[R]) declare(plan *part.Plan) {
+func (d definition[R]) declare(plan *part.Plan) (*part.Stream, *streamSettings, error) {
+	names := plan.File.Names[d.Name]
+	d.Table.Name = cmp.Or(names.Table, d.Table.Name)
 	var table *clickhouse.Table[R] // set when the server is opened
 	srv := serverOf(plan)
+	if other, taken := srv.tables[d.Table.Name]; taken && other != d.Name && plan.File.Lists(d.Name) {
+		reason := fmt.Sprintf("the table %s is that of the dimension %s", d.Table.Name, other)
+		return nil, nil, plan.File.Locate(configfile.DimensionSection(d.Name), &jsoncodec.SettingError{Reason: reason})
+	}
+	srv.tables[d.Table.Name] = d.Name
 	srv.onOpen = append(srv.onOpen, func(db *clickhouse.DB) (err error) {
-		table, err = d.newTable(db)
+		table, err = d.newTable(db, d.Table)
 		return err
 	})
 	srv.store.Migrations = append(srv.store.Migrations, part.Migration{
 		Subject: func() string { return d.Table.Name },
 		SQL:     func() string { return table.MigrationSQL() },
 		Run:     func(ctx context.Context) error { return table.Migrate(ctx) },
+		Adopt:   func(ctx context.Context) error { return table.Adopt(ctx) },
 	})
 
 	rows := part.Lookup[dimension.Key, R]{
@@ -106,8 +123,8 @@ func (d definition[R]) declare(plan *part.Plan) {
 		Find: func(ctx context.Context, keys ...dimension.Key) ([]R, error) { return table.Latest(ctx, keys...) },
 	}.Kind(d.Name, srv.store, d.header...)
 
-	s := &streamSettings{name: d.Name}
-	plan.Streams = append(plan.Streams, &part.Stream{
+	s := &streamSettings{name: d.Name, fromFile: names}
+	stream := &part.Stream{
 		Name: d.Name, Store: srv.store, Flags: s.flags(), Group: &s.Group, Topics: s.topics(d.sharesTopic), Rows: &rows,
 		Section: configfile.DimensionSection(d.Name), OwnDecoder: d.codec == nil, Describe: d.describe,
 		Sampler: func(env part.Env) *app.Sampler {
@@ -116,5 +133,7 @@ func (d definition[R]) declare(plan *part.Plan) {
 		Build: func(env part.Env) part.Operations {
 			return d.Build(Deps[R]{Name: d.Name, Broker: env.Broker, Table: table, Decode: d.Decode, Stream: s.config(env)})
 		},
-	})
+	}
+	plan.Streams = append(plan.Streams, stream)
+	return stream, s, nil
 }

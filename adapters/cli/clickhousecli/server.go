@@ -12,12 +12,13 @@ import (
 type server struct {
 	settings setting.Database
 	store    *part.Store
+	tables   map[string]string // the dimension of each
 	onOpen   []func(*clickhouse.DB) error
 }
 
 func serverOf(plan *part.Plan) *server {
 	return part.Shared(plan, func() *server {
-		s := new(server)
+		s := &server{tables: map[string]string{}}
 		check := func() error { return setting.Positive("clickhouse-timeout", s.settings.Timeout) }
 		s.store = &part.Store{
 			Flags:    part.Flags{Prefix: "clickhouse", Title: "ClickHouse", Values: &s.settings, Check: check},

@@ -5,17 +5,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/app"
 )
 
 type streamSettings struct {
-	name string
+	name     string
+	fromFile configfile.Names // these replace the defaults, and give way to a flag or a variable
 
-	Group       string        `env:"GROUP"       default:"dev-stats-dim-${name}"              help:"Consumer group."`
-	Topic       string        `env:"TOPIC"       default:"pin.chessboard.${name}-upserted.v1" help:"Topic of ${name} events."`
-	DLQTopic    string        `env:"DLQ_TOPIC"   default:"pin.dev-stats.dim-${name}-dlq.v1"   help:"Topic of dead letters."`
+	Group       string        `env:"GROUP"       default:"${group}"     help:"Consumer group."`
+	Topic       string        `env:"TOPIC"       default:"${topic}"     help:"Topic of ${name} events."`
+	DLQTopic    string        `env:"DLQ_TOPIC"   default:"${dlq_topic}" help:"Topic of dead letters."`
 	BatchSize   int           `env:"BATCH_SIZE"  default:"1000" help:"Insert once this many records are read."`
 	FlushAfter  time.Duration `env:"FLUSH_AFTER" default:"5s"   help:"Or this long after the first."`
 	Concurrency int           `env:"CONCURRENCY" default:"2"    help:"Inserts at a time, each from other partitions."`
@@ -27,7 +29,13 @@ func (s *streamSettings) prefix() string {
 
 func (s *streamSettings) flags() part.Flags {
 	title := strings.ToUpper(s.name[:1]) + s.name[1:] + " stream"
-	return part.Flags{Prefix: s.prefix(), Title: title, Values: s, Name: s.name, Check: func() error {
+	vars := map[string]string{
+		"name":      s.name,
+		"group":     cmp.Or(s.fromFile.Group, "dev-stats-dim-"+s.name),
+		"topic":     cmp.Or(s.fromFile.Topic, "pin.chessboard."+s.name+"-upserted.v1"),
+		"dlq_topic": cmp.Or(s.fromFile.DLQTopic, "pin.dev-stats.dim-"+s.name+"-dlq.v1"),
+	}
+	return part.Flags{Prefix: s.prefix(), Title: title, Values: s, Vars: vars, Check: func() error {
 		return cmp.Or(
 			setting.Positive(s.prefix()+"-batch-size", s.BatchSize), setting.Positive(s.prefix()+"-flush-after", s.FlushAfter),
 			setting.Positive(s.prefix()+"-concurrency", s.Concurrency),

@@ -25,6 +25,8 @@ type File struct {
 	// Handbook and Dimensions hold the mappings. For a stream's format, see FormatOf.
 	Handbook   map[handbook.Kind]jsoncodec.Mapping
 	Dimensions map[string]jsoncodec.Mapping
+	// Names has an entry for each dimension that is listed.
+	Names map[string]Names
 	// Projects is nil if the file leaves the project table to the program.
 	Projects *Projects
 	// Envelope is nil if outgoing events have the default format.
@@ -33,6 +35,22 @@ type File struct {
 	root    *node
 	formats map[*node]jsoncodec.Format
 }
+
+// Names are those of a dimension's table, topics and group. An empty one has its default.
+type Names struct{ Table, Topic, Group, DLQTopic string }
+
+// DimensionNames returns the dimensions that are listed, in the file's order.
+func (f *File) DimensionNames() (names []string) {
+	if dimensions := f.root.at("dimensions"); dimensions != nil {
+		for _, n := range dimensions.children {
+			names = append(names, n.key)
+		}
+	}
+	return names
+}
+
+// Lists reports whether the file has a section for the dimension.
+func (f *File) Lists(dimension string) bool { return f.root.at(DimensionSection(dimension)...) != nil }
 
 // Load reads the named file. With no name, everything has its default.
 func Load(name string) (*File, error) {
@@ -58,7 +76,7 @@ func Parse(name string, content []byte) (*File, error) {
 	}
 	f := &File{
 		Name: name, Handbook: map[handbook.Kind]jsoncodec.Mapping{}, Dimensions: map[string]jsoncodec.Mapping{},
-		formats: map[*node]jsoncodec.Format{},
+		Names: map[string]Names{}, formats: map[*node]jsoncodec.Format{},
 	}
 	var err error
 	if f.root, err = parseTree(content); err == nil {

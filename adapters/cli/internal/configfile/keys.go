@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"strconv"
+	"strings"
 	"time"
 	_ "time/tzdata" // time_zone must work in an image with no zone files
 
@@ -36,8 +37,13 @@ func (f *File) readHandbook(n *node) error {
 
 func (f *File) readDimension(n *node) error {
 	var m jsoncodec.Mapping
-	err := n.keys(key{"format", f.readFormat}, key{"fields", fieldsInto(&m)}, key{"enums", enumsInto(&m)})
-	f.Dimensions[n.key] = m
+	var names Names
+	err := n.keys(
+		key{"table", nameInto(&names.Table, "_-")}, key{"topic", nameInto(&names.Topic, "._-")},
+		key{"group", textInto(&names.Group)}, key{"dlq_topic", nameInto(&names.DLQTopic, "._-")},
+		key{"format", f.readFormat}, key{"fields", fieldsInto(&m)}, key{"enums", enumsInto(&m)},
+	)
+	f.Dimensions[n.key], f.Names[n.key] = m, names
 	return err
 }
 
@@ -62,6 +68,17 @@ func (f *File) readEnvelope(n *node) error {
 	envelope, err := jsoncodec.NewEnvelope(f.formats[n])
 	f.Envelope = envelope
 	return n.locate(err)
+}
+
+// nameInto takes ASCII letters, digits and marks.
+func nameInto(to *string, marks string) func(*node) error {
+	const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return func(n *node) (err error) {
+		if *to, err = n.value(); err == nil && (*to == "" || strings.Trim(*to, alphanumerics+marks) != "") {
+			return n.errorf("%.60q must consist of ASCII letters, digits and %s", *to, strings.Join(strings.Split(marks, ""), " "))
+		}
+		return err
+	}
 }
 
 func zoneInto(to **time.Location) func(*node) error {

@@ -22,6 +22,8 @@ type Entry struct {
 	ID    string
 	JSON  jsontext.Value // nil if the record was not found
 	Cells []any
+	// Header replaces the Kind's, if the columns are known only once a record is read.
+	Header []any
 }
 
 // NewEntry returns the entry of a record that marshals as JSON.

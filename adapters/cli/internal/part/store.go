@@ -22,6 +22,8 @@ type Migration struct {
 	Subject func() string // as in "schema chessboard"
 	SQL     func() string
 	Run     func(context.Context) error
+	// Adopt, if set, is Run that also takes over a table that someone else made.
+	Adopt func(context.Context) error
 	// Warning, if set, is asked after Run. It is empty if all is well.
 	Warning func(context.Context) (string, error)
 }

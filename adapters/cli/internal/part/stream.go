@@ -22,8 +22,9 @@ type Stream struct {
 	Group *string // within Flags.Values
 	// Topics are those that it reads and writes.
 	Topics []Topic
-	// Sampler needs no open store.
-	Sampler func(Env) *app.Sampler
+	// Sampler needs no open store, unless SamplesStore: then it reads the table's columns.
+	Sampler      func(Env) *app.Sampler
+	SamplesStore bool
 	// Describe says what the stream makes of one topic's sample.
 	Describe func(app.TopicInspection) (Description, error)
 	// Section is its place in the config file, which cannot shape it if it has its OwnDecoder.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 )
 
 const dialTimeout = 5 * time.Second
-
-var errUnconfirmed = errors.New("the server did not confirm the insert")
 
 // conn is a client with one socket, which it dials on first use. It serves one
 // call at a time, and none after an error. The client's own pool will not do: it
@@ -71,20 +67,10 @@ func (c *conn) query(statement string, result ch.Model) error {
 	return c.client.NewRaw(statement).Scan(c.begin(readSettings()), result)
 }
 
-func (c *conn) insert(table string, block encoded) error {
-	ctx := c.begin(insertSettings(rand.Text()))
-	if _, err := c.client.NewInsert().Model(block).ModelTableExpr(table).Exec(ctx); err != nil {
-		return err
-	}
-	// The client took the first packet for success, whatever follows it. If more
-	// had arrived it dropped the socket; if more is to come, a ping meets it.
-	if c.closed.Load() {
-		return errUnconfirmed
-	}
-	if err := c.client.Ping(ctx); err != nil {
-		return fmt.Errorf("%w: %w", errUnconfirmed, err)
-	}
-	return nil
+// insert returns nil only at the end of the server's answer, which is when the rows are stored.
+func (c *conn) insert(statement string) error {
+	_, err := c.client.ExecContext(c.begin(insertSettings(rand.Text())), statement)
+	return err
 }
 
 // begin readies the client for a statement, and returns the context to run it in.

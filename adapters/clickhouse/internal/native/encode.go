@@ -2,11 +2,7 @@ package native
 
 import (
 	"encoding/binary"
-	"errors"
 	"strings"
-
-	"github.com/uptrace/go-clickhouse/ch/chproto"
-	"github.com/uptrace/go-clickhouse/ch/chschema"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
 )
@@ -84,7 +80,7 @@ func (v *values) add(cells *column.Reader) {
 	v.data = binary.LittleEndian.AppendUint64(v.data, v.end)
 }
 
-func (v *values) write(w *chproto.Writer) {
+func (v *values) write(w *strings.Builder) {
 	if v != nil {
 		w.Write(v.nulls)
 		w.Write(v.data)
@@ -93,39 +89,41 @@ func (v *values) write(w *chproto.Writer) {
 	}
 }
 
-// sent is a column that the client can send, and nothing else.
-type sent struct {
-	chschema.Columnar
-	values *values
-	rows   int
+func (v *values) size() int {
+	if v == nil {
+		return 0
+	}
+	return len(v.nulls) + len(v.data) + v.keys.size() + v.elems.size()
 }
 
-func (s sent) Len() int { return s.rows }
-
-func (s sent) WriteTo(w *chproto.Writer) error {
-	s.values.write(w)
-	return nil
-}
-
-// encoded is a block to insert, as a ch.TableModel.
-type encoded struct {
-	table *chschema.Table
-	block *chschema.Block
-}
-
-func (e encoded) Table() *chschema.Table                  { return e.table }
-func (e encoded) Block([]*chschema.Field) *chschema.Block { return e.block }
-func (encoded) ScanBlock(*chschema.Block) error           { return errors.ErrUnsupported }
-
-func (b *Block) encoded() encoded {
-	e := encoded{table: new(chschema.Table), block: new(chschema.Block)}
+// statement returns an INSERT with the block after it, in the Native format. The server
+// reads no SQL past the format's name, so text stays text. The client's own insert will not
+// do: it panics on a table with a type that it lacks, and takes any answer for success.
+func (b *Block) statement(table string) string {
+	var names []string
+	var w strings.Builder
+	size := 0
 	for i, c := range b.columns {
 		if !c.Omit {
-			e.table.Fields = append(e.table.Fields, &chschema.Field{Column: chschema.Safe(Quote(c.Name))})
-			e.block.Columns = append(e.block.Columns, &chschema.Column{Name: c.Name, Type: c.Type.Name, Columnar: sent{values: b.values[i], rows: b.rows}})
+			names, size = append(names, Quote(c.Name)), size+2*len(c.Name)+len(c.Type.Name)+b.values[i].size()+8
 		}
 	}
-	return e
+	w.Grow(size + len(table) + 64)
+	number := func(n int) { w.Write(binary.AppendUvarint(nil, uint64(n))) } //nolint:gosec // A length.
+	w.WriteString("INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") FORMAT Native\n")
+	number(len(names))
+	number(b.rows)
+	for i, c := range b.columns {
+		if c.Omit {
+			continue
+		}
+		for _, text := range [...]string{c.Name, c.Type.Name} {
+			number(len(text))
+			w.WriteString(text)
+		}
+		b.values[i].write(&w)
+	}
+	return w.String()
 }
 
 var nameEscapes = strings.NewReplacer(`\`, `\\`, "`", "\\`")

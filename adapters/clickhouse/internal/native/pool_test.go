@@ -67,6 +67,24 @@ func TestACancelledCallReturnsAtOnce(t *testing.T) {
 	}
 }
 
+func TestAFullLaneHoldsUpNoOther(t *testing.T) {
+	var link stallable
+	stuck := link.open(t, time.Hour)
+	other := stuck
+	other.pool = new(stuck.pool.Lane())
+	link.stalled.Store(true)
+	ctx, cancel := context.WithCancel(t.Context())
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	defer cancel()
+	for range 10 {
+		writers.Go(func() { _ = stuck.insert(ctx, upTo(1)) })
+	}
+	stacktest.Eventually(t, "the lane to fill", func() bool { return link.swallowed.Load() >= 8 })
+	link.stalled.Store(false)
+	must(t, other.insert(t.Context(), upTo(1)))
+}
+
 func TestCloseInterruptsCalls(t *testing.T) {
 	var link stallable
 	table := link.open(t, time.Hour)

@@ -11,15 +11,16 @@ func (p *Pool) Exec(ctx context.Context, statement string) error {
 }
 
 // Insert adds a block to a table, named as in a statement, and returns nil only if the
-// server has stored it. The block must not change afterwards, as the call may go on.
+// server has stored it.
 func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 	switch {
 	case block.rows == 0:
-		return nil // An empty block would end the insert early and derail the connection.
+		return nil
 	case block.garbled:
 		return errors.New("a row's cells are not those of the table's columns")
 	}
-	return p.do(ctx, func(c *conn) error { return c.insert(table, block.encoded()) })
+	statement := block.statement(table)
+	return p.do(ctx, func(c *conn) error { return c.insert(statement) })
 }
 
 // Query returns the result of a statement that selects one String.

@@ -1,0 +1,137 @@
+package clickhousecli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+// DeclaredConfig describes a dimension whose columns are those of its table.
+type DeclaredConfig struct {
+	// Name is as in [Config].
+	Name string
+	// Table defaults to dim_ and the name.
+	Table string
+	// Codec gives way, in its Format and in its Mapping, to a config file that has one.
+	Codec jsoncodec.Declared
+}
+
+// Declared returns the part with the stream and settings of a declared dimension.
+func Declared(cfg DeclaredConfig) cli.Part {
+	return part.New(func(plan *part.Plan) error { return (&declared{DeclaredConfig: cfg}).declare(plan) })
+}
+
+// Listed returns the part with a declared dimension for each that the config file lists,
+// and that no part before this one has.
+func Listed() cli.Part {
+	return part.New(func(plan *part.Plan) error {
+		for _, name := range plan.File.DimensionNames() {
+			section := configfile.DimensionSection(name)
+			if slices.ContainsFunc(plan.Streams, func(st *part.Stream) bool { return slices.Equal(st.Section, section) }) {
+				continue
+			}
+			if err := (&declared{DeclaredConfig: DeclaredConfig{Name: name}}).declare(plan); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// declared is a declared dimension in one run of a command.
+type declared struct {
+	DeclaredConfig
+	table *clickhouse.Declared // set when the server is opened
+}
+
+func (d *declared) declare(plan *part.Plan) error {
+	section := configfile.DimensionSection(d.Name)
+	if err := checkName(d.Name); err != nil {
+		return plan.File.Locate(section, &jsoncodec.SettingError{Reason: err.Error()})
+	}
+	if format := plan.File.FormatOf(section); !reflect.ValueOf(format).IsZero() {
+		d.Codec.Format = format
+	}
+	if mapping := plan.File.Dimensions[d.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
+		d.Codec.Mapping = mapping
+	}
+	if err := d.Codec.Check(); err != nil {
+		return plan.File.Locate(section, err)
+	}
+
+	stream, settings, err := definition[dimension.Record]{
+		Config:      Config[dimension.Record]{Name: d.Name, Table: clickhouse.TableSpec{Name: cmp.Or(d.Table, "dim_"+d.Name)}},
+		sharesTopic: true, header: []any{"ID"}, entry: d.entry, newTable: d.open,
+	}.declare(plan)
+	if err != nil {
+		return err
+	}
+	stream.SamplesStore, stream.OwnDecoder, stream.Describe = true, false, d.describe
+	stream.Sampler = func(env part.Env) *app.Sampler {
+		return app.NewDeclaredSampler(d.Name, env.Broker, d.table, d.Codec.Decoder, settings.config(env))
+	}
+	stream.Build = func(env part.Env) part.Operations {
+		return app.NewDeclaredIngest(d.Name, env.Broker, d.table, d.Codec.Decoder, settings.config(env))
+	}
+	return nil
+}
+
+func (d *declared) open(db *clickhouse.DB, spec clickhouse.TableSpec) (_ *clickhouse.Table[dimension.Record], err error) {
+	if d.table, err = clickhouse.NewDeclared(db, spec.Name); err != nil {
+		return nil, fmt.Errorf("dimension %s: %w", d.Name, err)
+	}
+	return d.table.Table, nil
+}
+
+// schema does no I/O once a row or a sample has been read.
+func (d *declared) schema() (*dimension.Schema, error) { return d.table.Schema(context.Background()) }
+
+func (d *declared) describe(sample app.TopicInspection) (part.Description, error) {
+	schema, err := d.schema()
+	if err != nil {
+		return part.Description{}, err
+	}
+	codec, err := d.Codec.Codec(schema)
+	if err != nil {
+		return part.Description{}, err
+	}
+	config := Config[dimension.Record]{Name: d.Name, Decode: codec.Decode}
+	return definition[dimension.Record]{Config: config, codec: codec, stored: d.entry}.describe(sample)
+}
+
+// entry leaves out the columns that an event leaves to the server.
+func (d *declared) entry(r dimension.Record) (part.Entry, error) {
+	schema, err := d.schema()
+	if err != nil {
+		return part.Entry{}, err
+	}
+	names, values := []string{schema.Key}, []any{r.ID}
+	for i, value := range schema.Values(r) {
+		c := schema.Columns[i]
+		if day, ok := value.(time.Time); ok && c.Type.Kind == column.Date {
+			value = day.Format(time.DateOnly)
+		}
+		if r.Omitted&c.Computed == 0 {
+			names, values = append(names, c.Name), append(values, value)
+		}
+	}
+	names = append(names, "SourceVersion", "UpsertedAt")
+	entry, err := entryOf(names, append(values, r.SourceVersion, r.UpsertedAt))
+	for _, name := range names {
+		entry.Header = append(entry.Header, strings.ToUpper(name))
+	}
+	return entry, err
+}
