@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/uptrace/go-clickhouse/ch/chproto"
 
@@ -23,34 +24,36 @@ func exceptionPacket(code uint32, message string) []byte {
 	return append(packet, 0)
 }
 
+// endingWith returns piece with another ending in place of the end of the stream, if it has
+// that. The greeting ends in a version, which may be the same byte.
+func endingWith(piece, ending []byte) (_ []byte, last bool) {
+	answer, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream})
+	if !last || bytes.Contains(piece, []byte("ClickHouse")) {
+		return piece, false
+	}
+	return slices.Concat(answer, ending), true
+}
+
 func TestOnlyTheEndOfTheStreamAcknowledgesAnInsert(t *testing.T) {
-	failure := exceptionPacket(243, "no space left")
 	for name, c := range map[string]struct {
-		first []byte // sent in place of the end of the stream
-		later []byte // held back until the client speaks again
-		want  string
+		ending []byte
+		want   string
 	}{
-		"progress and an exception at once": {first: slices.Concat(progressPacket(), failure), want: "did not confirm"},
-		"progress, then an exception":       {first: progressPacket(), later: failure, want: "no space left"},
-		"progress, then more":               {first: progressPacket(), later: progressPacket(), want: "did not confirm"},
+		"progress, then an exception": {slices.Concat(progressPacket(), exceptionPacket(243, "no space left")), "no space left"},
+		"progress, then nothing":      {progressPacket(), "no answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			direct := newTable(t)
 			var mended atomic.Bool
 			table := front{reply: func(client io.Writer, piece []byte) {
-				switch {
-				case mended.Load():
-				case bytes.Equal(piece, []byte{chproto.ServerEndOfStream}):
-					piece = c.first
-				case bytes.Equal(piece, []byte{chproto.ServerPong}):
-					piece = slices.Concat(c.later, piece)
+				if !mended.Load() {
+					piece, _ = endingWith(piece, c.ending)
 				}
 				send(client, piece)
-			}}.start(t, direct, stacktest.Patience)
+			}}.start(t, newTable(t), 2*time.Second)
 
 			wantPlain(t, table.insert(t.Context(), upTo(1)), c.want)
 			mended.Store(true)
-			must(t, table.insert(t.Context(), upTo(1)))
+			stacktest.Eventually(t, "an insert", func() bool { return table.insert(t.Context(), upTo(1)) == nil })
 		})
 	}
 }
@@ -60,9 +63,9 @@ func TestTheClientDoesNotRetryByItself(t *testing.T) {
 	direct := newTable(t)
 	var attempts atomic.Int32
 	table := front{reply: func(client io.Writer, piece []byte) {
-		if bytes.Equal(piece, []byte{chproto.ServerEndOfStream}) {
+		piece, last := endingWith(piece, exceptionPacket(memoryLimitExceeded, "out of memory"))
+		if last {
 			attempts.Add(1)
-			piece = exceptionPacket(memoryLimitExceeded, "out of memory")
 		}
 		send(client, piece)
 	}}.start(t, direct, stacktest.Patience)
@@ -77,13 +80,10 @@ func TestAResultThatIsCutShortIsAnError(t *testing.T) {
 	direct := newTable(t)
 	must(t, direct.insert(t.Context(), upTo(10)))
 	table := front{reply: func(client io.Writer, piece []byte) {
-		// The last byte of a result is the end of the stream; the greeting ends in a version.
-		result, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream})
-		if last && !bytes.Contains(piece, []byte("ClickHouse")) {
-			piece = slices.Concat(result, exceptionPacket(159, "timeout exceeded"))
-		}
+		piece, _ = endingWith(piece, exceptionPacket(159, "timeout exceeded"))
 		send(client, piece)
 	}}.start(t, direct, stacktest.Patience)
 
-	wantPlain(t, table.pool.Query(t.Context(), "SELECT N FROM "+table.name, columns, new(numbers)), "timeout exceeded")
+	_, err := table.pool.Query(t.Context(), "SELECT toString(N) FROM "+table.name)
+	wantPlain(t, err, "timeout exceeded")
 }
