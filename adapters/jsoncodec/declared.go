@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -71,19 +72,22 @@ type columnReader struct {
 	isText bool // or holds texts
 }
 
-// read is a RowReader. Of what it allocates, it keeps only the cells.
+var cellBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// read is a RowReader.
 func (r *recordReader) read(o *Object, meta event.Metadata) dimension.Record {
 	record := dimension.Record{ID: o.GUID(r.id), UpsertedAt: meta.Time.Truncate(r.schema.Time.Tick())}
-	var buffer [512]byte
+	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
+	defer cellBuffers.Put(buffer)
 	w := cellWriter{Object: o}
 	if value := o.required(r.version); value != nil {
 		record.SourceVersion = convert(o, r.version, value, intType)
-		if _, fits := r.schema.Version.AppendInt(buffer[:0], record.SourceVersion); !fits {
+		if _, fits := r.schema.Version.AppendInt((*buffer)[:0], record.SourceVersion); !fits {
 			w.misfit(r.version, r.schema.Version, value)
 		}
 	}
 
-	cells := buffer[:0]
+	cells := (*buffer)[:0]
 	for i := range r.columns {
 		c := &r.columns[i]
 		if c.isText {
@@ -104,6 +108,7 @@ func (r *recordReader) read(o *Object, meta event.Metadata) dimension.Record {
 			cells, record.Omitted = c.Type.AppendEmpty(cells), record.Omitted|c.Computed
 		}
 	}
+	*buffer = cells
 	record.Cells, record.Unknown = append(make([]byte, 0, len(cells)), cells...), w.unknown
 	return record
 }
