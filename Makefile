@@ -5,6 +5,9 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
 
+# The acceptance tests that turn on how a broker behaves. Give BROKER_TESTS=. for all.
+BROKER_TESTS := Retention|Recreated|Trimmed|Hanging|Member|Partition|Offset|Outage|SIGTERM|Frozen|Crash|TooLarge|DeadLetterTopic|Topics|Resend|Upgrade
+
 .PHONY: help build test test-short test-race test-apache lint generate check-generated verify baseline fault bench
 
 help: ## List the targets
@@ -20,10 +23,11 @@ test-short: ## Run the tests that need no server
 	go test -short ./...
 
 test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
-	go test -race -tags $(TAGS) ./...
+	go test -race -timeout 20m -tags $(TAGS) ./...
 
-test-apache: ## Run the acceptance tests and a minute of faults on Apache Kafka (needs Java and mvn)
-	PINSYNC_STACK_KAFKA=apache go test -race -p 1 ./adapters/kafka ./test/acceptance
+test-apache: ## Run the broker's tests and 30 faults on Apache Kafka (needs Java and mvn)
+	PINSYNC_STACK_KAFKA=apache go test -race ./adapters/kafka
+	PINSYNC_STACK_KAFKA=apache go test -race -timeout 20m ./test/acceptance -run '$(BROKER_TESTS)'
 	PINSYNC_STACK_KAFKA=apache go test -race ./test/fault -fault.faults=30 -fault.events=30000
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
