@@ -50,6 +50,16 @@ func (s *Stream[R]) Discard(ctx context.Context, filter LetterFilter) (int, erro
 	return s.operator.Discard(ctx, filter.matches)
 }
 
+// Skip has the consumer, wherever it runs, dead-letter the event at an offset as
+// SKIPPED and go on, within CheckEvery. It is the way out for an event that fails with
+// an error which pinsync cannot tell from an outage. at.UnixMilli is ignored.
+func (s *Stream[R]) Skip(ctx context.Context, at event.Origin) error {
+	if err := s.source.Check(); err != nil {
+		return err
+	}
+	return s.operator.Skip(ctx, at)
+}
+
 // ReplayOptions says what to replay, and how.
 type ReplayOptions struct {
 	Filter LetterFilter

@@ -8,6 +8,9 @@ var (
 	// first. The batch is planned again.
 	ErrConflict = errors.New("transaction conflict")
 
+	// ErrLockWait means that a transaction gave up waiting for a lock that another holds.
+	// Its events are tried again apart from each other.
+	ErrLockWait = errors.New("gave up waiting for a lock")
 	// ErrNotMigrated means that a database, schema or table does not exist.
 	ErrNotMigrated = errors.New("run `pinsync migrate` to create the tables")
 

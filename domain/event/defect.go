@@ -20,6 +20,7 @@ const (
 	CodeTooLarge        Code = "TOO_LARGE"
 	CodeStoreRefused    Code = "STORE_REFUSED"
 	CodeRefreshConflict Code = "REFRESH_CONFLICT"
+	CodeSkipped         Code = "SKIPPED"
 )
 
 // Defect is a fault of one event that no retry can mend. The event becomes a

@@ -3,7 +3,6 @@ package consume
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -54,18 +53,12 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 			case errors.Is(a.err, batch.ErrStoreBehind):
 				outcome = a.err
 			default:
-				m.Reporter.Retrying(work, a.err, q.failed(a.parts, a.concerned(), time.Now()))
+				m.fail(work, q, a)
 			}
+		case <-m.skips.added:
+			q.retryNow()
 		case <-alarm:
 		case <-done:
 		}
 	}
-}
-
-// concerned returns the parts that a failure holds up.
-func (a attempt[R]) concerned() []*part[R] {
-	if !errors.Is(a.err, errDeadLetterWrite) {
-		return a.parts
-	}
-	return slices.DeleteFunc(slices.Clone(a.parts), func(p *part[R]) bool { return len(p.needLetters()) == 0 })
 }

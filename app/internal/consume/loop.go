@@ -58,6 +58,7 @@ type Loop[R any] struct {
 	Reporter observe.Reporter
 
 	current atomic.Pointer[member[R]]
+	storeUp atomic.Bool
 }
 
 // Leads reports whether this instance holds the stream's first partition, which
@@ -79,7 +80,7 @@ func (l *Loop[R]) Run(ctx context.Context) {
 	defer wg.Wait()
 	broker := &brokerWatch{progress: l.Progress, reporter: l.Reporter}
 	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyBroker, l.CheckEvery, broker.check) })
-	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyStore, l.CheckEvery, l.Handler.Ping) })
+	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyStore, l.CheckEvery, l.ping) })
 	wg.Go(func() { l.warnOfMissingLetterTopic(ctx) })
 
 	for failures := 0; ctx.Err() == nil; {
@@ -94,4 +95,10 @@ func (l *Loop[R]) Run(ctx context.Context) {
 			failures++
 		}
 	}
+}
+
+func (l *Loop[R]) ping(ctx context.Context) error {
+	err := l.Handler.Ping(ctx)
+	l.storeUp.Store(err == nil)
+	return err
 }

@@ -19,6 +19,7 @@ type member[R any] struct {
 	consumer ports.Consumer
 	// checkpoints is nil if the handler moves the positions itself.
 	checkpoints *checkpointer
+	skips       skips
 
 	// overruled holds those events of the assigned partitions that are yet to be skipped.
 	mu        sync.Mutex
@@ -28,7 +29,7 @@ type member[R any] struct {
 // join consumes until ctx ends or the membership cannot go on. Polling and decoding
 // go on while earlier batches are stored.
 func (l *Loop[R]) join(ctx context.Context) (err error) {
-	m := &member[R]{Loop: l, overruled: map[event.Origin]bool{}}
+	m := &member[R]{Loop: l, skips: skips{added: make(chan struct{}, 1)}, overruled: map[event.Origin]bool{}}
 	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: l.Source.Group, Topics: l.Source.TopicNames(), Resume: m.resume})
 	if err != nil {
 		return fmt.Errorf("subscribe: %w", err)

@@ -32,7 +32,7 @@ func (m *member[R]) resume(ctx context.Context, committed event.Positions) (star
 		if err := m.noteStarts(ctx, committed, stored); err != nil {
 			return fmt.Errorf("note where the copy starts: %w", err)
 		}
-		return cmp.Or(m.loadOverruled(ctx, start), m.loadRejected(ctx, start, committed))
+		return cmp.Or(m.loadOverruled(ctx, start), m.loadRejected(ctx, start, committed), m.skips.load(ctx, m.Book))
 	})
 	for partition, at := range start {
 		if at < committed[partition] {
@@ -85,9 +85,10 @@ func (m *member[R]) loadRejected(ctx context.Context, start, committed event.Pos
 }
 
 // watchPositions notices a restore, or a recreated topic, on partitions that have no
-// traffic. It ignores outages, which the watchers of the dependencies report.
+// traffic, and new skips. It ignores outages, which the watchers of the dependencies report.
 func (m *member[R]) watchPositions(ctx context.Context) error {
 	for retry.Sleep(ctx, m.CheckEvery) {
+		_ = m.skips.load(ctx, m.Book)
 		consumed := m.consumer.Positions()
 		if stored, err := m.Progress.Store.Positions(ctx); err == nil && stored != nil {
 			for partition, at := range consumed {

@@ -18,6 +18,8 @@ func (m *member[R]) store(ctx context.Context, parts []*part[R]) error {
 		events, spans[i] = append(events, p.events...), p.span
 	}
 
+	markSkipped(&m.skips, events)
+
 	var took time.Duration
 	ctx, end := m.Reporter.Span(ctx, "consume", tracesOf(events)...)
 	result, err := batch.Settle(ctx, events, func(ctx context.Context, storable []*source.Event[R]) (batch.Result, error) {

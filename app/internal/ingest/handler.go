@@ -109,11 +109,10 @@ func (h *Handler[R]) Ping(ctx context.Context) error {
 func (h *Handler[R]) LogBatch(ctx context.Context, events []*source.Event[R], spans []event.Span, result batch.Result, took time.Duration) {
 	log := h.Reporter.Log
 	log.InfoContext(ctx, "consumed", "topic", spans[0].Partition.Topic, "offsets", observe.Offsets(spans), "size", len(events))
-	for _, e := range events {
-		if e.Defect != nil {
-			log.ErrorContext(ctx, "skipped-poison", "id", e.Row.Key().String(), observe.Origin(e.Message), observe.Defect(e.Defect))
-		}
-	}
+	h.Reporter.Defects.Log(ctx, log, source.Defects(events), func(i int) {
+		e := events[i]
+		log.ErrorContext(ctx, "skipped-poison", "id", e.Row.Key().String(), observe.Origin(e.Message), observe.Defect(e.Defect))
+	})
 	if result.Rows > 0 {
 		log.InfoContext(ctx, "flushed", "rows", result.Rows, "duration", took.Round(time.Microsecond).String())
 	}

@@ -18,6 +18,7 @@ const (
 	correctionsSuffix = "#corrections"
 	startsSuffix      = "#starts"
 	lossesSuffix      = "#losses"
+	skippedSuffix     = "#skipped"
 	waitingSuffix     = "#waiting"
 
 	// chunk bounds the entries of one statement.
@@ -65,6 +66,16 @@ func (b Book) Overruled(ctx context.Context) (map[event.Origin]bool, error) {
 // Overrule adds events to Overruled.
 func (b Book) Overrule(ctx context.Context, events []event.Origin) error {
 	return b.write(ctx, overruledSuffix, "overruled", events)
+}
+
+// Skipped returns the events that the consumer is to dead-letter.
+func (b Book) Skipped(ctx context.Context) (map[event.Origin]bool, error) {
+	return b.read(ctx, skippedSuffix, "skipped")
+}
+
+// Skip adds an event to Skipped.
+func (b Book) Skip(ctx context.Context, origin event.Origin) error {
+	return b.write(ctx, skippedSuffix, "skipped", []event.Origin{origin})
 }
 
 // Stragglers returns the places in the dead-letter topic, before its bookmark, whose

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -27,16 +28,27 @@ func Defect(d *event.Defect) slog.Attr {
 
 // Offsets returns "partition:first-last" for each partition among spans of one topic.
 func Offsets(spans []event.Span) string {
-	ranges := map[int32]event.Span{}
+	return ranges(spans, func(p event.Partition) string { return fmt.Sprint(p.Index) })
+}
+
+// Spans returns "topic:partition:first-last" for each partition among spans.
+func Spans(spans []event.Span) string {
+	return ranges(spans, func(p event.Partition) string { return fmt.Sprintf("%s:%d", p.Topic, p.Index) })
+}
+
+func ranges(spans []event.Span, name func(event.Partition) string) string {
+	joined := map[event.Partition]event.Span{}
 	for _, span := range spans {
-		if earlier, seen := ranges[span.Partition.Index]; seen {
+		if earlier, seen := joined[span.Partition]; seen {
 			span.From = earlier.From
 		}
-		ranges[span.Partition.Index] = span
+		joined[span.Partition] = span
 	}
 	var texts []string
-	for _, index := range slices.Sorted(maps.Keys(ranges)) {
-		texts = append(texts, fmt.Sprintf("%d:%d-%d", index, ranges[index].From, ranges[index].To-1))
+	for _, p := range slices.SortedFunc(maps.Keys(joined), func(a, b event.Partition) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))
+	}) {
+		texts = append(texts, fmt.Sprintf("%s:%d-%d", name(p), joined[p].From, joined[p].To-1))
 	}
 	return strings.Join(texts, " ")
 }

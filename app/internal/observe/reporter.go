@@ -17,6 +17,7 @@ type Reporter struct {
 	Name     string
 	Log      *slog.Logger
 	Observer ports.Observer
+	Defects  *DefectLog
 }
 
 // New returns a Reporter. The logger and the observer may be nil.
@@ -24,7 +25,7 @@ func New(name string, log *slog.Logger, observer ports.Observer) Reporter {
 	if observer == nil {
 		observer = noObserver{}
 	}
-	return Reporter{Name: name, Log: cmp.Or(log, slog.Default()).With("stream", name), Observer: observer}
+	return Reporter{Name: name, Log: cmp.Or(log, slog.Default()).With("stream", name), Observer: observer, Defects: new(DefectLog)}
 }
 
 // Span starts the span of a step. The caller ends it with the step's result.
@@ -33,10 +34,10 @@ func (r Reporter) Span(ctx context.Context, step string, links ...event.Trace) (
 }
 
 // Retrying reports a failure, unless shutting down is what caused it.
-func (r Reporter) Retrying(ctx context.Context, err error, wait time.Duration) {
+func (r Reporter) Retrying(ctx context.Context, err error, wait time.Duration, attrs ...any) {
 	if ctx.Err() == nil {
 		r.Observer.Retrying(r.Name)
-		r.Log.ErrorContext(ctx, "failed", "error", err, "retry_in", wait.Round(time.Millisecond).String())
+		r.Log.ErrorContext(ctx, "failed", append([]any{"error", err, "retry_in", wait.Round(time.Millisecond).String()}, attrs...)...)
 	}
 }
 

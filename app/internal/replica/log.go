@@ -7,28 +7,25 @@ import (
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/observe"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
+var outcomeMessages = map[event.Outcome]string{event.Applied: "applied", event.Duplicate: "skipped-duplicate", event.Stale: "skipped-stale"}
+
 // LogBatch writes a line for each event's outcome, and for each rename.
 func (h *Handler) LogBatch(ctx context.Context, events []*Event, _ []event.Span, result batch.Result, _ time.Duration) {
 	log := h.Reporter.Log
-	debug := log.Enabled(ctx, slog.LevelDebug)
-	for i, e := range events {
-		if debug {
+	h.Reporter.Defects.Log(ctx, log, source.Defects(events), func(i int) {
+		log.ErrorContext(ctx, "dead-lettered", h.attrs(events[i]), observe.Origin(events[i].Message), observe.Defect(events[i].Defect))
+	})
+	if log.Enabled(ctx, slog.LevelDebug) {
+		for i, e := range events {
 			log.DebugContext(ctx, "consumed", h.attrs(e), observe.Origin(e.Message))
-		}
-		switch outcome := result.Outcomes[i]; {
-		case outcome == event.Dead:
-			log.ErrorContext(ctx, "dead-lettered", h.attrs(e), observe.Origin(e.Message), observe.Defect(e.Defect))
-		case !debug:
-		case outcome == event.Applied:
-			log.DebugContext(ctx, "applied", h.attrs(e))
-		case outcome == event.Duplicate:
-			log.DebugContext(ctx, "skipped-duplicate", h.attrs(e))
-		case outcome == event.Stale:
-			log.DebugContext(ctx, "skipped-stale", h.attrs(e))
+			if message, ok := outcomeMessages[result.Outcomes[i]]; ok {
+				log.DebugContext(ctx, message, h.attrs(e))
+			}
 		}
 	}
 	for _, rename := range result.Renames {

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -21,6 +22,17 @@ type Event[R any] struct {
 
 // Storable reports whether e has a row to offer to the store.
 func (e *Event[R]) Storable() bool { return e.Defect == nil && !e.Overruled && e.Message.Value != nil }
+
+// Defects yields the index and the defect of each of events that has one.
+func Defects[R any](events []*Event[R]) iter.Seq2[int, *event.Defect] {
+	return func(yield func(int, *event.Defect) bool) {
+		for i, e := range events {
+			if e.Defect != nil && !yield(i, e.Defect) {
+				return
+			}
+		}
+	}
+}
 
 // Decoder reads m into row and validates it. For the horizon, see event.Horizon.
 type Decoder[R any] func(m event.Message, row *R, horizon time.Time) (event.Metadata, error)
