@@ -17,7 +17,8 @@ var (
 	// ErrNoTopic means that a topic does not exist.
 	ErrNoTopic = errors.New("the topic does not exist: `pinsync topics` checks them all, and with --create makes those that pinsync writes")
 
-	// ErrTooLarge means that the broker refused one message for its size.
+	// ErrTooLarge means that the broker refused one message for its size or, from
+	// Log.Read, that a record batch is too large to read.
 	ErrTooLarge = errors.New("the message is too large for its topic")
 
 	// ErrRejected means that the broker refused one message for its content.

@@ -30,6 +30,10 @@ type Config struct {
 	Timeout time.Duration
 	// SessionTimeout is how long a dead member keeps its partitions; default 10 s.
 	SessionTimeout time.Duration
+	// MaxBatchBytes is the most that one record batch may inflate to; default 16 MiB.
+	// A larger one holds up its partition, and Publish writes none. A batch is held
+	// whole, several times over, so raise the memory limit with it.
+	MaxBatchBytes int
 	// Options, such as TLS, SASL and hooks, go to every client: one for calls, and
 	// one for each subscription. They cannot override what the guarantees rest on:
 	// isolation, offset resets, commits and acknowledgements.
@@ -55,6 +59,7 @@ var (
 func NewBroker(cfg Config) (*Broker, error) {
 	cfg.Timeout = cmp.Or(cfg.Timeout, 10*time.Second)
 	cfg.SessionTimeout = cmp.Or(cfg.SessionTimeout, 10*time.Second)
+	cfg.MaxBatchBytes = cmp.Or(cfg.MaxBatchBytes, 16<<20)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 
 	hasher := kgo.SaramaHasher(crc32.ChecksumIEEE) // despite its name, librdkafka's
@@ -67,6 +72,7 @@ func NewBroker(cfg Config) (*Broker, error) {
 		kgo.RequiredAcks(kgo.AllISRAcks()),
 		// Publish sizes its own batches, and leaves judging a message to the broker.
 		kgo.ProducerBatchMaxBytes(maxMessageBytes),
+		kgo.MaxDecompressBatchBytes(cfg.MaxBatchBytes),
 		// Otherwise a message in flight outlives its deadline. A resend is harmless.
 		kgo.AllowIdempotentProduceCancellation(),
 	)

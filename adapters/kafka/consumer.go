@@ -15,13 +15,22 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+const (
+	// responseBytes is how much of one broker's response is inflated. That is all of it,
+	// unless it is compressed more than eightfold.
+	responseBytes = 8 << 20
+	// pollBytes is about the most that one Poll returns.
+	pollBytes = 4 << 20
+)
+
 var errRecreated = errors.New("the topic was deleted and created again")
 
 type consumer struct {
-	client  *kgo.Client
-	sub     ports.Subscription
-	log     *slog.Logger
-	timeout time.Duration
+	client        *kgo.Client
+	sub           ports.Subscription
+	log           *slog.Logger
+	timeout       time.Duration
+	maxBatchBytes int
 	// abort ends whatever the client is waiting for.
 	abort context.CancelFunc
 
@@ -36,7 +45,8 @@ type consumer struct {
 
 	// Only the goroutine that polls uses these.
 	polled     int64 // records, in all
-	complained map[string]time.Time
+	complained map[claimKey]time.Time
+	oversize   map[*claim]oversizeError
 }
 
 // Subscribe implements ports.Subscriber.
@@ -44,8 +54,9 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	// The client must outlive ctx, to commit and leave.
 	life, abort := context.WithCancel(context.WithoutCancel(ctx))
 	c := &consumer{
-		sub: sub, log: b.cfg.Logger.With("group", sub.Group), timeout: b.cfg.Timeout, abort: abort,
-		claims: map[claimKey]*claim{}, marked: make(chan struct{}, 1), complained: map[string]time.Time{},
+		sub: sub, log: b.cfg.Logger.With("group", sub.Group), timeout: b.cfg.Timeout, maxBatchBytes: b.cfg.MaxBatchBytes, abort: abort,
+		claims: map[claimKey]*claim{}, marked: make(chan struct{}, 1),
+		complained: map[claimKey]time.Time{}, oversize: map[*claim]oversizeError{},
 	}
 	defaults := []kgo.Opt{
 		kgo.SessionTimeout(b.cfg.SessionTimeout),
@@ -54,11 +65,15 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 		kgo.RebalanceTimeout(b.cfg.SessionTimeout + b.cfg.Timeout),
 		// A resumed or new partition waits for the fetch in flight.
 		kgo.FetchMaxWait(500 * time.Millisecond),
-		// These are compressed bytes, and what bounds memory in a backlog.
+		// These are compressed bytes. What is not inflated is fetched again.
 		kgo.FetchMaxBytes(1 << 20),
 		kgo.FetchMaxPartitionBytes(512 << 10),
 	}
+	inflater := b.newInflater(responseBytes)
 	client, err := b.cfg.newClient(defaults,
+		kgo.WithDecompressor(inflater), kgo.WithHooks(inflater),
+		// Without a session the partitions take turns to come first in a response.
+		kgo.DisableFetchSessions(),
 		kgo.WithContext(life),
 		kgo.ConsumerGroup(sub.Group),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
@@ -103,7 +118,10 @@ func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error
 func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.Delivery, troubled bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startsEvery/2) // to look for removals
 	defer cancel()
-	fetches := c.client.PollRecords(ctx, limit)
+	if err := c.remindOfOversize(ctx); err != nil {
+		return nil, true, err
+	}
+	fetches := c.client.PollRecords(ctx, c.fitting(limit))
 	c.polled += int64(fetches.NumRecords())
 	defer c.client.AllowRebalance()
 	for _, fetch := range fetches {
@@ -111,15 +129,18 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 			for _, p := range topic.Partitions {
 				held := c.claim(claimKey{topic.Topic, p.Partition})
 				loss, truncated := errors.AsType[*kgo.ErrDataLoss](p.Err)
+				batch, oversize := errors.AsType[*kgo.ErrDecompressTooLarge](p.Err)
 				switch {
-				case p.Err == nil, errors.Is(p.Err, ctx.Err()):
+				case p.Err == nil, isAny(p.Err, ctx.Err(), errLater):
+				case oversize && held != nil:
+					c.oversize[held] = newOversizeError(batch, c.maxBatchBytes)
 				case truncated && held != nil:
 					deliveries = append(deliveries, held.truncate(ctx, loss.ResetTo))
 				case isAny(p.Err, kerr.UnknownTopicID, kerr.InconsistentTopicID, kgo.ErrClientClosed):
 					return nil, true, topicError(topic.Topic, p.Err)
 				default:
 					troubled = true
-					c.complain(ctx, topic.Topic, p.Err)
+					c.complain(ctx, claimKey{topic.Topic, anyPartition}, p.Err)
 				}
 				if len(p.Records) == 0 {
 					continue
@@ -134,14 +155,25 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 	return append(deliveries, c.removals(ctx)...), troubled, nil
 }
 
-// complain logs, once a minute for each topic, what the client retries by itself.
-func (c *consumer) complain(ctx context.Context, topic string, err error) {
-	if time.Since(c.complained[topic]) < time.Minute {
+// fitting lowers limit to as many of the buffered records as make pollBytes, on average.
+func (c *consumer) fitting(limit int) int {
+	if size := c.client.BufferedFetchBytes(); size > pollBytes {
+		return min(limit, int(max(1, c.client.BufferedFetchRecords()*pollBytes/size)))
+	}
+	return limit
+}
+
+// anyPartition makes a claimKey stand for its whole topic.
+const anyPartition = -1
+
+// complain logs, once a minute for each subject, a failure that Poll outlasts.
+func (c *consumer) complain(ctx context.Context, subject claimKey, err error) {
+	if time.Since(c.complained[subject]) < time.Minute {
 		return
 	}
-	c.complained[topic] = time.Now()
-	if topic != "" {
-		err = topicError(topic, err)
+	c.complained[subject] = time.Now()
+	if subject.topic != "" {
+		err = topicError(subject.topic, err)
 	}
 	c.log.ErrorContext(ctx, "failed", "error", err)
 }

@@ -13,9 +13,12 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// readBytes is small because measuring lag wants only a first message. The broker
-// sends a whole batch in any case.
-const readBytes = 128 << 10
+// A read is small because measuring lag wants only a first message. It takes one whole
+// batch in any case.
+const (
+	readBytes         = 128 << 10
+	readInflatedBytes = 2 << 20
+)
 
 // isolation is a level as the protocol and the client each name it.
 type isolation struct {
@@ -75,9 +78,19 @@ func (b *Broker) fetch(ctx context.Context, p event.Partition, from int64, level
 	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
 		return nil, from, nil // throttled
 	}
+	inflater := b.newInflater(readInflatedBytes)
 	fetched, next := kgo.ProcessFetchPartition(
 		kgo.ProcessFetchPartitionOpts{Topic: p.Topic, Partition: p.Index, Offset: from, IsolationLevel: level.client},
-		&response.Topics[0].Partitions[0], kgo.DefaultDecompressor(), nil)
+		&response.Topics[0].Partitions[0], inflater,
+		func(batch kgo.FetchBatchMetrics) {
+			inflater.OnFetchBatchRead(kgo.BrokerMetadata{}, p.Topic, p.Index, batch)
+		})
+	if next > from && isAny(fetched.Err, errLater, kgo.ErrMaxDecompress) {
+		return nil, next, nil // only aborted messages came before
+	}
+	if batch, oversize := errors.AsType[*kgo.ErrDecompressTooLarge](fetched.Err); oversize {
+		return nil, next, newOversizeError(batch, b.cfg.MaxBatchBytes)
+	}
 	return fetched.Records, next, fetched.Err
 }
 

@@ -48,6 +48,7 @@ func works() []work {
 		{"compare", (*lab).compare},
 		{"audit", (*lab).audit},
 		{"outage", (*lab).outage},
+		{"compressed", (*lab).compressed},
 		{"handbook-x10", func(l *lab, ctx context.Context) error {
 			return l.tenfold(ctx, "Handbook", handbookCities, l.handbookBacklog)
 		}},

@@ -30,6 +30,7 @@ type settings struct {
 	Partitioner    string        `env:"PARTITIONER"     default:"crc32" help:"crc32 as in librdkafka and .NET, or murmur2 as in Java."`
 	Timeout        time.Duration `env:"TIMEOUT"         default:"10s"   help:"Deadline of each call."`
 	SessionTimeout time.Duration `env:"SESSION_TIMEOUT" default:"10s"   help:"How long a dead instance keeps its partitions."`
+	MaxBatchBytes  int           `env:"MAX_BATCH_BYTES" default:"16777216" help:"The most that one record batch may inflate to."`
 
 	TLS         bool   `env:"TLS" help:"Use TLS; implied by any of the files below."`
 	TLSCAFile   string `env:"TLS_CA_FILE"   name:"tls-ca-file"   placeholder:"FILE" help:"Trust these PEM certificates, not the system's."`
@@ -47,13 +48,14 @@ func (k *settings) check() error {
 		setting.OneOf("kafka-partitioner", &k.Partitioner, "crc32", "murmur2"),
 		setting.OneOf("kafka-sasl-mechanism", &k.SASLMechanism, "", "plain", "scram-sha-256", "scram-sha-512"),
 		setting.Positive("kafka-timeout", k.Timeout), setting.Positive("kafka-session-timeout", k.SessionTimeout),
+		setting.Positive("kafka-max-batch-bytes", k.MaxBatchBytes),
 	)
 }
 
 func (k *settings) open(log *slog.Logger) (*part.OpenBroker, error) {
 	cfg := kafka.Config{
 		Brokers: strings.Fields(strings.ReplaceAll(k.Brokers, ",", " ")),
-		Murmur2: k.Partitioner == "murmur2", Timeout: k.Timeout, SessionTimeout: k.SessionTimeout, Logger: log,
+		Murmur2: k.Partitioner == "murmur2", Timeout: k.Timeout, SessionTimeout: k.SessionTimeout, MaxBatchBytes: k.MaxBatchBytes, Logger: log,
 	}
 	if len(cfg.Brokers) == 0 {
 		return nil, setting.Bad("kafka-brokers", "is not set")

@@ -12,7 +12,7 @@ import (
 )
 
 // MaxBytes closes a batch of large messages early, to bound memory.
-const MaxBytes = 32 << 20
+const MaxBytes = 8 << 20
 
 // ErrStoreBehind means that the store has lost events which the consumer is past.
 var ErrStoreBehind = errors.New("the store is behind the consumer")

@@ -22,7 +22,7 @@ type part[R any] struct {
 func newPart[R any](d ports.Delivery, events []*source.Event[R]) *part[R] {
 	p := &part[R]{claim: d.Claim, span: d.Span, events: events, deadLettered: map[int64]bool{}}
 	for _, m := range d.Messages {
-		p.bytes += len(m.Value)
+		p.bytes += m.Size()
 	}
 	return p
 }

@@ -12,6 +12,10 @@ import (
 // queue looks for some of another partition.
 const readAhead = 10_000
 
+// maxHeldBytes bounds what waits in all, since every partition that fails keeps what
+// was read of it.
+const maxHeldBytes = 3 * batch.MaxBytes
+
 // queue forms batches. A partition is in one batch at a time, which keeps its
 // order. One whose batch failed sits out until its retry and is not fetched
 // meanwhile, so the others go on and memory stays bounded.
@@ -76,9 +80,20 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 
 // full reports whether reading more would only use memory.
 func (q *queue[R]) full() bool {
-	return q.reaches(q.BatchSize, q.ready) || q.reaches(max(readAhead, q.BatchSize), func(p *part[R]) bool {
+	return q.heldBytes() >= maxHeldBytes || q.reaches(q.BatchSize, q.ready) || q.reaches(max(readAhead, q.BatchSize), func(p *part[R]) bool {
 		return !q.blocked(p.claim) && !q.suspected(p.claim)
 	})
+}
+
+// heldBytes leaves out the partition that holds most, so that one alone never stops the others.
+func (q *queue[R]) heldBytes() int {
+	var all, most int
+	held := map[ports.Claim]int{}
+	for _, p := range q.parts {
+		held[p.claim] += p.bytes
+		all, most = all+p.bytes, max(most, held[p.claim])
+	}
+	return all - most
 }
 
 // due returns when the next batch is to be stored, if any part is ready.

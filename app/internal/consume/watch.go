@@ -1,8 +1,10 @@
 package consume
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,13 +21,16 @@ type brokerWatch struct {
 
 	foreign      map[string]bool // the members that were warned of
 	warnedTooOld bool
+	// unreadable says since when a topic's next record batch has been too large to read.
+	unreadable map[string]time.Time
 }
 
 func (w *brokerWatch) check(ctx context.Context) error {
 	w.warnOfForeignMembers(ctx)
 
 	stored, storeErr := w.progress.Stored(ctx)
-	var missing []error
+	var failures []error
+	unreadable := map[string]time.Time{}
 	for _, topic := range w.progress.Topics {
 		var err error
 		if storeErr != nil {
@@ -38,13 +43,17 @@ func (w *brokerWatch) check(ctx context.Context) error {
 		}
 		switch {
 		case errors.Is(err, ports.ErrNoTopic):
-			missing = append(missing, err)
+			failures = append(failures, err)
+		case errors.Is(err, ports.ErrTooLarge):
+			lag.Oldest = cmp.Or(w.unreadable[topic.Name], time.Now())
+			failures, unreadable[topic.Name] = append(failures, err), lag.Oldest
 		case err != nil:
 			return err
 		}
 		w.reporter.Observer.Lag(w.reporter.Name, topic.Kind, lag.Oldest)
 	}
-	return errors.Join(missing...)
+	w.unreadable = unreadable
+	return errors.Join(failures...)
 }
 
 func (w *brokerWatch) lag(ctx context.Context, topic string, stored event.Positions) (progress.Lag, error) {

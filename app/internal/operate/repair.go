@@ -21,7 +21,7 @@ type repair[R any] struct {
 	// raised are the rows to write under the version guard, and lowered those without it.
 	raised, lowered []*source.Event[R]
 	letters         []event.Letter
-	letterBytes     int
+	bytes           int
 }
 
 func (r *repair[R]) run(ctx context.Context) error {
@@ -42,9 +42,9 @@ func (r *repair[R]) run(ctx context.Context) error {
 			r.addRow(e)
 		} else if r.only == nil && e.Message.Offset < consumed[partition] && r.lacksLetter(e) {
 			r.letters = append(r.letters, event.Letter{Source: *e.Message, Defect: *e.Defect})
-			r.letterBytes += e.Message.Size()
+			r.bytes += e.Message.Size()
 		}
-		if len(r.raised)+len(r.lowered)+len(r.letters) < r.BatchSize && r.letterBytes < batch.MaxBytes {
+		if len(r.raised)+len(r.lowered)+len(r.letters) < r.BatchSize && r.bytes < batch.MaxBytes {
 			return nil
 		}
 		return r.flush(ctx)
@@ -60,6 +60,7 @@ func (r *repair[R]) addRow(e *source.Event[R]) {
 	if !r.expected.Repairs(snapshot) {
 		return
 	}
+	r.bytes += e.Message.Size()
 	// A copy with an empty value lets go of the whole fetch that it came in.
 	e = &source.Event[R]{Message: &event.Message{Topic: e.Message.Topic, Value: []byte{}}, Row: e.Row, Meta: e.Meta}
 	if timed, ok := r.Copy.(latestWins[R]); ok {
@@ -78,7 +79,7 @@ func (r *repair[R]) addRow(e *source.Event[R]) {
 
 func (r *repair[R]) flush(ctx context.Context) error {
 	raised, lowered, letters := r.raised, r.lowered, r.letters
-	r.raised, r.lowered, r.letters, r.letterBytes = nil, nil, nil, 0
+	r.raised, r.lowered, r.letters, r.bytes = nil, nil, nil, 0
 	if r.opts.DryRun {
 		r.report.RepairedRows += int64(len(raised) + len(lowered))
 		return nil
