@@ -28,7 +28,7 @@ type console struct {
 }
 
 func newConsole(p Program) console {
-	var pairs []string
+	pairs := []string{"`pinsync skip ", "`" + p.Name + " skip "}
 	for _, hint := range []error{ports.ErrNotMigrated, ports.ErrNoTopic} {
 		pairs = append(pairs, hint.Error(), strings.ReplaceAll(hint.Error(), "pinsync", p.Name))
 	}
@@ -50,7 +50,7 @@ func (f format) print(con console, result any, fill func(*table)) error {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(con.out, "%s\n", text)
+		_, err = fmt.Fprintf(safeJSON{con.out}, "%s\n", text)
 		return err
 	}
 	t := newTable(con.out)

@@ -44,7 +44,7 @@ func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
 			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
 				m := l.Message(l.Source.Topic)
 				m.Timestamp = l.Source.Timestamp
-				return jsoncodec.WriteEventLine(con.out, m)
+				return jsoncodec.WriteEventLine(safeJSON{con.out}, m)
 			})
 		}
 		t, listed := newTable(con.out), 0

@@ -16,14 +16,14 @@ func newLogger(s *processSettings, con console) (*slog.Logger, error) {
 		return nil, setting.Bad("log-level", "%w", err)
 	}
 	renameHints := func(_ []string, a slog.Attr) slog.Attr {
-		if a.Key == "error" {
+		if a.Key == "error" || a.Key == "hint" {
 			return slog.String(a.Key, con.hints.Replace(a.Value.String()))
 		}
 		return a
 	}
 	terminal := isTerminal(con.err)
 	if s.LogFormat == "json" || s.LogFormat == "auto" && !terminal {
-		return slog.New(slog.NewJSONHandler(con.err, &slog.HandlerOptions{Level: level, ReplaceAttr: renameHints})), nil
+		return slog.New(slog.NewJSONHandler(safeJSON{con.err}, &slog.HandlerOptions{Level: level, ReplaceAttr: renameHints})), nil
 	}
 	// tint lets colour codes through, and attributes hold text from payloads.
 	escape := func(groups []string, a slog.Attr) slog.Attr {

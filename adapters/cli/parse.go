@@ -21,6 +21,7 @@ type commands struct {
 	Status  statusCmd  `cmd:"" help:"Show lag, rows, the outbox and dead letters."`
 	Get     getCmd     `cmd:"" help:"Read replica records, projects or the rows of a dimension."`
 	DLQ     dlqCmd     `cmd:"" help:"List, replay or discard dead letters." name:"dlq"`
+	Skip    skipCmd    `cmd:"" help:"Have the consumer dead-letter one stuck event and go on."`
 	Verify  verifyCmd  `cmd:"" help:"Compare a copy with its topics; exit 1 on drift."`
 	Rebuild rebuildCmd `cmd:"" help:"Repair what verify finds, or fill an empty copy."`
 }

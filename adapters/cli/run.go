@@ -5,7 +5,10 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"os"
+	"os/signal"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,6 +34,11 @@ func (c *runCmd) Help() string {
 }
 
 func (c *runCmd) Run(ctx context.Context, sys *system) error {
+	// Go ends a process that writes to a closed standard error, unless it asks for the signal.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	sys.cleanups = append(sys.cleanups, func() { signal.Stop(brokenPipe) })
+
 	if err := sys.open(); err != nil {
 		return err
 	}

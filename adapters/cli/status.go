@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"strings"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 type statusCmd struct {
@@ -14,6 +17,8 @@ type statusCmd struct {
 type statusReport struct {
 	Streams []streamStatus `json:"streams"`
 	Outbox  *outboxStatus  `json:"outbox,omitzero"`
+	// Errors says why a stream or the outbox is left out.
+	Errors map[string]string `json:"errors,omitempty"`
 }
 
 type streamStatus struct {
@@ -64,22 +69,34 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		return err
 	}
 
-	var report statusReport
+	report := statusReport{Errors: map[string]string{}}
+	var failures []string
+	fail := func(name string, err error) {
+		report.Errors[name] = setting.HideSecrets(con.hints.Replace(err.Error()))
+		failures = append(failures, name+": "+err.Error())
+	}
 	for _, st := range built.streams {
-		status, err := st.Status(ctx)
-		if err != nil {
-			return fmt.Errorf("%s: %w", st.Name(), err)
+		if status, err := st.Status(ctx); err != nil {
+			fail(st.Name(), err)
+		} else {
+			report.Streams = append(report.Streams, newStreamStatus(st.Name(), status))
 		}
-		report.Streams = append(report.Streams, newStreamStatus(st.Name(), status))
 	}
 	if built.relay != nil {
-		backlog, err := built.relay.Status(ctx)
-		if err != nil {
-			return fmt.Errorf("outbox: %w", err)
+		if backlog, err := built.relay.Status(ctx); err != nil {
+			fail(ports.StreamOutbox, err)
+		} else {
+			report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, con.hints.Replace(backlog.Reason)}
 		}
-		report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, con.hints.Replace(backlog.Reason)}
 	}
-	return c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
+
+	if len(report.Streams) > 0 || report.Outbox != nil {
+		err = c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
+	}
+	if len(failures) > 0 {
+		return errors.New(strings.Join(failures, "; "))
+	}
+	return err
 }
 
 func newStreamStatus(name string, status app.Status) streamStatus {

@@ -19,17 +19,18 @@ func TestDeadLetterDoesNotMoveTheOffsetPastAnInsertThatHangs(t *testing.T) {
 	s := developerSite(t)
 	s.set(shortSession, "PINSYNC_DEVELOPER_FLUSH_AFTER=1h")
 	link := s.behindLink(clickHouseDSN)
+	in := s.start()
+	s.consume(series(1000, func(i int) *kgo.Record { return developer(1000+i, "N", 1) })...) // joining needs the store
 	must(t, link.Stall())
 	s.produce(append(series(999, func(i int) *kgo.Record { return developer(i, "N", 1) }), emptyGUID())...)
-	in := s.start()
 	s.eventually("the dead letter", func() bool { return s.end(developerLetters) == 1 })
 	in.kill()
-	equal(t, "offset", s.committed(developers), 0)
+	equal(t, "offset", s.committed(developers), 1000)
 
 	s.heal(link)
 	s.start()
 	s.awaitCommitted(developers)
-	s.wantDimension(countDevelopers, "999")
+	s.wantDimension(countDevelopers, "1999")
 	equal(t, "letters listed", s.status().Streams[0].DeadLetters, 1)
 }
 

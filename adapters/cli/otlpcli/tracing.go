@@ -2,18 +2,13 @@
 package otlpcli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -36,27 +31,10 @@ func Tracing() cli.Part {
 }
 
 func newProvider(ctx context.Context, log *slog.Logger, service, version string) (trace.TracerProvider, func(), error) {
-	otlp := func(name string) string {
-		return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
-	}
-	exporterName := os.Getenv("OTEL_TRACES_EXPORTER")
-	if exporterName+otlp("ENDPOINT") == "" || exporterName == "none" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+	if !wanted(log) {
 		return noop.NewTracerProvider(), func() {}, nil
 	}
-	if exporterName != "" && exporterName != "otlp" {
-		return nil, nil, fmt.Errorf("OTEL_TRACES_EXPORTER: %q is not one of otlp, none", exporterName)
-	}
-
-	var client otlptrace.Client
-	switch protocol := otlp("PROTOCOL"); protocol {
-	case "", "http/protobuf":
-		client = otlptracehttp.NewClient()
-	case "grpc":
-		client = otlptracegrpc.NewClient()
-	default:
-		return nil, nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL: %q is not one of http/protobuf, grpc", protocol)
-	}
-	exporter, err := otlptrace.New(ctx, client)
+	exporter, err := otlptrace.New(ctx, newClient(log))
 	if err != nil {
 		return nil, nil, fmt.Errorf("OTLP exporter: %w", err)
 	}
@@ -64,7 +42,7 @@ func newProvider(ctx context.Context, log *slog.Logger, service, version string)
 		resource.WithAttributes(attribute.String("service.name", service), attribute.String("service.version", version)),
 		resource.WithFromEnv(), resource.WithTelemetrySDK())
 	if err != nil {
-		return nil, nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
+		log.WarnContext(ctx, "OTEL_RESOURCE_ATTRIBUTES: using only the well-formed ones", "error", err)
 	}
 
 	lost := func(err error) { log.Warn("spans were not exported", "error", setting.HideSecrets(err.Error())) }

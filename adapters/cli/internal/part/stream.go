@@ -82,6 +82,7 @@ type Operations interface {
 	Status(context.Context) (app.Status, error)
 	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
 	Discard(context.Context, app.LetterFilter) (int, error)
+	Skip(context.Context, event.Origin) error
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
 	Verify(context.Context, app.Progress) (app.Report, error)
