@@ -98,3 +98,13 @@ func TestAFloodOfDefectsIsLoggedAsAFewLinesAndSums(t *testing.T) {
 		w.contains("log", logged.String(), `msg="more dead letters" stream=handbook code=INVALID_FIELD events=960`)
 	})
 }
+
+func TestAStoreThatTakesNoWritesHasNoBatchSplit(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.onInsert.failFirst(20, fmt.Errorf("too many parts: %w", ports.ErrUnavailable))
+		w.send(developer(1, "A", 1), developer(2, "B", 1))
+		w.run(w.dimension(app.DimensionConfig{}))
+		w.pass(time.Hour)
+		w.equal("inserts, and the offset", []int{len(w.onInsert.calls()), w.committed(developers)}, []int{21, 2})
+	})
+}

@@ -11,6 +11,9 @@ var (
 	// ErrLockWait means that a transaction gave up waiting for a lock that another holds.
 	// Its events are tried again apart from each other.
 	ErrLockWait = errors.New("gave up waiting for a lock")
+	// ErrUnavailable may mark an error of a store that answers, but would take no other
+	// batch either: it is full, read-only or overloaded. No event is then suspected.
+	ErrUnavailable = errors.New("the store takes no writes")
 	// ErrNotMigrated means that a database, schema or table does not exist.
 	ErrNotMigrated = errors.New("run `pinsync migrate` to create the tables")
 

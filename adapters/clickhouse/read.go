@@ -11,11 +11,8 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-const (
-	// keysPerQuery keeps a statement well under the default max_query_size, 256 KiB.
-	keysPerQuery = 4000
-	rowsPerPage  = 32 << 10
-)
+// keysPerQuery keeps a statement well under the default max_query_size, 256 KiB.
+const keysPerQuery = 4000
 
 // Latest implements ports.DimensionStore, for any number of keys.
 func (t *Table[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, error) {
@@ -49,39 +46,6 @@ func compareKeys(a, b dimension.Key) int {
 		return order
 	}
 	return bytes.Compare(a[:8], b[:8])
-}
-
-// Scan implements ports.DimensionStore. Each page is a range of keys, read when
-// its turn comes, so page may take its time and may use the table.
-func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
-	s, err := t.readable(ctx)
-	if err != nil {
-		return t.wrap("scan", err)
-	}
-	key := quote(s.key)
-	for rest := "true"; rest != ""; {
-		// Finding the range's end first spares the server from grouping all the rest.
-		end, err := values[dimension.Key](ctx, t.db, fmt.Sprintf(
-			"SELECT %[1]s FROM %[2]s WHERE %[3]s ORDER BY %[1]s LIMIT 1 OFFSET %[4]d", key, t.name(), rest, rowsPerPage-1))
-		if err != nil {
-			return t.wrap("scan", err)
-		}
-		within := rest
-		if rest = ""; len(end) > 0 {
-			within += " AND " + key + " <= " + keyLiteral(end[0])
-			rest = key + " > " + keyLiteral(end[0])
-		}
-		rows, err := t.latestWhere(ctx, s, within, s.defaulted)
-		if err != nil {
-			return t.wrap("scan", err)
-		}
-		if len(rows) > 0 {
-			if err := page(rows); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // Count implements ports.DimensionStore.

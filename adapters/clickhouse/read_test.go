@@ -116,6 +116,19 @@ func TestScanGivesEachEntityOnceInBoundedPages(t *testing.T) {
 	}
 }
 
+func TestAPageOfLargeRowsHasFewOfThem(t *testing.T) {
+	table, db := migrated(t)
+	db.sql("INSERT INTO $db.dim_developer (DeveloperId, Name) SELECT generateUUIDv4(), repeat('x', 900000) FROM numbers(30)")
+	var pages []int
+	must(t, table.Scan(t.Context(), func(page []dimension.Developer) error {
+		pages = append(pages, len(page))
+		return nil
+	}))
+	if !slices.Equal(pages, []int{18, 12}) {
+		t.Errorf("the pages have %v rows, want 18 and 12", pages)
+	}
+}
+
 func TestScanDoesNotEndEarlyInSilence(t *testing.T) {
 	table, db := migrated(t)
 	fill(db, 40_000, 1)

@@ -139,22 +139,21 @@ func TestClearedDeveloperFieldsStayClearedBeforeAndAfterAMerge(t *testing.T) {
 	equal(t, "after", runJSON[[]label](s, 0, "get", "developer", guid(1)), want)
 }
 
-func TestTooManyPartsIsWaitedOutWithOneMoreInsertAtMostAndNoDeadLetter(t *testing.T) {
+func TestTooManyPartsIsWaitedOutWithNoSplitAndNoDeadLetter(t *testing.T) {
 	s := developerSite(t)
 	s.clickHouse("ALTER TABLE {db}.dim_developer MODIFY SETTING parts_to_throw_insert = 3")
 	s.clickHouse(stopMerges)
-	s.set("PINSYNC_DEVELOPER_BATCH_SIZE=10", "PINSYNC_DEVELOPER_FLUSH_AFTER=1s")
+	s.set("PINSYNC_DEVELOPER_BATCH_SIZE=10", "PINSYNC_DEVELOPER_FLUSH_AFTER=1h")
 	s.produce(series(50, func(i int) *kgo.Record { return developer(i, "N", 1) })...)
 	in := s.start()
 	in.awaitLog("Too many parts")
 	in.awaitRetries()
 	s.wantDimension(countDevelopers, "30")
 
-	s.clickHouse("ALTER TABLE {db}.dim_developer RESET SETTING parts_to_throw_insert")
+	s.clickHouse(startMerges)
+	s.clickHouse(merge)
 	s.awaitCommitted(developers)
 	s.wantDimension(countDevelopers, "50")
-	if inserts := in.logged("flushed", "rows"); len(inserts) > 6 {
-		t.Errorf("the inserts had %q rows, want five of 10, of which one may be split", inserts)
-	}
+	equal(t, "inserts", in.logged("flushed", "rows"), []string{"10", "10", "10", "10", "10"})
 	equal(t, "letters", s.end(developerLetters), 0)
 }

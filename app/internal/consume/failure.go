@@ -16,7 +16,8 @@ import (
 // fail puts a failed batch back, and reports where it is in the log.
 func (m *member[R]) fail(ctx context.Context, q *queue[R], a attempt[R]) {
 	concerned := a.parts
-	f := failure{lockWait: errors.Is(a.err, ports.ErrLockWait), ownFault: m.storeUp.Load()}
+	wholeStore := !m.storeUp.Load() || errors.Is(a.err, ports.ErrUnavailable) || errors.Is(a.err, ports.ErrNotMigrated)
+	f := failure{lockWait: errors.Is(a.err, ports.ErrLockWait), ownFault: !wholeStore}
 	if errors.Is(a.err, errDeadLetterWrite) {
 		concerned = slices.DeleteFunc(slices.Clone(a.parts), func(p *part[R]) bool { return len(p.needLetters()) == 0 })
 		f = failure{}

@@ -3,14 +3,17 @@ package native_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/uptrace/go-clickhouse/ch/chproto"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -86,4 +89,31 @@ func TestAResultThatIsCutShortIsAnError(t *testing.T) {
 
 	_, err := table.pool.Query(t.Context(), "SELECT toString(N) FROM "+table.name)
 	wantPlain(t, err, "timeout exceeded")
+}
+
+// The block's first bytes are its numbers of columns and rows, which the server must
+// not take for white space, a semicolon or the start of a comment.
+func TestNoStartOfABlockPassesForSQL(t *testing.T) {
+	tb := newTable(t)
+	var columns []native.Column
+	var declared []string
+	for i := range 60 {
+		columns, declared = append(columns, native.Column{Name: fmt.Sprint("C", i), Type: int64Type}), append(declared, fmt.Sprint("C", i, " Int64"))
+	}
+	must(t, tb.pool.Exec(t.Context(), "CREATE TABLE "+tb.name+"_wide ("+strings.Join(declared, ", ")+") ENGINE = Memory"))
+
+	starts := []string{"\t\n", "\n\n", "\r\n", "  ", ";\x01", "--", "/*", "# ", "'\x01"}
+	var want int
+	for _, start := range starts {
+		block := native.NewBlock(columns[:start[0]])
+		for range start[1] {
+			block.Add(bytes.Repeat([]byte("?"), 8*int(start[0])))
+			want++
+		}
+		must(t, tb.pool.Insert(t.Context(), tb.name+"_wide", block))
+	}
+	got, err := tb.pool.Query(t.Context(), "SELECT toString(countIf(C0 = reinterpretAsInt64('????????'))) FROM "+tb.name+"_wide")
+	if must(t, err); got[0] != fmt.Sprint(want) {
+		t.Errorf("%s rows were stored whole, want %d", got[0], want)
+	}
 }
