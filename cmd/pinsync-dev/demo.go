@@ -35,9 +35,12 @@ func (c *demoCmd) Run(ctx context.Context, con console) error {
 	return withLocal(ctx, c.Broker.Kafka, con.err, func(l *local) error {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 		defer cancel()
-		t := &tour{local: l, binary: binary, httpAddr: addr, out: con.out}
+		t := &tour{local: l, binary: binary, httpAddr: addr, configFile: filepath.Join(dir, "pinsync.yaml"), out: con.out}
+		if err := t.declareProjects(ctx); err != nil {
+			return err
+		}
 		var log bytes.Buffer
-		settings := append(l.settings(), "PINSYNC_HTTP_ADDR="+addr, "PINSYNC_DEVELOPER_FLUSH_AFTER=200ms")
+		settings := append(t.settings(), "PINSYNC_HTTP_ADDR="+addr, "PINSYNC_DEVELOPER_FLUSH_AFTER=200ms", "PINSYNC_PROJECT_FLUSH_AFTER=200ms")
 		service, err := binary.Start(ctx, &log, settings, "run")
 		if err != nil {
 			return err

@@ -28,6 +28,7 @@ func (t *tour) play(ctx context.Context) {
 	t.fill(ctx)
 	t.skip(ctx)
 	t.rename(ctx)
+	t.chart(ctx)
 	t.deadLetter(ctx)
 	t.updateDeveloper(ctx)
 	t.repair(ctx)

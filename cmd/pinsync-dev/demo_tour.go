@@ -21,11 +21,12 @@ const indent = "   "
 // it takes no more.
 type tour struct {
 	*local
-	binary   process.Binary
-	httpAddr string
-	out      io.Writer
-	acts     int
-	err      error
+	binary     process.Binary
+	httpAddr   string
+	configFile string
+	out        io.Writer
+	acts       int
+	err        error
 }
 
 func (t *tour) do(step func() error) {
@@ -78,16 +79,22 @@ func (t *tour) until(ctx context.Context, done func() (bool, error)) {
 	}
 }
 
-func (t *tour) command(ctx context.Context, wantExit int, args ...string) {
+// run returns the output of a command of pinsync.
+func (t *tour) run(ctx context.Context, wantExit int, args ...string) (output string) {
 	t.do(func() error {
 		result, err := t.binary.Run(ctx, t.settings(), args...)
 		if err != nil || result.ExitCode != wantExit {
 			return errors.Join(err, fmt.Errorf("pinsync %s: exit %d: %s%s", args[0], result.ExitCode, result.Stdout, result.Stderr))
 		}
-		t.block("$ pinsync " + strings.Join(args, " "))
-		t.block(strings.Split(strings.TrimSpace(result.Stdout), "\n")...)
-		return t.err
+		output = result.Stdout
+		return nil
 	})
+	return output
+}
+
+func (t *tour) command(ctx context.Context, wantExit int, args ...string) {
+	t.block("$ pinsync " + strings.Join(args, " "))
+	t.block(strings.Split(strings.TrimSpace(t.run(ctx, wantExit, args...)), "\n")...)
 }
 
 func (t *tour) execute(ctx context.Context, statement string) {

@@ -47,6 +47,7 @@ func TestDemoShowsEveryAct(t *testing.T) {
 	out, err := run(t, "", "demo")
 	must(t, err)
 	wantMatches(t, out, `1 +2 +3 +1\n`, "1 duplicate, 1 stale", "Green Quarter +Astana +2 +the rename's",
+		`dim_project_latest.*\n +CityName +Projects\n +Astana +2\n +Kokshetau +1\n`,
 		"Name is blank", "Steppe Group +- +Published", "different +yes +1 +city 102",
 		"NOT complete: 1 row wrong or missing .*1 dead letter unresolved", "The copy is complete", "102 +Taraz")
 }
