@@ -45,6 +45,7 @@ func works() []work {
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
 		{"envelope", (*lab).envelope},
+		{"declared", (*lab).declared},
 		{"compare", (*lab).compare},
 		{"audit", (*lab).audit},
 		{"outage", (*lab).outage},

@@ -27,10 +27,10 @@ func (l *lab) migrate(ctx context.Context, settings ...string) error {
 	return err
 }
 
-// whileRunning starts `pinsync run`, calls during and stops it.
-func (l *lab) whileRunning(ctx context.Context, settings []string, during func(context.Context) error) (usage, error) {
+// whileRunning starts `pinsync run`, of all parts unless some are named, calls during and stops it.
+func (l *lab) whileRunning(ctx context.Context, settings []string, during func(context.Context) error, parts ...string) (usage, error) {
 	var log bytes.Buffer
-	service, err := l.Binary.Start(ctx, &log, settings, "run")
+	service, err := l.Binary.Start(ctx, &log, settings, append([]string{"run"}, parts...)...)
 	if err != nil {
 		return usage{}, err
 	}
