@@ -51,3 +51,11 @@ type DeclaredStore interface {
 
 // DeclaredDecoder returns the decoder of a table's records, or says why there is none.
 type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.Record], error)
+
+// Screener is a DimensionStore that can tell in one pass which rows it would refuse. It is
+// asked after a refused Insert. Without it, the rows are found by halving inserts.
+type Screener[R dimension.Row] interface {
+	// Screen stores nothing, and returns the defects by index. It judges each row alone, also
+	// among several of one entity. It may miss a row, but never names one that Insert would take.
+	Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error)
+}

@@ -2,12 +2,9 @@ package clickhouse
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
@@ -61,26 +58,6 @@ func (db *DB) declare(ctx context.Context, stored storedTable) (*declaration, er
 	}
 	d.defaulted = strings.Join(checks, " + ")
 	return d, nil
-}
-
-// The server's error codes that say something of an expression.
-const (
-	codeUnknownIdentifier = 47
-	codeDivisionByZero    = 153
-	codeReadOnly          = 164
-	codeThrown            = 395
-	codeDecimalOverflow   = 407
-	codeSettingForbidden  = 452
-	codeNotDeterministic  = 704
-)
-
-// badValueCodes say that an expression failed for a row's values: it could not parse,
-// convert or divide them.
-var badValueCodes = []int{6, 27, 38, 41, 70, codeDivisionByZero, 349, 376, codeDecimalOverflow, 691}
-
-func hasCode(err error, codes ...int) bool {
-	exception, ok := errors.AsType[*native.Exception](err)
-	return ok && slices.Contains(codes, exception.Code)
 }
 
 // studyDefault returns the cell of a constant DEFAULT. For another it returns a condition

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -87,4 +88,19 @@ func TestEachTypeIsStoredAndVerifiedExactly(t *testing.T) {
 	d.rebuild()
 	d.sql("OPTIMIZE TABLE $db.dim FINAL")
 	d.wantDrift(0)
+}
+
+func TestLowCardinalityWithinAMap(t *testing.T) {
+	d := declare(t, "M Map(LowCardinality(String), Array(LowCardinality(Nullable(String)))), CONSTRAINT small CHECK length(M) < 2")
+	d.consume(snapshot(1, 1, `"M":{}`))
+	d.consume(snapshot(2, 1, `"M":{"a":["x",null,"","x"]}`), snapshot(3, 1, `"M":{"a":[]}`), snapshot(4, 1, `"M":{"":["y"]}`))
+	d.want("SELECT M FROM $db.dim ORDER BY Key", "{}\n{'a':['x',NULL,'','x']}\n{'a':[]}\n{'':['y']}")
+	d.wantDrift(0)
+
+	row, _, err := d.decoder()(snapshot(5, 1, `"M":{"a":[],"b":[]}`))
+	must(t, err)
+	defects, err := d.table.Screen(t.Context(), []dimension.Record{row})
+	if err != nil || len(defects) != 1 {
+		t.Errorf("got the defects %v and the error %v, want one defect", defects, err)
+	}
 }

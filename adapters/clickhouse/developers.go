@@ -42,6 +42,7 @@ var (
 	_ ports.DimensionStore[dimension.Developer] = (*Table[dimension.Developer])(nil)
 	_ ports.RowMapper[dimension.Developer]      = (*Table[dimension.Developer])(nil)
 	_ ports.ShapedStore[dimension.Developer]    = (*Table[dimension.Developer])(nil)
+	_ ports.Screener[dimension.Developer]       = (*Table[dimension.Developer])(nil)
 	_ ports.PositionStore                       = (*Table[dimension.Developer])(nil)
 	_ ports.LedgerIndex                         = (*Table[dimension.Developer])(nil)
 )

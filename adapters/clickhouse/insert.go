@@ -10,7 +10,8 @@ import (
 )
 
 // Insert implements ports.DimensionStore. A value that does not fit its column is an
-// *event.Defect, as is a violated constraint.
+// *event.Defect, as is a violated constraint, or an expression of a column or a materialized
+// view that fails for a value. A view that fails may leave the rows in the table.
 func (t *Table[R]) Insert(ctx context.Context, rows []R) error {
 	if len(rows) == 0 {
 		return nil
@@ -27,10 +28,10 @@ func (t *Table[R]) insert(ctx context.Context, rows []R) error {
 	if err != nil {
 		return err
 	}
-	for omitted, block := range blocks {
+	for _, block := range blocks {
 		switch err := t.db.pool.Insert(ctx, t.name(), block); {
-		case hasCode(err, codeDivisionByZero, codeDecimalOverflow), omitted != 0 && hasCode(err, badValueCodes...):
-			return event.Defectf(event.CodeStoreRefused, "a column's expression failed: %v", err)
+		case hasCode(err, badValueCodes...):
+			return event.Defectf(event.CodeStoreRefused, "an expression of a column or a view failed: %v", err)
 		case err != nil:
 			t.checked.Store(false) // The table may have changed.
 			return err
@@ -39,28 +40,35 @@ func (t *Table[R]) insert(ctx context.Context, rows []R) error {
 	return nil
 }
 
-// blocks sorts rows by the columns that they leave to the server, as one insert names one set.
-func (t *Table[R]) blocks(s *shape, rows []R) (map[dimension.ColumnSet]*native.Block, error) {
-	blocks := map[dimension.ColumnSet]*native.Block{}
+func (t *Table[R]) blocks(s *shape, rows []R) (blockSet, error) {
+	blocks := blockSet{}
 	var buffer []byte
 	for i := range rows {
 		cells, omitted, err := t.rows.encode(buffer[:0], s, &rows[i])
 		if err != nil {
 			return nil, err
 		}
-		block := blocks[omitted]
-		if block == nil {
-			columns := slices.Clone(s.columns)
-			for i := range columns {
-				columns[i].Omit = s.omits(omitted, i)
-			}
-			block = native.NewBlock(columns)
-			blocks[omitted] = block
-		}
-		block.Add(cells)
+		blocks.add(s, s.columns, omitted, cells)
 		buffer = cells
 	}
 	return blocks, nil
+}
+
+// blockSet sorts rows by the columns that they leave to the server, as one insert names one set.
+type blockSet map[dimension.ColumnSet]*native.Block
+
+// add takes a cell for each of columns, which begin with those of s.
+func (b blockSet) add(s *shape, columns []native.Column, omitted dimension.ColumnSet, cells []byte) {
+	block := b[omitted]
+	if block == nil {
+		columns = slices.Clone(columns)
+		for i := range s.columns {
+			columns[i].Omit = s.omits(omitted, i)
+		}
+		block = native.NewBlock(columns)
+		b[omitted] = block
+	}
+	block.Add(cells)
 }
 
 // newest returns the row of each entity that a read should find. Left to itself,

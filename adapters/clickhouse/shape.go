@@ -125,6 +125,12 @@ func (t *Table[R]) shapeOf(ctx context.Context, stored storedTable) (*shape, err
 	if err != nil {
 		return nil, err
 	}
+	for i, c := range s.columns {
+		// Servers up to 25.8 at least add LowCardinality to what is sent, but not within a Map.
+		if exact, _ := stored.column(c.Name); c.Type.Elem != nil && strings.Contains(exact.Type, "Map(") {
+			s.columns[i].Type = parseExactType(exact.Type)
+		}
+	}
 	upsertedAt, _ := stored.column(columnUpsertedAt)
 	if s.stored, s.time = stored, parseType(upsertedAt.Type); !isStampTime(s.time) {
 		return nil, fmt.Errorf("has the column %s as %s, but it must be a DateTime64", columnUpsertedAt, upsertedAt.Type)

@@ -35,8 +35,8 @@ type TableSpec struct {
 }
 
 // Table is a ports.DimensionStore, and also a ports.PositionStore, ports.RowMapper,
-// ports.ShapedStore and ports.LedgerIndex. It is safe for concurrent use. It has up to 8
-// statements running, whatever the database's other tables do.
+// ports.ShapedStore, ports.Screener and ports.LedgerIndex. It is safe for concurrent use. It has
+// up to 8 statements running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
 	db   *DB
 	spec TableSpec

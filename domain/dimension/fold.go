@@ -1,5 +1,7 @@
 package dimension
 
+import "cmp"
+
 // Fold returns, for each entity in rows, the index of its snapshot with the
 // greatest Stamp. Equal stamps are one event delivered twice; the first stays.
 func Fold[R Row](rows []R) []int {
@@ -35,4 +37,26 @@ func Outranked[R Row](rows []R, winners []int) []int {
 		}
 	}
 	return outranked
+}
+
+// Blocking returns the index of each refused row that would win in Fold once the refused
+// rows above it are gone. The other refused rows are superseded, and do no harm.
+func Blocking[R Row](rows []R, refused func(index int) bool) []int {
+	best := map[Key]int{}
+	beatsBest := func(i int) bool {
+		other, exists := best[rows[i].Key()]
+		return !exists || cmp.Or(rows[i].Stamp().Compare(rows[other].Stamp()), other-i) > 0
+	}
+	for i, row := range rows {
+		if !refused(i) && beatsBest(i) {
+			best[row.Key()] = i
+		}
+	}
+	var blocking []int
+	for i := range rows {
+		if refused(i) && beatsBest(i) {
+			blocking = append(blocking, i)
+		}
+	}
+	return blocking
 }

@@ -46,6 +46,7 @@ func works() []work {
 		{"latency", (*lab).latency},
 		{"envelope", (*lab).envelope},
 		{"declared", (*lab).declared},
+		{"refusals-dimension", (*lab).dimensionRefusals},
 		{"compare", (*lab).compare},
 		{"audit", (*lab).audit},
 		{"outage", (*lab).outage},

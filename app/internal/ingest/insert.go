@@ -2,7 +2,7 @@ package ingest
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -10,36 +10,46 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// insert is a batch.Write. It leaves out the events that are stale beside stored.
-func (h *Handler[R]) insert(ctx context.Context, events []*source.Event[R], stored dimension.Stamps) (result batch.Result, err error) {
-	result.Outcomes = outcomes(events, stored)
-	rows := make([]R, len(events))
-	for i, e := range events {
-		rows[i] = e.Row
+// insert is a batch.Write. It leaves out the events that are stale beside stored. It returns all
+// the refusals at once, since each return has the rest of the batch written again.
+func (h *Handler[R]) insert(ctx context.Context, events []*source.Event[R], stored dimension.Stamps) (batch.Result, error) {
+	echoes, err := h.echoes(ctx, events, stored)
+	if err != nil {
+		return batch.Result{}, err
 	}
-	winners := dimension.Fold(rows)
-	result.NoteAnomaly(event.AnomalyOutranked, dimension.Outranked(rows, winners))
-	winners = slices.DeleteFunc(winners, func(i int) bool { return result.Outcomes[i] == event.Stale })
-	if result.Rows = len(winners); result.Rows == 0 {
-		return result, nil
-	}
-
-	ctx, end := h.Reporter.Span(ctx, "insert")
-	defer func() { end(err) }()
-	try := func(winners []int) error {
-		block := make([]R, len(winners))
-		for i, winner := range winners {
-			block[i] = rows[winner]
+	in := &insertion[R]{handler: h, stored: stored, echoes: echoes}
+	all, rest := batch.Refusals{}, events
+	for {
+		result, err := in.write(ctx, rest)
+		refusals, refused := errors.AsType[batch.Refusals](err)
+		switch {
+		case !refused && len(all) == 0:
+			return result, err
+		case !refused:
+			return batch.Result{}, all // An outage will meet the next write too.
 		}
-		return h.Store.Insert(ctx, block)
+		if rest = setAside(events, all, refusals); len(in.screened) > 0 && len(in.inserted) == 0 {
+			return batch.Result{}, all // The next write is the first to store a row.
+		}
 	}
-	refusals := batch.Refusals{}
-	err = batch.Isolate(winners, try, func(winner int, defect *event.Defect) { refusals[winner] = defect })
-	if len(refusals) > 0 {
-		// A snapshot that a refused one had superseded now gets its turn.
-		return batch.Result{}, refusals
+}
+
+// setAside adds to all some refusals whose indexes count only the events that it lacks, and
+// returns the events that it still lacks.
+func setAside[E any](events []E, all, refusals batch.Refusals) (rest []E) {
+	offered := 0
+	for i, e := range events {
+		if all[i] != nil {
+			continue
+		}
+		if defect := refusals[offered]; defect != nil {
+			all[i] = defect
+		} else {
+			rest = append(rest, e)
+		}
+		offered++
 	}
-	return result, err
+	return rest
 }
 
 func outcomes[R dimension.Row](events []*source.Event[R], stored dimension.Stamps) []event.Outcome {

@@ -63,8 +63,8 @@ func (c *conn) exec(statement string) error {
 	return err
 }
 
-func (c *conn) query(statement string, result ch.Model) error {
-	return c.client.NewRaw(statement).Scan(c.begin(readSettings()), result)
+func (c *conn) query(statement string, settings settings, result ch.Model) error {
+	return c.client.NewRaw(statement).Scan(c.begin(settings), result)
 }
 
 // insert returns nil only at the end of the server's answer, which is when the rows are stored.

@@ -2,6 +2,7 @@ package native
 
 import (
 	"encoding/binary"
+	"fmt"
 	"strings"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
@@ -10,7 +11,7 @@ import (
 // Column is a column of a block.
 type Column struct {
 	Name string
-	// Type is sent by its Name, which must lack LowCardinality. The server adds that.
+	// Type is sent by its Name, which may leave LowCardinality to the server.
 	Type *column.Type
 	// Omit leaves the column to its DEFAULT. Rows still have a cell for it.
 	Omit bool
@@ -43,75 +44,43 @@ func (b *Block) Add(row []byte) {
 	b.garbled = b.garbled || !cells.Done()
 }
 
-// values are those of one column, or of the keys or elements of one.
-type values struct {
-	of          *column.Type
-	nulls, data []byte
-	zero        []byte // stands in data for a NULL
-	end         uint64 // of the last array or map, among the elements
-	keys, elems *values
-}
-
-func newValues(t *column.Type) *values {
-	if t == nil {
-		return nil
-	}
-	return &values{of: t, zero: t.AppendZero(nil), keys: newValues(t.Key), elems: newValues(t.Elem)}
-}
-
-func (v *values) add(cells *column.Reader) {
-	if cells.Null(v.of) {
-		v.nulls, v.data = append(v.nulls, 1), append(v.data, v.zero...)
-		return
-	}
-	if v.of.Nullable {
-		v.nulls = append(v.nulls, 0)
-	}
-	if v.elems == nil {
-		v.data = append(v.data, cells.Raw(v.of)...)
-		return
-	}
-	for range cells.Len() {
-		if v.end++; v.keys != nil {
-			v.keys.add(cells)
-		}
-		v.elems.add(cells)
-	}
-	v.data = binary.LittleEndian.AppendUint64(v.data, v.end)
-}
-
-func (v *values) write(w *strings.Builder) {
-	if v != nil {
-		w.Write(v.nulls)
-		w.Write(v.data)
-		v.keys.write(w)
-		v.elems.write(w)
-	}
-}
-
-func (v *values) size() int {
-	if v == nil {
-		return 0
-	}
-	return len(v.nulls) + len(v.data) + v.keys.size() + v.elems.size()
-}
-
 // statement returns an INSERT with the block after it, in the Native format. The server
 // reads no SQL past the format's name, so text stays text. The client's own insert will not
 // do: it panics on a table with a type that it lacks, and takes any answer for success.
 func (b *Block) statement(table string) string {
 	var names []string
-	var w strings.Builder
-	size := 0
-	for i, c := range b.columns {
+	for _, c := range b.columns {
 		if !c.Omit {
-			names, size = append(names, Quote(c.Name)), size+2*len(c.Name)+len(c.Type.Name)+b.values[i].size()+8
+			names = append(names, Quote(c.Name))
 		}
 	}
-	w.Grow(size + len(table) + 64)
+	return b.after("INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") FORMAT Native\n")
+}
+
+// table returns the block as it stands after FROM.
+func (b *Block) table() string {
+	var structure []string // Left to infer the types, the server may make them Nullable.
+	for _, c := range b.columns {
+		if !c.Omit {
+			structure = append(structure, Quote(c.Name)+" "+c.Type.Name)
+		}
+	}
+	return fmt.Sprintf("format(Native, unhex('%x'), unhex('%x'))", strings.Join(structure, ", "), b.after(""))
+}
+
+// after returns prefix and then the block, in the Native format.
+func (b *Block) after(prefix string) string {
+	var w strings.Builder
+	sent, size := 0, len(prefix)+2*binary.MaxVarintLen64
+	for i, c := range b.columns {
+		if !c.Omit {
+			sent, size = sent+1, size+len(c.Name)+len(c.Type.Name)+b.values[i].size()+8
+		}
+	}
+	w.Grow(size)
 	number := func(n int) { w.Write(binary.AppendUvarint(nil, uint64(n))) } //nolint:gosec // A length.
-	w.WriteString("INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") FORMAT Native\n")
-	number(len(names))
+	w.WriteString(prefix)
+	number(sent)
 	number(b.rows)
 	for i, c := range b.columns {
 		if c.Omit {
@@ -121,6 +90,7 @@ func (b *Block) statement(table string) string {
 			number(len(text))
 			w.WriteString(text)
 		}
+		b.values[i].writePrefix(&w)
 		b.values[i].write(&w)
 	}
 	return w.String()

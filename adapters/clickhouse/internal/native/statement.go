@@ -5,6 +5,8 @@ import (
 	"errors"
 )
 
+var errGarbled = errors.New("a row's cells are not those of the table's columns")
+
 // Exec runs a statement that has no result and is safe to repeat.
 func (p *Pool) Exec(ctx context.Context, statement string) error {
 	return p.do(ctx, func(c *conn) error { return c.exec(statement) })
@@ -17,7 +19,7 @@ func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 	case block.rows == 0:
 		return nil
 	case block.garbled:
-		return errors.New("a row's cells are not those of the table's columns")
+		return errGarbled
 	}
 	statement := block.statement(table)
 	return p.do(ctx, func(c *conn) error { return c.insert(statement) })
@@ -25,10 +27,24 @@ func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 
 // Query returns the result of a statement that selects one String.
 func (p *Pool) Query(ctx context.Context, statement string) ([]string, error) {
+	return p.query(ctx, statement, readSettings())
+}
+
+// QueryBlock is Query for the statement that selectFrom makes, given a table with the block's rows.
+func (p *Pool) QueryBlock(ctx context.Context, block *Block, selectFrom func(table string) string) ([]string, error) {
+	if block.garbled {
+		return nil, errGarbled
+	}
+	statement, settings := selectFrom(block.table()), readSettings()
+	settings["max_query_size"] = len(statement) + 1<<10
+	return p.query(ctx, statement, settings)
+}
+
+func (p *Pool) query(ctx context.Context, statement string, settings settings) ([]string, error) {
 	var result texts
 	err := p.do(ctx, func(c *conn) error {
 		result = nil // An attempt that failed may have left some rows.
-		return c.query(statement, &result)
+		return c.query(statement, settings, &result)
 	})
 	if err != nil {
 		return nil, err // The call may still be writing to result.

@@ -1,0 +1,48 @@
+package clickhouse
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+)
+
+// The server's error codes that say something of an expression.
+const (
+	codeUnknownIdentifier = 47
+	codeReadOnly          = 164
+	codeThrown            = 395
+	codeSettingForbidden  = 452
+	codeNotDeterministic  = 704
+)
+
+// badValueCodes say that an expression failed for a row's own values. A code that an
+// outage, a limit or a damaged part can also give must stay out, or good rows would be lost.
+var badValueCodes = []int{
+	6,   // CANNOT_PARSE_TEXT
+	25,  // CANNOT_PARSE_ESCAPE_SEQUENCE
+	26,  // CANNOT_PARSE_QUOTED_STRING
+	27,  // CANNOT_PARSE_INPUT_ASSERTION_FAILED
+	38,  // CANNOT_PARSE_DATE
+	41,  // CANNOT_PARSE_DATETIME
+	69,  // ARGUMENT_OUT_OF_BOUND
+	70,  // CANNOT_CONVERT_TYPE
+	72,  // CANNOT_PARSE_NUMBER
+	131, // TOO_LARGE_STRING_SIZE
+	153, // ILLEGAL_DIVISION
+	321, // VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+	349, // CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN
+	376, // CANNOT_PARSE_UUID
+	407, // DECIMAL_OVERFLOW
+	441, // CANNOT_PARSE_DOMAIN_VALUE_FROM_STRING
+	467, // CANNOT_PARSE_BOOL
+	675, // CANNOT_PARSE_IPV4
+	676, // CANNOT_PARSE_IPV6
+	691, // UNKNOWN_ELEMENT_OF_ENUM
+	codeThrown,
+}
+
+func hasCode(err error, codes ...int) bool {
+	exception, ok := errors.AsType[*native.Exception](err)
+	return ok && slices.Contains(codes, exception.Code)
+}

@@ -1,0 +1,107 @@
+package native
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/pin-chessboard/pinsync/domain/column"
+)
+
+// values are those of one column, or of the keys or elements of one.
+type values struct {
+	of          *column.Type
+	nulls, data []byte
+	zero        []byte // stands in data for a NULL
+	end         uint64 // of the last array or map, among the elements
+	keys, elems *values
+	// indexed values are LowCardinality. Their data is the dictionary, whose repeats the server drops.
+	indexed bool
+	indexes []byte
+}
+
+// The LowCardinality format.
+const (
+	dictionaryVersion = 1
+	// ownDictionary says that the indexes have 64 bits, and that a new dictionary comes with them.
+	ownDictionary = 3 | 1<<9 | 1<<10
+	indexSize     = 8
+)
+
+func newValues(t *column.Type) *values {
+	if t == nil {
+		return nil
+	}
+	return &values{
+		of: t, zero: t.AppendZero(nil), keys: newValues(t.Key), elems: newValues(t.Elem),
+		indexed: strings.HasPrefix(t.Name, "LowCardinality("),
+	}
+}
+
+func (v *values) add(cells *column.Reader) {
+	null := cells.Null(v.of)
+	switch {
+	case v.indexed && null:
+		v.indexes = binary.LittleEndian.AppendUint64(v.indexes, 0)
+	case v.indexed:
+		v.indexes = binary.LittleEndian.AppendUint64(v.indexes, uint64(len(v.indexes))/indexSize+1)
+	case null:
+		v.nulls = append(v.nulls, 1)
+	case v.of.Nullable:
+		v.nulls = append(v.nulls, 0)
+	}
+	switch {
+	case null:
+		v.data = append(v.data, v.zero...)
+	case v.elems == nil:
+		v.data = append(v.data, cells.Raw(v.of)...)
+	default:
+		for range cells.Len() {
+			if v.end++; v.keys != nil {
+				v.keys.add(cells)
+			}
+			v.elems.add(cells)
+		}
+		v.data = binary.LittleEndian.AppendUint64(v.data, v.end)
+	}
+}
+
+// writePrefix writes what comes before all of a column's data.
+func (v *values) writePrefix(w *strings.Builder) {
+	if v == nil {
+		return
+	}
+	if v.indexed {
+		writeUint64(w, dictionaryVersion)
+	}
+	v.keys.writePrefix(w)
+	v.elems.writePrefix(w)
+}
+
+func (v *values) write(w *strings.Builder) {
+	switch {
+	case v == nil:
+	case !v.indexed:
+		w.Write(v.nulls)
+		w.Write(v.data)
+		v.keys.write(w)
+		v.elems.write(w)
+	case len(v.indexes) > 0:
+		count := uint64(len(v.indexes)) / indexSize
+		writeUint64(w, ownDictionary)
+		writeUint64(w, count+1)
+		w.Write(v.zero) // The first entry stands for NULL.
+		w.Write(v.data)
+		writeUint64(w, count)
+		w.Write(v.indexes)
+	}
+}
+
+func writeUint64(w *strings.Builder, n uint64) { w.Write(binary.LittleEndian.AppendUint64(nil, n)) }
+
+// size is about what write writes.
+func (v *values) size() int {
+	if v == nil {
+		return 0
+	}
+	return len(v.nulls) + len(v.data) + len(v.indexes) + v.keys.size() + v.elems.size()
+}

@@ -1,0 +1,98 @@
+package clickhouse_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+func TestAnExpressionThatFailsForARowIsADefect(t *testing.T) {
+	table, db := migrated(t)
+	for _, c := range []struct{ column, good, bad, code string }{
+		{"Int32 MATERIALIZED toInt32(Name)", "1", "one", "code 6:"},
+		{"Decimal(3, 0) DEFAULT toDecimal32(Name, 0)", "1", "12345678901234", "code 69:"},
+		{"Enum8('a' = 1) MATERIALIZED Name", "a", "b", "code 691:"},
+		{"UInt8 MATERIALIZED throwIf(Name = 'b')", "a", "b", "code 395:"},
+	} {
+		db.sql("ALTER TABLE $db.dim_developer ADD COLUMN Made " + c.column)
+		rows := newDevelopers(2)
+		rows[0].Name, rows[1].Name = c.good, c.bad
+		wantRefused(t, table.Insert(t.Context(), rows), c.code)
+		must(t, table.Insert(t.Context(), rows[:1]))
+		db.sql("TRUNCATE TABLE $db.dim_developer")
+		db.sql("ALTER TABLE $db.dim_developer DROP COLUMN Made")
+	}
+}
+
+func TestAViewThatFailsForARowIsADefect(t *testing.T) {
+	table, db := migrated(t)
+	db.sql("CREATE MATERIALIZED VIEW $db.numbers ENGINE = Memory AS SELECT toInt32(Name) AS N FROM $db.dim_developer")
+	rows := newDevelopers(2)
+	rows[0].Name = "7"
+	wantRefused(t, table.Insert(t.Context(), rows), "code 6:")
+	t.Log("rows left in the table:", db.sql("SELECT count() FROM $db.dim_developer"))
+	must(t, table.Insert(t.Context(), rows[:1]))
+	db.want("SELECT N FROM $db.numbers", "7")
+}
+
+func TestScreenNamesTheRowsThatInsertRefuses(t *testing.T) {
+	d := declare(t, "N Int32, Note Nullable(String), Kind LowCardinality(String) DEFAULT 'x', Twice Int32 DEFAULT N * 2, Next Int32 MATERIALIZED Twice + 1,"+
+		"CONSTRAINT `odd, (name` CHECK N NOT IN [1, 2], CONSTRAINT noted CHECK Note != 'a, \\')?', CONSTRAINT next CHECK Next != 7,"+
+		"CONSTRAINT hint ASSUME N > 100, CONSTRAINT kind CHECK Kind != 'y'")
+	cases := []struct{ fields, broken string }{
+		{`"N":0,"Note":""`, ""},
+		{`"N":2,"Note":""`, "odd, (name"},
+		{`"N":0,"Note":"a, ')?"`, "noted"},
+		{`"N":0`, "noted"},
+		{`"N":3,"Note":""`, "next"},
+		{`"N":3,"Note":"","Twice":0`, ""},
+		{`"N":0,"Note":"","Twice":6`, "next"},
+		{`"N":0,"Note":"","Kind":"y"`, "kind"},
+	}
+	rows, decode := make([]dimension.Record, len(cases)), d.decoder()
+	for i, c := range cases {
+		var err error
+		rows[i], _, err = decode(snapshot(1, i+1, c.fields))
+		must(t, err)
+	}
+	defects, err := d.table.Screen(t.Context(), rows)
+	must(t, err)
+	d.want("SELECT count() FROM $db.dim", "0")
+	for i, c := range cases {
+		switch err := d.table.Insert(t.Context(), rows[i:i+1]); {
+		case (defects[i] == nil) != (c.broken == ""):
+			t.Errorf("%s: got the defect %v, want one for %q", c.fields, defects[i], c.broken)
+		case c.broken == "":
+			must(t, err)
+		default:
+			wantRefused(t, err, c.broken)
+			wantRefused(t, defects[i], c.broken)
+		}
+	}
+}
+
+func TestSeveralMegabytesAreScreenedAndInserted(t *testing.T) {
+	table, db := migrated(t)
+	db.sql("ALTER TABLE $db.dim_developer ADD CONSTRAINT named CHECK NOT startsWith(Name, '0')")
+	rows := newDevelopers(999)
+	for i := range rows {
+		rows[i].Name = fmt.Sprint(i%3, strings.Repeat("long", 1500))
+	}
+	rows[1].UpsertedAt = rows[1].UpsertedAt.AddDate(7000, 0, 0)
+	defects, err := table.Screen(t.Context(), rows)
+	must(t, err)
+	for i := range rows {
+		if want := i%3 == 0 || i == 1; (defects[i] != nil) != want {
+			t.Fatalf("row %d has the defect %v", i, defects[i])
+		}
+	}
+
+	db.sql("ALTER TABLE $db.dim_developer DROP CONSTRAINT named")
+	if defects, err = table.Screen(t.Context(), rows[2:]); err != nil || len(defects) > 0 {
+		t.Fatalf("with no constraint, got %d defects and the error %v", len(defects), err)
+	}
+	must(t, table.Insert(t.Context(), rows[2:]))
+	wantLatest(t, table, rows[2:]...)
+}
