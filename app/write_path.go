@@ -14,11 +14,11 @@ import (
 // names, or a *handbook.ReferenceError. had is what the project referred to
 // before, or zero for a new one: an archived record may stay but not be chosen.
 //
-// The records stay share-locked until tx ends, so a concurrent rename either
+// The region and the city stay share-locked until tx ends, so a concurrent rename either
 // comes first or sees the saved project. Call Resolve before locking or writing
 // the project's row: the rename takes its locks in that order too.
 func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (handbook.Names, error) {
-	records, err := tx.Share(ctx, refs.Keys())
+	records, err := readReferences(ctx, tx, refs.Keys())
 	if err != nil {
 		return handbook.Names{}, err
 	}
@@ -29,14 +29,21 @@ func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (h
 // its record, or a *handbook.ReferenceError. had is what the entity referred to
 // before, if anything: an archived record may stay but not be chosen.
 //
-// The record stays share-locked until tx ends, as in Resolve. Check several in the
+// A region or a city stays share-locked until tx ends, as in Resolve. Check several in the
 // order of handbook.Key.Compare, in which the consumer locks them.
 func CheckReference(ctx context.Context, tx ports.Tx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
-	records, err := tx.Share(ctx, []handbook.Key{key})
+	records, err := readReferences(ctx, tx, []handbook.Key{key})
 	if err != nil {
 		return handbook.Record{}, err
 	}
 	return handbook.CheckReference(key, had, records)
+}
+
+func readReferences(ctx context.Context, tx ports.Tx, keys []handbook.Key) ([]handbook.Record, error) {
+	if reader, ok := tx.(ports.ReferenceReader); ok {
+		return reader.ReadReferences(ctx, keys)
+	}
+	return tx.Share(ctx, keys)
 }
 
 // SaveProject creates or updates a project of the built-in store: it resolves the

@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,7 +26,15 @@ const (
 	noTable              = "42P01"
 	duplicateDatabase    = "42P04"
 	duplicateTable       = "42P07"
+	limitExceeded        = "54000"
+	lockNotAvailable     = "55P03"
 )
+
+// outageClasses are about the connection, the transaction, the schema, rights or the
+// server's state, and never about a row's data, even if a trigger raises them.
+var outageClasses = []string{
+	"08", "0A", "24", "25", "26", "28", "2D", "34", "3B", "3D", "3F", "40", "42", "53", "55", "57", "58", "72", "F0", "HV", "XX",
+}
 
 // classified is a server's error together with its meaning in the ports' protocol.
 type classified struct {
@@ -41,13 +50,21 @@ func classify(err error) error {
 	if _, done := errors.AsType[*classified](err); !ok || done {
 		return err
 	}
+	reason := fmt.Sprintf("%s (SQLSTATE %s)", server.Message, server.Code)
 	switch code := server.Code; {
 	case code == serializationFailure, code == deadlock, code == uniqueViolation && isOwnKey(server):
 		return &classified{fmt.Sprintf("%v: %v", ports.ErrConflict, err), ports.ErrConflict, err}
-	case strings.HasPrefix(code, dataException), strings.HasPrefix(code, integrityViolation):
-		return &classified{err.Error(), event.Defectf(event.CodeStoreRefused, "%s (SQLSTATE %s)", server.Message, code), err}
+	case code == lockNotAvailable:
+		return &classified{fmt.Sprintf("%v: %v", ports.ErrLockWait, err), ports.ErrLockWait, err}
+	case strings.HasPrefix(code, dataException), strings.HasPrefix(code, integrityViolation),
+		code == limitExceeded && server.ConstraintName != "": // too large for that index
+		return &classified{err.Error(), &event.Defect{Code: event.CodeStoreRefused, Reason: reason}, err}
 	case code == noTable, code == noSchema, code == noDatabase:
 		return &classified{fmt.Sprintf("%v: %v", err, ports.ErrNotMigrated), ports.ErrNotMigrated, err}
+	case !slices.ContainsFunc(outageClasses, func(class string) bool { return strings.HasPrefix(code, class) }):
+		// A trigger may object to every row, and 54000 is also a server that has run out of transaction ids.
+		raisedAt, _, _ := strings.Cut(server.Where, "\n")
+		return &classified{err.Error(), &ports.Objection{Rule: code + " " + raisedAt, Reason: reason, Err: err}, err}
 	}
 	return err
 }

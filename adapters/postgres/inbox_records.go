@@ -60,12 +60,12 @@ func (t *transaction) MarkFor(ctx context.Context, marks []handbook.Mark, record
 // inboxKeepsRecords asks the catalog until the column is there, so that a migration
 // needs no restart and a migrated database pays nothing.
 func (t *transaction) inboxKeepsRecords(ctx context.Context) (bool, error) {
-	if t.sawRecordColumn.Load() {
+	if t.store.sawRecordColumn.Load() {
 		return true, nil
 	}
 	found, err := queryValue[bool](ctx, t.session,
 		"SELECT true FROM pg_attribute WHERE attrelid = to_regclass($1) AND attname = 'record_id'", t.cfg.expand("{schema}.pinsync_inbox"))
-	t.sawRecordColumn.Store(found)
+	t.store.sawRecordColumn.Store(found)
 	return found, err
 }
 
@@ -75,7 +75,7 @@ func (t *transaction) noticeRestore(err error) error {
 	if sqlState(err) != noColumn {
 		return err
 	}
-	t.sawRecordColumn.Store(false)
+	t.store.sawRecordColumn.Store(false)
 	if !strings.Contains(err.Error(), "record_id") {
 		return err
 	}

@@ -17,6 +17,7 @@ type lender func(tx anyTx, on session) ports.ProjectStore
 // runs on a session, and so on every kind of transaction.
 type ownTable interface {
 	within(on session) ports.ProjectStore
+	nameRow(ctx context.Context, pool session, place string) string
 	checkShape(ctx context.Context) error
 	indexWarning(ctx context.Context) (string, error)
 }

@@ -46,13 +46,6 @@ func (t *transaction) Share(ctx context.Context, keys []handbook.Key) ([]handboo
 	return t.recordsByKey(ctx, keys, replicaTable.all, "FOR SHARE")
 }
 
-func (t *transaction) Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
-	records, err := t.recordsByKey(ctx, keys, replicaTable.head, "FOR NO KEY UPDATE")
-	return column(records, func(r *handbook.Record) handbook.Head {
-		return handbook.Head{Key: r.Key(), Version: r.Version, Name: r.Name}
-	}), err
-}
-
 // recordsByKey reads, and so locks, by kind and then id.
 func (s session) recordsByKey(ctx context.Context, keys []handbook.Key, pick func(replicaTable) fields, lock string) ([]handbook.Record, error) {
 	var all []handbook.Record
@@ -78,7 +71,11 @@ func (s session) recordsByKey(ctx context.Context, keys []handbook.Key, pick fun
 func (s session) records(ctx context.Context, kind handbook.Kind, pick func(replicaTable) fields, where string, args ...any) ([]handbook.Record, error) {
 	table := tableOf(kind)
 	picked := pick(table)
-	records, err := query(ctx, s, picked.targets, "SELECT "+picked.list("")+" FROM "+table.name+" WHERE "+where, args...)
+	return s.selectRecords(ctx, kind, picked, "SELECT "+picked.list("")+" FROM "+table.name+" WHERE "+where, args...)
+}
+
+func (s session) selectRecords(ctx context.Context, kind handbook.Kind, picked fields, statement string, args ...any) ([]handbook.Record, error) {
+	records, err := query(ctx, s, picked.targets, statement, args...)
 	for i := range records {
 		records[i].Kind = kind
 	}

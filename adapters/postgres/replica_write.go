@@ -9,9 +9,11 @@ import (
 )
 
 func (t *transaction) Insert(ctx context.Context, records []handbook.Record) error {
-	return t.write(ctx, records, func(table replicaTable, source string) string {
-		return fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s", table.name, table.all().list(""), source)
-	})
+	return t.write(ctx, records, insertFrom)
+}
+
+func insertFrom(table replicaTable, source string) string {
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s", table.name, table.all().list(""), source)
 }
 
 // Update repeats the version guard as a backstop to the plan.

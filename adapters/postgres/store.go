@@ -93,7 +93,7 @@ func (s *Store) join(tx anyTx) *transaction {
 
 func (s *Store) lend(tx anyTx, on session) *transaction {
 	return &transaction{
-		session: on, sawRecordColumn: &s.sawRecordColumn,
+		session: on, store: s,
 		projects: sync.OnceValue(func() ports.ProjectStore { return s.projects(tx, on) }),
 	}
 }
@@ -105,6 +105,9 @@ func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.T
 		t = s.lend(tx, on)
 		return t.run(ctx, fn)
 	})
+	if t != nil {
+		err = t.explainWait(ctx, err)
+	}
 	if err == nil && t.enqueued {
 		select {
 		case s.enqueued <- struct{}{}:

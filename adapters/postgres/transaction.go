@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -11,14 +10,18 @@ import (
 // transaction implements ports.Tx.
 type transaction struct {
 	session
-	projects        func() ports.ProjectStore
-	enqueued        bool
-	sawRecordColumn *atomic.Bool // the store's
+	projects func() ports.ProjectStore
+	enqueued bool
+	store    *Store
+	waits    *lockWaits // nil unless they are limited
 }
 
 var (
-	_ ports.RecordInbox = (*transaction)(nil)
-	_ ports.Overwriter  = (*transaction)(nil)
+	_ ports.RecordInbox     = (*transaction)(nil)
+	_ ports.ReferenceReader = (*transaction)(nil)
+	_ ports.FairLocker      = (*transaction)(nil)
+	_ ports.RecordTrier     = (*transaction)(nil)
+	_ ports.Overwriter      = (*transaction)(nil)
 )
 
 func (t *transaction) Projects() ports.ProjectStore { return t.projects() }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
@@ -29,7 +30,9 @@ func (h *Handler) RepairProjects(ctx context.Context, report *operate.Report) er
 	if err != nil {
 		return err
 	}
-	refresh := func(places []handbook.Key) error { return h.refreshPlaces(ctx, places, report) }
+	refresh := func(places []handbook.Key) error {
+		return h.outwait(ctx, func(lockWait time.Duration) error { return h.refreshPlaces(ctx, places, lockWait, report) })
+	}
 	return batch.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
 		report.Unrepaired.Add(func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })
 	})
@@ -82,10 +85,10 @@ func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement,
 }
 
 // refreshPlaces gives the projects in places the names that are stored now.
-func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, report *operate.Report) error {
+func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lockWait time.Duration, report *operate.Report) error {
 	for attempt := 0; ; attempt++ {
 		var done refreshed
-		err := h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
+		err := h.atomically(ctx, lockWait, func(ctx context.Context, tx ports.Tx) error {
 			heads, err := tx.Lock(ctx, places)
 			if err != nil {
 				return err

@@ -25,8 +25,8 @@ func (h *Handler) write(ctx context.Context, events []*Event, opts options) (bat
 	losses := map[int]int{} // of each event's name refresh
 	for replans := 0; ; {
 		result, err := h.transact(ctx, events, opts)
-		if refusal, refused := errors.AsType[*event.Defect](err); refused {
-			err = h.findRefused(ctx, events, opts, refusal)
+		if isRefusal(err) {
+			err = h.findRefused(ctx, events, opts, err)
 		}
 		lost, isLost := errors.AsType[*lostRefresh](err)
 		switch {

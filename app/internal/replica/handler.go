@@ -4,6 +4,7 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,7 @@ type Handler struct {
 	Reporter     observe.Reporter
 
 	tablesFit atomic.Bool
+	blocked   blockedEvents
 }
 
 // Decoder returns decode with the replica's validation.
@@ -50,24 +52,32 @@ func (h *Handler) Consume(ctx context.Context, events []*Event, spans []event.Sp
 	if err := h.requireTables(ctx); err != nil {
 		return batch.Result{}, err
 	}
-	return h.write(ctx, events, options{guard: handbook.Newer, inbox: true, spans: spans})
+	waits := h.blocked.waitsOf(events)
+	result, err := h.write(ctx, events, options{
+		guard: handbook.Newer, inbox: true, spans: spans, lockWait: patienceAfter(waits),
+		checkAllMarks: waits > 0, // or a duplicate with a newer version would go on waiting
+	})
+	if errors.Is(err, ports.ErrLockWait) {
+		h.blocked.note(events, waits+1)
+	}
+	return result, err
 }
 
 // Replay applies events as Consume would, but moves no position.
 func (h *Handler) Replay(ctx context.Context, events []*Event, dryRun bool) (batch.Result, error) {
 	return batch.Settle(ctx, events, func(ctx context.Context, events []*Event) (batch.Result, error) {
-		return h.write(ctx, events, options{guard: handbook.Newer, inbox: true, dryRun: dryRun})
+		return h.writePatiently(ctx, events, options{guard: handbook.Newer, inbox: true, dryRun: dryRun})
 	})
 }
 
 // Repair ignores the inbox and overwrites an equal version.
 func (h *Handler) Repair(ctx context.Context, events []*Event) (batch.Result, error) {
-	return h.write(ctx, events, options{guard: handbook.NotOlder})
+	return h.writePatiently(ctx, events, options{guard: handbook.NotOlder})
 }
 
 // Overwrite is Repair, whatever version is stored.
 func (h *Handler) Overwrite(ctx context.Context, events []*Event) (batch.Result, error) {
-	return h.write(ctx, events, options{guard: handbook.Unguarded})
+	return h.writePatiently(ctx, events, options{guard: handbook.Unguarded})
 }
 
 // Positions returns how far the group's transactions have come.

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,6 +50,9 @@ func (h *Handler) refresh(
 		err := projects.Find(ctx, project.FilterFor(renames), func(page []project.Placement) error {
 			return r.refreshPage(ctx, page)
 		})
+		if errors.Is(err, ports.ErrLockWait) && len(renames) == 1 {
+			err = fmt.Errorf("refresh the projects of %s: %w", renames[0].Key, err)
+		}
 		if err != nil || len(r.lost) == 0 {
 			return r.done, err
 		}

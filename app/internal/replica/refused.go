@@ -13,14 +13,36 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+// isRefusal reports whether err may be about the data of some event.
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*event.Defect](err)
+	_, objected := errors.AsType[*ports.Objection](err)
+	return refused || objected
+}
+
 // findRefused returns the batch.Refusals behind a refused transaction. It finds them
-// in another, which it rolls back. The events of one record stay together, so that a
-// snapshot which the batch supersedes is never offered.
-func (h *Handler) findRefused(ctx context.Context, events []*Event, opts options, refusal *event.Defect) error {
-	keys, records := groupByRecord(events)
-	refusals := batch.Refusals{}
-	err := h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
-		if _, err := tx.Lock(ctx, keys); err != nil { // all at once, for the lock order
+// in others, which it rolls back.
+func (h *Handler) findRefused(ctx context.Context, events []*Event, opts options, cause error) error {
+	for _, search := range []func(context.Context, []*Event, options, batch.Refusals) error{h.searchInOnePass, h.searchByHalving} {
+		refusals := batch.Refusals{}
+		if err := search(ctx, events, opts, refusals); len(refusals) > 0 {
+			return refusals
+		} else if !errors.Is(err, errRollback) {
+			return err
+		}
+	}
+	if defect, ok := errors.AsType[*event.Defect](cause); ok {
+		return fmt.Errorf("the store refused a batch but none of its events: %s", defect.Reason)
+	}
+	return cause
+}
+
+// searchByHalving works on any store, and for any of a batch's writes. The events of one
+// record stay together, so that a snapshot which the batch supersedes is never offered.
+func (h *Handler) searchByHalving(ctx context.Context, events []*Event, opts options, refusals batch.Refusals) error {
+	records := groupByRecord(events)
+	return h.atomically(ctx, opts.lockWait, func(ctx context.Context, tx ports.Tx) error {
+		if _, _, err := planBatch(ctx, tx, events, opts); err != nil { // locks all at once, for the lock order
 			return err
 		}
 		var last batch.Result
@@ -48,25 +70,17 @@ func (h *Handler) findRefused(ctx context.Context, events []*Event, opts options
 		}
 		return cmp.Or(batch.Isolate(records, try, blameWinner), errRollback)
 	})
-	switch {
-	case len(refusals) > 0:
-		return refusals
-	case errors.Is(err, errRollback):
-		return fmt.Errorf("the store refused a batch but none of its events: %s", refusal.Reason)
-	}
-	return err
 }
 
-// groupByRecord returns the distinct keys of events, and the indexes of each key's events.
-func groupByRecord(events []*Event) (keys []handbook.Key, records [][]int) {
+// groupByRecord returns the indexes of each record's events.
+func groupByRecord(events []*Event) (records [][]int) {
 	slots := map[handbook.Key]int{}
 	for i, e := range events {
 		key := e.Row.Key()
 		if _, seen := slots[key]; !seen {
-			slots[key] = len(keys)
-			keys, records = append(keys, key), append(records, nil)
+			slots[key], records = len(records), append(records, nil)
 		}
 		records[slots[key]] = append(records[slots[key]], i)
 	}
-	return keys, records
+	return records
 }

@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -25,6 +26,8 @@ type options struct {
 	dryRun bool
 	// refreshPasses is how often the name refresh may read the projects.
 	refreshPasses int
+	// lockWait is how long to wait for a lock.
+	lockWait time.Duration
 }
 
 // transact commits records, marks, projects, their events and the positions
@@ -33,7 +36,7 @@ func (h *Handler) transact(ctx context.Context, events []*Event, opts options) (
 	ctx, end := h.Reporter.Span(ctx, "apply")
 	defer func() { end(err) }()
 
-	err = h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) (err error) {
+	err = h.atomically(ctx, opts.lockWait, func(ctx context.Context, tx ports.Tx) (err error) {
 		if err := h.advance(ctx, tx, opts.spans); err != nil {
 			return err
 		}
@@ -72,7 +75,7 @@ func (h *Handler) advance(ctx context.Context, tx ports.Tx, spans []event.Span) 
 // apply plans a batch and writes the plan. It returns the planned outcomes also when
 // the store refuses them.
 func (h *Handler) apply(ctx context.Context, tx ports.Tx, events []*Event, opts options) (batch.Result, error) {
-	plan, err := planBatch(ctx, tx, events, opts)
+	plan, _, err := planBatch(ctx, tx, events, opts)
 	result := batch.Result{Outcomes: plan.Outcomes, Rows: len(plan.Inserts) + len(plan.Updates)}
 	if err != nil {
 		return result, err

@@ -1,0 +1,113 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// noCeiling is above every version.
+const noCeiling = math.MaxInt64
+
+func (t *transaction) Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
+	if t.waits == nil { // With no limit to end a deadlock, the order must be strict.
+		records, err := t.recordsByKey(ctx, keys, replicaTable.head, "FOR NO KEY UPDATE")
+		return column(records, headOf), err
+	}
+	ceilings := make(map[handbook.Key]int64, len(keys))
+	for _, key := range keys {
+		ceilings[key] = noCeiling
+	}
+	return t.LockUpTo(ctx, ceilings)
+}
+
+// LockUpTo goes kind by kind, as a save does, so that it holds no city while it waits for a region.
+func (t *transaction) LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]handbook.Head, error) {
+	ids := map[handbook.Kind][]int64{}
+	for key := range ceilings {
+		ids[key.Kind] = append(ids[key.Kind], key.ID)
+	}
+	heads := make([]handbook.Head, 0, len(ceilings))
+	for _, kind := range slices.Sorted(maps.Keys(ids)) {
+		slices.Sort(ids[kind])
+		records, err := t.lockKind(ctx, kind, ids[kind], ceilings)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, column(records, headOf)...)
+	}
+	slices.SortFunc(heads, func(a, b handbook.Head) int { return a.Key.Compare(b.Key) })
+	return heads, nil
+}
+
+// lockKind takes the rows that are free, queues for the first that is not, and starts
+// over with the rest. So it takes an advisory lock only where it has to wait.
+func (t *transaction) lockKind(ctx context.Context, kind handbook.Kind, ids []int64, ceilings map[handbook.Key]int64) (all []handbook.Record, err error) {
+	for len(ids) > 0 {
+		free, err := t.lockFree(ctx, kind, ids, ceilings)
+		if all = append(all, free...); err != nil || len(free) == len(ids) {
+			return all, err
+		}
+		taken := make(map[int64]bool, len(free))
+		for i := range free {
+			taken[free[i].ID] = true
+		}
+		ids = slices.DeleteFunc(ids, func(id int64) bool { return taken[id] })
+		rest, err := t.records(ctx, kind, replicaTable.head, "id = ANY($1) ORDER BY id", ids)
+		if err != nil {
+			return nil, err
+		}
+		ids = nil
+		for _, r := range rest {
+			if r.Version > ceilings[r.Key()] {
+				all = append(all, r)
+			} else {
+				ids = append(ids, r.ID)
+			}
+		}
+		if len(ids) > 0 {
+			awaited, err := t.queueFor(ctx, handbook.Key{Kind: kind, ID: ids[0]})
+			if err != nil {
+				return nil, fmt.Errorf("lock %s: %w", handbook.Key{Kind: kind, ID: ids[0]}, err)
+			}
+			all, ids = append(all, awaited...), ids[1:]
+		}
+	}
+	return all, nil
+}
+
+func (t *transaction) lockFree(ctx context.Context, kind handbook.Kind, ids []int64, ceilings map[handbook.Key]int64) ([]handbook.Record, error) {
+	table := tableOf(kind)
+	bounds := column(ids, func(id *int64) handbook.Record {
+		return handbook.Record{Kind: kind, ID: *id, Version: ceilings[handbook.Key{Kind: kind, ID: *id}]}
+	})
+	source, arrays := slices.Concat(table.head()[:1], table.version).unnest(bounds)
+	return t.selectRecords(ctx, kind, table.head(), fmt.Sprintf(
+		"SELECT %s FROM %s JOIN %s AS r ON r.id BETWEEN u.id AND u.id WHERE (%s) <= (%s) FOR NO KEY UPDATE OF r SKIP LOCKED",
+		table.head().list("r."), source, table.name, table.version.list("r."), table.version.list("u.")), arrays...)
+}
+
+// queueFor waits for a row's turn, which keeps later saves back, and then for the row.
+func (t *transaction) queueFor(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+	if t.waits != nil {
+		// The server limits each wait, but many short ones add up.
+		if t.waits.spent > t.waits.limit/2 {
+			return nil, ports.ErrLockWait
+		}
+		defer func(began time.Time) { t.waits.spent += time.Since(began) }(time.Now())
+	}
+	table := tableOf(key.Kind)
+	return t.selectRecords(ctx, key.Kind, table.head(), fmt.Sprintf(
+		"SELECT %s FROM (SELECT %[1]s, pg_advisory_xact_lock(%s) FROM %s WHERE id = $1 FOR NO KEY UPDATE) AS locked",
+		table.head().list(""), turnKey, table.name), key.ID)
+}
+
+func headOf(r *handbook.Record) handbook.Head {
+	return handbook.Head{Key: r.Key(), Version: r.Version, Name: r.Name}
+}

@@ -1,0 +1,26 @@
+package ports
+
+import (
+	"context"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+)
+
+// ReferenceReader is a Tx that reads a save's references with no more locks than a
+// rename needs. Without it, Tx.Share locks them all.
+type ReferenceReader interface {
+	// ReadReferences is Tx.Share for a few regions and cities, and Tx.Read for the other
+	// kinds. It waits its turn behind a FairLocker that waits for one of them.
+	ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
+}
+
+// FairLocker is a Tx that saves cannot starve, and that does not hold them up for long.
+type FairLocker interface {
+	// LimitLockWaits makes every later wait for a lock, those of the project store included,
+	// end in ErrLockWait after about limit. Tx.Lock then queues ahead of later saves.
+	LimitLockWaits(ctx context.Context, limit time.Duration) error
+	// LockUpTo is Tx.Lock for the keys of ceilings, after LimitLockWaits. A record that is
+	// stored with a version above its ceiling is only read.
+	LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]handbook.Head, error)
+}
