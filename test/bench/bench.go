@@ -44,6 +44,8 @@ func works() []work {
 		{"developer", (*lab).developer},
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
+		{"contention", (*lab).contention},
+		{"refusals", (*lab).refusals},
 		{"envelope", (*lab).envelope},
 		{"declared", (*lab).declared},
 		{"refusals-dimension", (*lab).dimensionRefusals},

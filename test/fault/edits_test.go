@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
@@ -19,13 +20,17 @@ import (
 	"github.com/pin-chessboard/pinsync/test/fault/oracle"
 )
 
-const projectCount = 100
+const (
+	projectCount = 100
+	// Beside the users who pause between saves, busy ones keep their transactions open, back to back.
+	calmUsers, busyUsers = 2, 4
+)
 
 var errChangedMind = errors.New("the user changed their mind")
 
 // editProjects creates, edits and moves projects until stop closes, and returns the
 // edits whose commits it saw. It rolls some back after they were saved.
-func (r *rig) editProjects(ctx context.Context, random *rand.Rand, stop <-chan struct{}) (edits []oracle.Edit, err error) {
+func (r *rig) editProjects(ctx context.Context, random *rand.Rand, busy bool, stop <-chan struct{}) (edits []oracle.Edit, err error) {
 	db, err := postgres.Open(r.Postgres.DSN("pin"))
 	if err != nil {
 		return nil, err
@@ -34,11 +39,11 @@ func (r *rig) editProjects(ctx context.Context, random *rand.Rand, stop <-chan s
 	projects := postgres.NewProjects(db, jsoncodec.EncodeProject, postgres.Config{})
 	store := postgres.NewStore(db, projects.In, postgres.Config{})
 
-	for {
+	for pause := time.Duration(0); ; {
 		select {
 		case <-stop:
 			return edits, nil
-		case <-time.After(40 * time.Millisecond):
+		case <-time.After(pause):
 		}
 		id, city, rollBack := uuid.MustParse(guid(1+random.IntN(projectCount))), 1+random.IntN(projectCities), random.IntN(10) == 0
 		p := project.Project{
@@ -49,13 +54,47 @@ func (r *rig) editProjects(ctx context.Context, random *rand.Rand, stop <-chan s
 			p.Version = stored[0].Version
 		}
 		err := store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) (err error) {
-			if p, err = app.SaveProject(ctx, tx, p, event.Trace{}); err == nil && rollBack {
+			if p, err = app.SaveProject(ctx, tx, p, event.Trace{}); err != nil {
+				return err
+			}
+			if busy {
+				time.Sleep(time.Duration(25+random.IntN(50)) * time.Millisecond)
+			}
+			if rollBack {
 				return errChangedMind
 			}
-			return err
+			return nil
 		})
+		if pause = 40 * time.Millisecond; busy && err == nil {
+			pause = 0
+		}
 		if err == nil {
 			edits = append(edits, oracle.Edit{ID: id.String(), Version: p.Version, Name: p.Name})
 		}
+	}
+}
+
+// holdProjects locks one project after another for longer than a batch waits, until stop
+// closes. It returns how many it has held.
+func (r *rig) holdProjects(ctx context.Context, random *rand.Rand, stop <-chan struct{}) (held int) {
+	for {
+		select {
+		case <-stop:
+			return held
+		case <-time.After(3 * time.Second):
+		}
+		conn, err := pgx.Connect(ctx, r.Postgres.DSN("pin"))
+		if err != nil {
+			continue // an outage
+		}
+		tag, err := conn.Exec(ctx, fmt.Sprintf("BEGIN; SELECT FROM chessboard.projects ORDER BY md5(id::text || '%d') LIMIT 1 FOR UPDATE", random.Int()))
+		if err == nil && tag.RowsAffected() == 1 {
+			held++
+			select {
+			case <-stop:
+			case <-time.After(1500 * time.Millisecond):
+			}
+		}
+		_ = conn.Close(ctx) // which lets go; the server may be gone
 	}
 }

@@ -38,19 +38,24 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	var (
 		load  errgroup.Group
 		calm  = make(chan struct{})
-		edits [2][]oracle.Edit
+		edits [calmUsers + busyUsers][]oracle.Edit
+		held  int
 	)
 	load.Go(func() error { return r.feed.run(ctx, calm) })
 	for user := range edits {
 		load.Go(func() (err error) {
-			edits[user], err = r.editProjects(ctx, random(uint64(2+user)), calm)
+			edits[user], err = r.editProjects(ctx, random(uint64(3+user)), user >= calmUsers, calm)
 			return err
 		})
 	}
+	load.Go(func() error {
+		held = r.holdProjects(ctx, random(2), calm)
+		return nil
+	})
 	faults := r.inflictFaults(ctx, random(0), *faultCount)
 	close(calm)
 	must(t, load.Wait())
-	t.Logf("seed %d: %d faults in %s", *seed, *faultCount, time.Since(began).Round(time.Second))
+	t.Logf("seed %d: %d faults and %d held projects in %s", *seed, *faultCount, held, time.Since(began).Round(time.Second))
 	for _, name := range slices.Sorted(maps.Keys(faults)) {
 		t.Logf("%4d  %s", faults[name], name)
 	}
