@@ -18,6 +18,7 @@ const (
 	invalidParameter     = "22023"
 	integrityViolation   = "23"
 	uniqueViolation      = "23505"
+	readOnly             = "25006"
 	noDatabase           = "3D000"
 	noSchema             = "3F000"
 	serializationFailure = "40001"
@@ -26,8 +27,10 @@ const (
 	noTable              = "42P01"
 	duplicateDatabase    = "42P04"
 	duplicateTable       = "42P07"
+	diskFull             = "53100"
 	limitExceeded        = "54000"
 	lockNotAvailable     = "55P03"
+	shutdown             = "57P"
 )
 
 // outageClasses are about the connection, the transaction, the schema, rights or the
@@ -61,6 +64,8 @@ func classify(err error) error {
 		return &classified{err.Error(), &event.Defect{Code: event.CodeStoreRefused, Reason: reason}, err}
 	case code == noTable, code == noSchema, code == noDatabase:
 		return &classified{fmt.Sprintf("%v: %v", err, ports.ErrNotMigrated), ports.ErrNotMigrated, err}
+	case code == diskFull, code == readOnly, strings.HasPrefix(code, shutdown):
+		return &classified{err.Error(), ports.ErrUnavailable, err}
 	case !slices.ContainsFunc(outageClasses, func(class string) bool { return strings.HasPrefix(code, class) }):
 		// A trigger may object to every row, and 54000 is also a server that has run out of transaction ids.
 		raisedAt, _, _ := strings.Cut(server.Where, "\n")

@@ -50,8 +50,12 @@ func TestServerErrorsMeanADefectAConflictOrARetry(t *testing.T) {
 	} {
 		record := kazan()
 		record.Name = state
-		if got := meaning(insert(t, store, record)); got != want {
+		err := insert(t, store, record)
+		if got := meaning(err); got != want {
 			t.Errorf("SQLSTATE %s means %s, want %s", state, got, want)
+		}
+		if got := errors.Is(err, ports.ErrUnavailable); got != strings.Contains("53100 25006 57P01", state) {
+			t.Errorf("SQLSTATE %s is about the whole store: %t", state, got)
 		}
 	}
 }
