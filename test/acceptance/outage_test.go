@@ -129,7 +129,7 @@ func TestBrokerOutageKeepsProjectEventsAndResumes(t *testing.T) {
 
 func TestFailureOnOneRowHoldsOnlyItsPartition(t *testing.T) {
 	s := newSite(t, layout{noClickHouse: true, partitions: map[string]int32{cities: 3}})
-	mend := s.trigger("INSERT ON handbook_cities", "IF NEW.id = 1 THEN RAISE 'not now'; END IF")
+	mend := s.trigger("INSERT ON handbook_cities", "IF NEW.id = 1 THEN RAISE 'not now' USING ERRCODE = 'object_in_use'; END IF")
 	s.produce(series(6, func(i int) *kgo.Record { return inPartition(i%3, city(i, "N", 1)) })...)
 	s.start()
 	s.awaitRows("SELECT id FROM handbook_cities ORDER BY id", "2", "3", "5", "6")

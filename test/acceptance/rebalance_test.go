@@ -59,7 +59,7 @@ func TestOutageLongerThanTheRebalanceTimeoutWhileAMemberJoinsAndLeaves(t *testin
 
 func TestPausedPartitionThatMovesAwayAndComesBackIsConsumed(t *testing.T) {
 	s := twoPartitions(t, cities)
-	mend := s.trigger("INSERT ON handbook_cities", "RAISE 'not now'")
+	mend := s.trigger("INSERT ON handbook_cities", "RAISE 'not now' USING ERRCODE = 'object_in_use'")
 	s.produce(city(1, "N", 1), inPartition(1, city(2, "N", 1)))
 	first := s.start()
 	first.awaitRetries()
@@ -94,7 +94,7 @@ func TestMemberJoinsWhileABatchFillsAndSIGTERMStoresHalfABatch(t *testing.T) {
 func TestSIGTERMInterruptsABackoffAndCommitsNothing(t *testing.T) {
 	s := handbookSite(t)
 	s.set("PINSYNC_RETRY_MIN=1h", "PINSYNC_RETRY_MAX=1h")
-	s.trigger("INSERT ON handbook_cities", "RAISE 'not now'")
+	s.trigger("INSERT ON handbook_cities", "RAISE 'not now' USING ERRCODE = 'object_in_use'")
 	s.produce(city(1, "N", 1))
 	in := s.start()
 	in.awaitLog("not now")
