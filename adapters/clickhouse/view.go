@@ -37,7 +37,8 @@ func (t *Table[R]) migrateView(ctx context.Context, s *shape, view storedTable) 
 	columns := slices.DeleteFunc(slices.Clone(s.stored.columns), func(c storedColumn) bool { return c.DefaultKind == "EPHEMERAL" })
 	create := "CREATE VIEW IF NOT EXISTS "
 	if view.exists() {
-		if checkMarker(view.Comment) != nil || slices.EqualFunc(columns, view.columns, sameColumn) {
+		ours := checkMarker(view.Comment) == nil
+		if !ours || slices.EqualFunc(columns, view.columns, sameColumn) {
 			return nil
 		}
 		create = "CREATE OR REPLACE VIEW "

@@ -96,12 +96,12 @@ func TestABatchPastTheLimitIsRefusedByNameAndHoldsOnlyItsPartition(t *testing.T)
 				"to read it, raise PINSYNC_KAFKA_MAX_BATCH_BYTES", topic)
 
 			consumer, delivered := subscribe(t, broker, topic), make(chan string, 10)
-			polled := make(chan error)
+			stopped := make(chan struct{})
 			go func() {
 				for {
 					deliveries, err := consumer.Poll(ctx, 10)
 					if err != nil {
-						polled <- err
+						close(stopped)
 						return
 					}
 					for _, d := range deliveries {
@@ -109,7 +109,7 @@ func TestABatchPastTheLimitIsRefusedByNameAndHoldsOnlyItsPartition(t *testing.T)
 					}
 				}
 			}()
-			defer func() { cancel(); <-polled }()
+			defer func() { cancel(); <-stopped }()
 			await(ctx, t, delivered, "0:0-1")
 			await(ctx, t, refusals, want)
 			write(1, 1000)

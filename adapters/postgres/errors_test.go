@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,7 +55,7 @@ func TestServerErrorsMeanADefectAConflictOrARetry(t *testing.T) {
 		if got := meaning(err); got != want {
 			t.Errorf("SQLSTATE %s means %s, want %s", state, got, want)
 		}
-		if got := errors.Is(err, ports.ErrUnavailable); got != strings.Contains("53100 25006 57P01", state) {
+		if got := errors.Is(err, ports.ErrUnavailable); got != slices.Contains([]string{"53100", "25006", "57P01"}, state) {
 			t.Errorf("SQLSTATE %s is about the whole store: %t", state, got)
 		}
 	}

@@ -53,7 +53,11 @@ func TestASaveQueuesBehindAWriterThatWaits(t *testing.T) {
 				return c.store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
 					renamed := kazan()
 					renamed.Name = "Qazan"
-					limitErr := tx.(ports.FairLocker).LimitLockWaits(ctx, time.Hour)
+					locker, ok := tx.(ports.FairLocker)
+					if !ok {
+						return errors.New("the transaction is no FairLocker")
+					}
+					limitErr := locker.LimitLockWaits(ctx, time.Hour)
 					_, lockErr := tx.Lock(ctx, []handbook.Key{renamed.Key()})
 					return errors.Join(limitErr, lockErr, tx.Update(ctx, []handbook.Record{renamed}))
 				})
@@ -86,7 +90,11 @@ func TestASaveHoldsOffAPlainWriterOfItsRegionAndCityOnly(t *testing.T) {
 	refs.CurrencyID = rouble.ID
 
 	tx := c.store.JoinPgx(c.hold(t, "SELECT"))
-	got, err := tx.(ports.ReferenceReader).ReadReferences(ctx, refs.Keys())
+	reader, ok := tx.(ports.ReferenceReader)
+	if !ok {
+		t.Fatal("the transaction is no ReferenceReader")
+	}
+	got, err := reader.ReadReferences(ctx, refs.Keys())
 	must(t, err)
 	if want, err := tx.Read(ctx, refs.Keys()); len(got) != 4 || !reflect.DeepEqual(got, want) {
 		t.Errorf("the references are %+v, want %+v (%v)", got, want, err)

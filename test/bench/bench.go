@@ -45,7 +45,7 @@ func works() []work {
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
 		{"contention", (*lab).contention},
-		{"refusals", (*lab).refusals},
+		{"refusals", (*lab).handbookRefusals},
 		{"envelope", (*lab).envelope},
 		{"declared", (*lab).declared},
 		{"refusals-dimension", (*lab).dimensionRefusals},

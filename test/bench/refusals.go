@@ -14,10 +14,6 @@ const (
 	refusedName   = "Refused"
 )
 
-func (l *lab) refusals(ctx context.Context) error {
-	return l.handbookRefusals(ctx)
-}
-
 func (l *lab) handbookRefusals(ctx context.Context) error {
 	n := l.scaled(refusalEvents)
 	clean, cleanErr := l.refusedCities(ctx, "none refused", n, n+1)
