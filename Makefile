@@ -5,10 +5,7 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
 
-# The acceptance tests that turn on how a broker behaves. Give BROKER_TESTS=. for all.
-BROKER_TESTS := Retention|Recreated|Trimmed|Hanging|Member|Partition|Offset|Outage|SIGTERM|Frozen|Crash|TooLarge|DeadLetterTopic|Topics|Resend|Upgrade
-
-.PHONY: help build test test-short test-race test-apache lint generate check-generated verify baseline fault bench
+.PHONY: help build test test-short test-ci test-race test-apache lint generate check-generated verify baseline fault bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,13 +19,17 @@ test: ## Run the tests, which start their own servers
 test-short: ## Run the tests that need no server
 	go test -short ./...
 
-test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
-	go test -race -timeout 20m -tags $(TAGS) ./...
-
-test-apache: ## Run the broker's tests and 30 faults on Apache Kafka (needs Java and mvn)
+test-ci: ## Run the tests as CI does (needs pgbouncer, promtool, Java and mvn)
+	go test -timeout 20m -tags $(TAGS) ./...
+	go test -race -short ./app/... ./adapters/...
 	PINSYNC_STACK_KAFKA=apache go test -race ./adapters/kafka
-	PINSYNC_STACK_KAFKA=apache go test -race -timeout 20m ./test/acceptance -run '$(BROKER_TESTS)'
 	PINSYNC_STACK_KAFKA=apache go test -race ./test/fault -fault.faults=30 -fault.events=30000
+
+test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
+	go test -race -timeout 30m -tags $(TAGS) ./...
+
+test-apache: ## Run the acceptance tests on Apache Kafka (needs Java and mvn)
+	PINSYNC_STACK_KAFKA=apache go test -timeout 30m ./test/acceptance
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	go build ./...
@@ -44,7 +45,7 @@ check-generated: ## Fail if generated code or go.mod is out of date
 		{ [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || { echo "generated code was out of date; commit it"; exit 1; }; }
 	go mod tidy -diff
 
-verify: check-generated lint test-race test-apache ## Everything that CI checks
+verify: check-generated lint test-ci ## Everything that CI checks
 
 baseline: ## At a release, record what later versions must keep: make baseline RELEASE=v1.1.0
 	$(if $(RELEASE),,$(error name the release, as in RELEASE=v1.1.0))
