@@ -3,8 +3,6 @@ package jsoncodec
 import (
 	"bytes"
 	"cmp"
-	"iter"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -44,19 +42,16 @@ func (o *Object) enumOf(name string) map[int64]string {
 
 // spelling returns the known value that text is, in any letter case, or else text.
 func spelling(text []byte, known []string, names map[int64]string) string {
-	var similar string
-	for _, values := range [...]iter.Seq[string]{slices.Values(known), maps.Values(names)} {
-		for value := range values {
-			if value == string(text) {
-				return cmp.Or(similar, value)
-			}
-			if similar == "" && bytes.EqualFold(bytes.TrimSpace(text), []byte(value)) {
-				similar = value
-			}
-		}
+	same := func(value string) bool {
+		return value == string(text) || bytes.EqualFold(bytes.TrimSpace(text), []byte(value))
 	}
-	if similar != "" {
-		return similar
+	if i := slices.IndexFunc(known, same); i >= 0 {
+		return known[i]
+	}
+	for _, name := range names {
+		if same(name) {
+			return name
+		}
 	}
 	return string(text)
 }

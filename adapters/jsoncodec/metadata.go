@@ -2,6 +2,7 @@ package jsoncodec
 
 import (
 	"bytes"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -15,6 +16,8 @@ const (
 	maxMessageIDBytes = 200
 	// maxTraceBytes bounds what is copied into every event that a rename causes.
 	maxTraceBytes = 512
+
+	nilGUID = "00000000-0000-0000-0000-000000000000"
 )
 
 var headersOnly, _ = newReader(Format{}, Mapping{}, func(*Object) {}) // The zero Format is valid.
@@ -86,10 +89,13 @@ func (in *reading) metadata() event.Metadata {
 // item returns an item of metadata, or nothing if it is absent.
 func (in *reading) item(item int) []byte {
 	place := &in.items[item]
-	if place.path == nil {
-		return headerText(in.message.Header(place.header))
+	if place.path != nil {
+		return valueText(in.root().at(place.path))
 	}
-	return valueText(in.root().at(place.path))
+	if value := in.message.Header(place.header); value != nil {
+		return headerText(value)
+	}
+	return nil
 }
 
 // headerText takes the quotes off a header whose value is a JSON string.
@@ -114,13 +120,17 @@ func valueText(value jsontext.Value) []byte {
 // text returns nil for an item that is too long or is not text.
 func (in *reading) text(item, limit int) []byte {
 	value := in.item(item)
-	if len(value) > limit || !utf8.Valid(value) || bytes.IndexByte(value, 0) >= 0 {
+	if len(value) == 0 || len(value) > limit || !utf8.Valid(value) || bytes.IndexByte(value, 0) >= 0 {
 		return nil
 	}
 	return value
 }
 
 func messageID(text []byte) string {
+	// Most ids are GUIDs that are already written the usual way.
+	if len(text) == len(nilGUID) && string(text) != nilGUID && !slices.ContainsFunc(text, isUpper) {
+		return string(text)
+	}
 	id, isGUID := parseGUID(text)
 	switch {
 	case !isGUID:
@@ -131,3 +141,5 @@ func messageID(text []byte) string {
 	}
 	return id.String()
 }
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }

@@ -32,6 +32,16 @@ type Object struct {
 type member struct {
 	name  []byte
 	value jsontext.Value
+	// initial lets a lookup pass over most members without reading their names.
+	initial byte
+}
+
+// initialOf returns a name's first letter in lower case, or 0 if it begins otherwise.
+func initialOf[T string | ~[]byte](name T) byte {
+	if len(name) == 0 || name[0]|0x20 < 'a' || name[0]|0x20 > 'z' {
+		return 0
+	}
+	return name[0] | 0x20
 }
 
 // ParseObject checks that value is one JSON object in UTF-8, and finds its fields.
@@ -91,11 +101,12 @@ func (o *Object) fieldOrNull(name string) jsontext.Value {
 // database's own _id, counts only if there is no other.
 func (o *Object) lookup(name string) jsontext.Value {
 	var found, marked jsontext.Value
+	initial := initialOf(name)
 	for _, members := range [...][]member{o.few[:o.n], o.others} {
 		for i := range members {
 			m := &members[i]
 			switch {
-			case !sameName(m.name, name):
+			case m.initial != initial && m.initial != 0 && initial != 0, !sameName(m.name, name):
 			case isSeparator(m.name[0]) != isSeparator(name[0]):
 				marked = m.value
 			case found != nil && !bytes.Equal(found, m.value):
@@ -115,9 +126,8 @@ func sameName(a []byte, b string) bool {
 	if len(a) == 0 || b == "" {
 		return false
 	}
-	// Most names differ in their first letter. Setting this bit lowers a letter's case.
-	if x, y := a[0], b[0]; x|0x20 != y|0x20 && x < utf8.RuneSelf && !isSeparator(x) && !isSeparator(y) {
-		return false
+	if string(a) == b {
+		return true
 	}
 	for i, j := 0, 0; ; i, j = i+1, j+1 {
 		for i < len(a) && isSeparator(a[i]) {

@@ -45,6 +45,9 @@ func wholeNumber(value jsontext.Value) []byte {
 	if text, ok := unquote(value); ok {
 		value = text
 	}
+	if len(value) == 0 || value[len(value)-1] != '0' {
+		return value
+	}
 	// Newtonsoft writes a whole decimal as 51.0.
 	if whole, fraction, _ := bytes.Cut(value, []byte(".")); len(fraction) > 0 && len(bytes.Trim(fraction, "0")) == 0 {
 		value = whole

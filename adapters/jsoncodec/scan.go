@@ -88,7 +88,7 @@ func (o *Object) scan(value []byte) error {
 			return err
 		}
 		name, _ = unquote(name) // a name that is not text matches no field
-		o.add(member{name: name, value: field})
+		o.add(member{name: name, value: field, initial: initialOf(name)})
 	}
 	if _, err := s.ReadToken(); err != nil {
 		return err

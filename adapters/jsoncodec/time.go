@@ -38,6 +38,10 @@ type timeParser struct {
 var defaultTimes = timeParser{zone: time.UTC}
 
 func (p timeParser) parse(text []byte) (time.Time, bool) {
+	// Most times are RFC 3339, which needs no copy of the text.
+	if t := new(time.Time); t.UnmarshalText(text) == nil {
+		return t.UTC(), true
+	}
 	t, ok := p.parseAsWritten(string(text))
 	return t.UTC(), ok
 }
