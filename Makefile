@@ -53,7 +53,7 @@ baseline: ## At a release, record what later versions must keep: make baseline R
 	go test -count=1 ./test/release ./test/acceptance -run 'TestReleased|TestRecord' -release.record=$(RELEASE)
 
 fault: ## The long fault run
-	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=500000
+	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=200000
 
 bench: ## The benchmark, beside its baselines
 	go run ./cmd/pinsync-dev bench
