@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"syscall"
 )
 
 // chDBServer launches the chDB engine in a helper process, with a relay on the
@@ -76,3 +77,5 @@ func (c chDBInstance) kill() error {
 	defer c.relay.wait()
 	return errors.Join(c.engine.kill(), c.relay.close())
 }
+
+func (c chDBInstance) signal(signal syscall.Signal) error { return c.engine.signal(signal) }

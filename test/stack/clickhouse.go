@@ -14,6 +14,8 @@ import (
 	"strings"
 )
 
+const clickHouseVersionEnv = "PINSYNC_STACK_CLICKHOUSE_VERSION"
+
 // ClickHouse is a ClickHouse server.
 type ClickHouse struct {
 	lifecycle
@@ -40,25 +42,37 @@ func StartClickHouse(ctx context.Context, opts Options) (*ClickHouse, error) {
 	if err := assignAddrs(ctx, &addrs.native, &addrs.http); err != nil {
 		return nil, fmt.Errorf("start ClickHouse: %w", err)
 	}
-	c := &ClickHouse{
-		native: url.URL{Scheme: "clickhouse", User: url.User("default"), Host: addrs.native.String(), RawQuery: "sslmode=disable"},
-		http:   url.URL{Scheme: "http", Host: addrs.http.String()},
-	}
-	var launch launcher
-	if program, err := exec.LookPath("clickhouse"); err == nil {
-		launch = clickHouseServer{program: program, addrs: addrs, client: c}.launch
-	} else {
-		library, err := fetchChDB(ctx, opts)
-		if err != nil {
-			return nil, fmt.Errorf("start ClickHouse: put a clickhouse binary on PATH, install npm, "+
-				"or set PINSYNC_STACK_CLICKHOUSE_DSN: %w", err)
-		}
-		launch = chDBServer{library: library, addrs: addrs, client: c}.launch
+	c := newClickHouse(addrs)
+	launch, err := clickHouseLauncher(ctx, opts, addrs, c)
+	if err != nil {
+		return nil, fmt.Errorf("start ClickHouse: %w", err)
 	}
 	if err := c.open(ctx, "ClickHouse", launch); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func newClickHouse(addrs clickHouseAddrs) *ClickHouse {
+	return &ClickHouse{
+		native: url.URL{Scheme: "clickhouse", User: url.User("default"), Host: addrs.native.String(), RawQuery: "sslmode=disable"},
+		http:   url.URL{Scheme: "http", Host: addrs.http.String()},
+	}
+}
+
+func clickHouseLauncher(ctx context.Context, opts Options, addrs clickHouseAddrs, client *ClickHouse) (launcher, error) {
+	if version := os.Getenv(clickHouseVersionEnv); version != "" {
+		program, err := wheelProgram(ctx, opts, version)
+		return clickHouseServer{program: program, addrs: addrs, client: client}.launch, err
+	}
+	if program, err := exec.LookPath("clickhouse"); err == nil {
+		return clickHouseServer{program: []string{program, "server"}, addrs: addrs, client: client}.launch, nil
+	}
+	library, err := fetchChDB(ctx, opts)
+	if err != nil {
+		return nil, fmt.Errorf("put a clickhouse binary on PATH, install npm, or set PINSYNC_STACK_CLICKHOUSE_DSN: %w", err)
+	}
+	return chDBServer{library: library, addrs: addrs, client: client}.launch, nil
 }
 
 func externalClickHouse(ctx context.Context, native url.URL) (*ClickHouse, error) {

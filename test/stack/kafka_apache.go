@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -17,36 +16,16 @@ const (
 	apacheKafkaClusterID = "cGluc3luYy1zdGFjay0wMQ"
 )
 
-var (
-	//go:embed kafka_apache.pom.xml
-	apacheKafkaPOM []byte
+//go:embed kafka_apache.properties
+var apacheKafkaProperties string
 
-	//go:embed kafka_apache.properties
-	apacheKafkaProperties string
-)
-
-var apacheKafkaJars = artifact{
-	name:  "kafka-" + apacheKafkaVersion,
-	title: "Apache Kafka " + apacheKafkaVersion,
-	fill: func(ctx context.Context, dir string) error {
-		mvn, err := exec.LookPath("mvn")
-		if err != nil {
-			return fmt.Errorf("install Maven (apt install maven, brew install maven): %w", err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), apacheKafkaPOM, 0o600); err != nil {
-			return err
-		}
-		return command{dir: dir, args: []string{
-			mvn, "--batch-mode", "--quiet", "--strict-checksums",
-			"-Dkafka.version=" + apacheKafkaVersion, "-DoutputDirectory=" + dir,
-			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
-		}}.run(ctx)
-	},
-}
+var apacheKafkaJars = jars("kafka-"+apacheKafkaVersion, "Apache Kafka "+apacheKafkaVersion,
+	"org.apache.kafka:kafka_2.13:"+apacheKafkaVersion, "org.slf4j:slf4j-simple:1.7.36")
 
 // apacheKafkaServer launches one node that is both broker and controller.
 type apacheKafkaServer struct {
-	java, jars                  string
+	jvm
+
 	direct, proxied, controller netip.AddrPort
 	proxy                       string
 	client                      *Kafka
@@ -56,10 +35,7 @@ func startApacheKafka(ctx context.Context, opts Options) (*Kafka, error) {
 	k := &Kafka{kind: ApacheKafka}
 	s := apacheKafkaServer{proxy: opts.KafkaProxyAddr, client: k}
 	var err error
-	if s.java, err = exec.LookPath("java"); err != nil {
-		return nil, fmt.Errorf("start Kafka: install Java 17 or later: %w", err)
-	}
-	if s.jars, err = apacheKafkaJars.fetch(ctx, opts); err != nil {
+	if s.jvm, err = newJVM(ctx, opts, apacheKafkaJars); err != nil {
 		return nil, fmt.Errorf("start Kafka: %w", err)
 	}
 	if err := assignAddrs(ctx, &s.direct, &s.proxied, &s.controller); err != nil {
@@ -98,16 +74,4 @@ func (s apacheKafkaServer) properties() []byte {
 	}
 	return fmt.Appendf(nil, "%s\ncontroller.quorum.voters=1@%s\nlisteners=%s\nadvertised.listeners=%s\n",
 		apacheKafkaProperties, s.controller, listeners, advertised)
-}
-
-func (s apacheKafkaServer) command(dir string, classAndArgs ...string) command {
-	args := []string{
-		s.java, "-Xmx512m", "-XX:+UseSerialGC",
-		"-XX:TieredStopAtLevel=1", // Spares a small machine the optimizing compiler's work.
-		// A killed JVM leaves its counters and unpacked codecs behind.
-		"-XX:-UsePerfData", "-Djava.io.tmpdir=" + dir,
-		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-		"-cp", filepath.Join(s.jars, "*"),
-	}
-	return command{dir: dir, args: append(args, classAndArgs...)}
 }

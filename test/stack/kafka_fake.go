@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"syscall"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -44,3 +45,5 @@ func (k kfakeInstance) stop() error {
 }
 
 func (k kfakeInstance) kill() error { return k.stop() }
+
+func (kfakeInstance) signal(syscall.Signal) error { return errors.ErrUnsupported }

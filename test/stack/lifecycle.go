@@ -7,16 +7,18 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 )
 
-// ErrExternal is returned by Stop, Kill and Start on a server that the
+// ErrExternal is returned by Stop, Kill, Freeze and Start on a server that the
 // environment named.
 var ErrExternal = errors.New("a server named by a PINSYNC_STACK variable cannot be stopped or started from here")
 
-// An instance is one run of a server. Both methods return once it is gone.
+// An instance is one run of a server. Stop and kill return once it is gone.
 type instance interface {
 	stop() error
 	kill() error
+	signal(syscall.Signal) error
 }
 
 // A launcher starts a server on the data in dir, creating it the first time,
@@ -32,6 +34,7 @@ type lifecycle struct {
 
 	mu      sync.Mutex
 	running instance
+	frozen  bool
 	closed  bool
 }
 
@@ -59,7 +62,7 @@ func (l *lifecycle) Start(ctx context.Context) error {
 	case l.closed:
 		return fmt.Errorf("start %s: already closed", l.name)
 	case l.running != nil:
-		return nil
+		return l.thaw()
 	}
 	running, err := l.launch(ctx, l.dir)
 	if err != nil {
@@ -103,8 +106,9 @@ func (l *lifecycle) end(verb string, end func(instance) error) error {
 	if running == nil {
 		return nil
 	}
+	thawed := l.thaw()
 	l.running = nil
-	if err := end(running); err != nil {
+	if err := errors.Join(thawed, end(running)); err != nil {
 		return fmt.Errorf("%s %s: %w", verb, l.name, err)
 	}
 	return nil

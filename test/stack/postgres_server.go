@@ -111,6 +111,15 @@ func (p postgresInstance) kill() error {
 	return nil
 }
 
+// signal reaches the postmaster first, so that a frozen one starts no more backends.
+func (p postgresInstance) signal(signal syscall.Signal) error {
+	pid, err := postmasterPID(p.db.Info().DataDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(syscall.Kill(pid, signal), signalChildren(pid, signal))
+}
+
 func postmasterPID(dataDir string) (int, error) {
 	content, err := os.ReadFile(filepath.Join(dataDir, "postmaster.pid"))
 	if err != nil {

@@ -28,6 +28,7 @@ type command struct {
 // A process is a running command, seen through its supervisor.
 type process struct {
 	name   string
+	pid    int // The supervisor's.
 	leash  io.WriteCloser
 	output tail
 	exited chan struct{}
@@ -54,6 +55,7 @@ func (c command) start(ctx context.Context) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+	p.pid = cmd.Process.Pid
 	go func() {
 		p.err = cmd.Wait()
 		close(p.exited)
@@ -127,6 +129,8 @@ func (p *process) kill() error {
 	<-p.exited
 	return err
 }
+
+func (p *process) signal(signal syscall.Signal) error { return signalChildren(p.pid, signal) }
 
 // withOutput may only be called after the process has exited.
 func (p *process) withOutput(err error) error {

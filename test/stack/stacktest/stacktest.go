@@ -27,6 +27,8 @@ var (
 	clickHouse = shared[*stack.ClickHouse]{start: stack.StartClickHouse}
 	kafka      = shared[*stack.Kafka]{start: stack.StartKafka}
 
+	clickHouseCluster = shared[*stack.ClickHouseCluster]{start: stack.StartClickHouseCluster}
+
 	insideMain bool
 )
 
@@ -38,7 +40,7 @@ func Main(m *testing.M, checks ...func() error) {
 	insideMain = true
 
 	code := m.Run()
-	steps := []func() error{kafka.close, clickHouse.close, postgres.close}
+	steps := []func() error{kafka.close, clickHouse.close, clickHouseCluster.close, postgres.close}
 	if code == 0 {
 		steps = append(steps, checks...)
 	}
@@ -61,6 +63,23 @@ func Postgres(tb testing.TB) *stack.Postgres {
 func ClickHouse(tb testing.TB) *stack.ClickHouse {
 	tb.Helper()
 	return clickHouse.get(tb)
+}
+
+// ClickHouseCluster returns the shared pair of full ClickHouse servers. It skips
+// the test unless PINSYNC_STACK_CLUSTER is set, since they need Python and Java.
+func ClickHouseCluster(tb testing.TB) *stack.ClickHouseCluster {
+	tb.Helper()
+	NeedCluster(tb)
+	return clickHouseCluster.get(tb)
+}
+
+// NeedCluster skips a test that starts a cluster of its own, unless
+// PINSYNC_STACK_CLUSTER is set.
+func NeedCluster(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() || os.Getenv("PINSYNC_STACK_CLUSTER") == "" {
+		tb.Skip("set PINSYNC_STACK_CLUSTER=1 to run on a cluster, which needs Python, Java and Maven")
+	}
 }
 
 // Kafka returns the shared broker, of the kind that PINSYNC_STACK_KAFKA names.
