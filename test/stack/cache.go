@@ -13,13 +13,19 @@ import (
 const (
 	lockInterval     = 100 * time.Millisecond
 	progressInterval = 10 * time.Second
+
+	partialSuffix = ".partial"
+
+	// publicCache takes the place of root's own folder, which no other account may enter.
+	publicCache = "/var/cache"
 )
 
 // An artifact is a directory that is made once and kept in the user's cache.
 type artifact struct {
-	name  string // Holds the version, so that a new pin is a new directory.
-	title string
-	fill  func(ctx context.Context, dir string) error
+	name   string // Holds the version, so that a new pin is a new directory.
+	title  string
+	public bool // An account other than root must be able to run it.
+	fill   func(ctx context.Context, dir string) error
 }
 
 // fetch returns the artifact's directory, making it if need be. Processes take
@@ -28,6 +34,9 @@ func (a artifact) fetch(ctx context.Context, opts Options) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("fetch %s: %w", a.title, err)
+	}
+	if a.public && os.Geteuid() == 0 {
+		cache = publicCache
 	}
 	dir := filepath.Join(cache, "pinsync", a.name)
 	if exists(dir) {
@@ -52,7 +61,7 @@ func (a artifact) fetch(ctx context.Context, opts Options) (string, error) {
 }
 
 func (a artifact) install(ctx context.Context, dir string) (err error) {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o750); err != nil {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
 	lock, err := lockFile(ctx, dir+".lock")
@@ -64,7 +73,7 @@ func (a artifact) install(ctx context.Context, dir string) (err error) {
 		return nil // Another process made it while this one waited.
 	}
 
-	partial := dir + ".partial"
+	partial := dir + partialSuffix
 	if err := os.RemoveAll(partial); err != nil {
 		return err
 	}

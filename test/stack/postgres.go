@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // postgresAdmin names the superuser, its password and the first database.
@@ -21,8 +22,8 @@ type Postgres struct {
 	prefix string
 }
 
-// StartPostgres starts the PostgreSQL that is installed, or downloads one if
-// there is none.
+// StartPostgres starts the version that PINSYNC_STACK_POSTGRES_VERSION names, or
+// else the PostgreSQL that is installed, or downloads one if there is none.
 func StartPostgres(ctx context.Context, opts Options) (*Postgres, error) {
 	external, err := urlFromEnv("PINSYNC_STACK_POSTGRES_DSN")
 	if err != nil {
@@ -40,13 +41,7 @@ func StartPostgres(ctx context.Context, opts Options) (*Postgres, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start PostgreSQL: %w", err)
 	}
-	p := &Postgres{prefix: server.prefix, admin: url.URL{
-		Scheme:   "postgres",
-		User:     url.UserPassword(postgresAdmin, postgresAdmin),
-		Host:     server.addr.String(),
-		Path:     "/" + postgresAdmin,
-		RawQuery: "sslmode=disable",
-	}}
+	p := server.client()
 	if err := p.open(ctx, "PostgreSQL", server.launch); err != nil {
 		return nil, err
 	}
@@ -75,7 +70,25 @@ func (p *Postgres) CreateDatabase(ctx context.Context, name string) error {
 
 // DropDatabase drops a database if it exists, ending any session on it.
 func (p *Postgres) DropDatabase(ctx context.Context, name string) error {
-	return execSQL(ctx, p.admin.String(), "DROP DATABASE IF EXISTS "+pgx.Identifier{name}.Sanitize()+" WITH (FORCE)")
+	// WITH (FORCE) came with PostgreSQL 13.
+	const invalidCatalogName = "3D000"
+	admin, database := p.admin.String(), pgx.Identifier{name}.Sanitize()
+	err := execSQL(ctx, admin, "ALTER DATABASE "+database+" ALLOW_CONNECTIONS false")
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == invalidCatalogName {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// A session that was let in just before is not listed yet, and takes a second try.
+	for range 2 {
+		err = errors.Join(
+			execSQL(ctx, admin, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = "+singleQuoted(name)),
+			execSQL(ctx, admin, "DROP DATABASE IF EXISTS "+database))
+		if err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // execSQL connects for each statement, so that no connection outlives a restart.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	embeddedpostgres "github.com/fergusstrange/embedded-postgres/v2"
 )
@@ -58,8 +59,36 @@ func installedPostgres() string {
 	return ""
 }
 
+// condaPostgres is conda-forge's build of a version, such as 12 or 18.6.
+func condaPostgres(version string) artifact {
+	return artifact{
+		name: "postgresql-" + version, title: "PostgreSQL " + version, public: true,
+		fill: func(ctx context.Context, dir string) error {
+			micromamba, err := exec.LookPath("micromamba")
+			if err != nil {
+				return fmt.Errorf("install micromamba: %w", err)
+			}
+			if err := os.Remove(dir); err != nil { // It wants to make the directory itself.
+				return err
+			}
+			// The programs have their path built in, so it must be the final one.
+			return command{args: []string{
+				micromamba, "create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge",
+				"--prefix=" + dir, "--relocate-prefix=" + strings.TrimSuffix(dir, partialSuffix), "postgresql=" + version,
+			}}.run(ctx)
+		},
+	}
+}
+
 // postgresPrefix returns the prefix of a server, downloading one if it must.
 func postgresPrefix(ctx context.Context, opts Options) (string, error) {
+	version, err := versionFromEnv("PINSYNC_STACK_POSTGRES_VERSION")
+	if err != nil {
+		return "", err
+	}
+	if version != "" {
+		return condaPostgres(version).fetch(ctx, opts)
+	}
 	if prefix := installedPostgres(); prefix != "" {
 		return prefix, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,6 +14,9 @@ import (
 
 	embeddedpostgres "github.com/fergusstrange/embedded-postgres/v2"
 )
+
+// postgresData is the data directory, within that of the server.
+const postgresData = "data"
 
 // postgresServer launches PostgreSQL through embedded-postgres.
 type postgresServer struct {
@@ -38,6 +42,16 @@ func newPostgresServer(ctx context.Context, opts Options) (s postgresServer, err
 	return s, err
 }
 
+func (s postgresServer) client() *Postgres {
+	return &Postgres{prefix: s.prefix, admin: url.URL{
+		Scheme:   "postgres",
+		User:     url.UserPassword(postgresAdmin, postgresAdmin),
+		Host:     s.addr.String(),
+		Path:     "/" + postgresAdmin,
+		RawQuery: "sslmode=disable",
+	}}
+}
+
 func (s postgresServer) launch(ctx context.Context, dir string) (instance, error) {
 	config, err := s.config(dir)
 	if err != nil {
@@ -61,7 +75,7 @@ func (s postgresServer) config(dir string) (embeddedpostgres.Config, error) {
 		Provider(embeddedpostgres.LocalProvider(s.prefix)).
 		Version(s.version).
 		Supervisor(s.supervisor).
-		Storage(embeddedpostgres.Storage{WorkDir: dir, DataDir: filepath.Join(dir, "data")}).
+		Storage(embeddedpostgres.Storage{WorkDir: dir, DataDir: filepath.Join(dir, postgresData)}).
 		Port(uint32(s.addr.Port())).
 		Username(postgresAdmin).Password(postgresAdmin).Database(postgresAdmin).
 		StartParameters(map[string]string{"max_connections": "200"}).
@@ -79,7 +93,7 @@ func (s postgresServer) config(dir string) (embeddedpostgres.Config, error) {
 	if err := os.Chmod(dir, 0o711); err != nil {
 		return config, err
 	}
-	if !strings.HasPrefix(s.prefix, "/usr") {
+	if !strings.HasPrefix(s.prefix, "/usr") && !strings.HasPrefix(s.prefix, publicCache) {
 		return config, nil // It may be private to root, so the copy is needed.
 	}
 	standIn := filepath.Join(dir, "installation")
