@@ -24,6 +24,7 @@ const (
 	serializationFailure = "40001"
 	deadlock             = "40P01"
 	noColumn             = "42703"
+	noSetting            = "42704"
 	noTable              = "42P01"
 	duplicateDatabase    = "42P04"
 	duplicateTable       = "42P07"

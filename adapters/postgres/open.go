@@ -3,10 +3,7 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,16 +15,20 @@ import (
 
 // Open returns a pool for a libpq connection string, without connecting. Its
 // errors never quote the string, which may hold a password.
+//
+// With several hosts the pool follows the primary, or whichever server the string's
+// target_session_attrs asks for. One more connection then watches that server until
+// the pool is closed.
 func Open(dsn string) (*bun.DB, error) {
-	cfg, err := parseDSN(dsn)
+	target, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
 	const connections = 16
-	pool := stdlib.OpenDB(*cfg, unpreparedBehindPooler()...)
+	pool := sql.OpenDB(target.connector())
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
-	// After a failover, an old connection may lead to a server that has become read-only.
+	// A name may have moved to another server.
 	pool.SetConnMaxLifetime(time.Minute)
 	return FromSQL(pool), nil
 }
@@ -42,48 +43,31 @@ func FromPool(pool *pgxpool.Pool) *bun.DB { return FromSQL(stdlib.OpenDBFromPool
 
 // CreateDatabase creates the database that dsn names, in UTF8, unless it exists.
 func CreateDatabase(ctx context.Context, dsn string) error {
-	cfg, err := parseDSN(dsn)
+	target, err := parseDSN(dsn)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
-	conn, err := pgx.ConnectConfig(ctx, cfg)
-	if err == nil {
-		return conn.Close(ctx)
-	} else if sqlState(err) != noDatabase {
+	pool := sql.OpenDB(target.connector())
+	defer pool.Close()
+	if err := pool.PingContext(ctx); sqlState(err) != noDatabase {
 		return err
 	}
 
-	name := pgx.Identifier{cfg.Database}.Sanitize()
-	cfg.Database = "postgres"
-	if conn, err = pgx.ConnectConfig(ctx, cfg); err == nil {
-		create := "CREATE DATABASE " + name + " ENCODING 'UTF8'"
-		if _, err = conn.Exec(ctx, create); sqlState(err) == invalidParameter {
-			// The server's default template or locale is of another encoding.
-			_, err = conn.Exec(ctx, create+" TEMPLATE template0 LC_COLLATE 'C' LC_CTYPE 'C'")
-		}
-		err = errors.Join(err, conn.Close(ctx))
+	name := pgx.Identifier{target.hosts[0].Database}.Sanitize()
+	for _, host := range target.hosts {
+		host.Database = "postgres"
+	}
+	admin := sql.OpenDB(target.connector())
+	defer admin.Close()
+	create := "CREATE DATABASE " + name + " ENCODING 'UTF8'"
+	if _, err = admin.ExecContext(ctx, create); sqlState(err) == invalidParameter {
+		// The server's default template or locale is of another encoding.
+		_, err = admin.ExecContext(ctx, create+" TEMPLATE template0 LC_COLLATE 'C' LC_CTYPE 'C'")
 	}
 	if state := sqlState(err); err != nil && state != duplicateDatabase && state != uniqueViolation {
 		return fmt.Errorf("create database %s: %w", name, err)
 	}
 	return nil
-}
-
-func parseDSN(dsn string) (*pgx.ConnConfig, error) {
-	cfg, err := pgx.ParseConfig(dsn)
-	if file, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("the connection string names a file that cannot be read: %w", file)
-	}
-	// With an @ or a / left bare in the password, its tail would pass for the host
-	// or the database, and be printed as that.
-	if err != nil || strings.Contains(cfg.Host+cfg.Database, "@") {
-		return nil, errors.New("not a valid connection string: write postgres://user:password@host:5432/database?sslmode=verify-full, with special characters percent-encoded")
-	}
-	if cfg.RuntimeParams["application_name"] == "" {
-		cfg.RuntimeParams["application_name"] = "pinsync"
-	}
-	cfg.RuntimeParams["client_encoding"] = "UTF8"
-	return cfg, nil
 }

@@ -44,13 +44,16 @@ func (d Database) Resolve(store string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	u, err := url.Parse(dsn)
+	// Only the part before the hosts is parsed, since net/url takes no list of them.
+	start := upToHosts.FindString(dsn)
+	u, err := url.Parse(start + "host")
 	if err != nil || u.User == nil {
 		return "", Bad(store+"-password-file", "needs --%s-dsn to be a URL with a user", store)
 	}
-	u.User = url.UserPassword(u.User.Username(), password)
-	return u.String(), nil
+	return u.Scheme + "://" + url.UserPassword(u.User.Username(), password).String() + "@" + dsn[len(start):], nil
 }
+
+var upToHosts = regexp.MustCompile(`^[^/]+://[^/?#]*@`)
 
 var secretInText = regexp.MustCompile(`(://[^\s:/@]*:)\S*(@)|(?i)(password=)\S+`)
 

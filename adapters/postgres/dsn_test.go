@@ -1,0 +1,54 @@
+package postgres_test
+
+import (
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
+)
+
+func TestLibpqKeysWork(t *testing.T) {
+	dsn, addr := stacktest.PostgresDSN(t), stacktest.Postgres(t).Addr()
+	ip, port, err := net.SplitHostPort(addr)
+	must(t, err)
+	if net.ParseIP(ip) == nil {
+		t.Skip("needs a server with an IP address")
+	}
+	at := func(hosts string) string { return strings.Replace(dsn, addr, hosts, 1) }
+	for dsn, name := range map[string]string{
+		dsn + "&keepalives=1&keepalives_idle=30&keepalives_interval=5&keepalives_count=3&tcp_user_timeout=9000": "pinsync",
+		dsn + "&keepalives=0&gssencmode=disable&gssdelegation=0&sslcompression=0&load_balance_hosts=disable":    "pinsync",
+		dsn + "&gssencmode=prefer&sslcrl=&ssl_min_protocol_version=TLSv1.2&ssl_max_protocol_version=TLSv1.3":    "pinsync",
+		dsn + "&fallback_application_name=spare":                                                             "spare",
+		dsn + "&fallback_application_name=spare&application_name=own":                                        "own",
+		at("db.invalid:"+port) + "&hostaddr=" + ip:                                                           "pinsync",
+		at("") + fmt.Sprintf("&hostaddr=%s&port=%s", ip, port):                                               "pinsync",
+		at("") + fmt.Sprintf("&hostaddr=%s,%[1]s&port=%s&sslmode=prefer", ip, port):                          "pinsync",
+		at("") + fmt.Sprintf("&host=a.invalid,a.invalid&hostaddr=%s,%[1]s&port=%s&sslmode=prefer", ip, port): "pinsync",
+	} {
+		var got string
+		if err := open(t, dsn).QueryRowContext(t.Context(), "SHOW application_name").Scan(&got); err != nil || got != name {
+			t.Errorf("%s gave %q, %v; want %q", dsn, got, err, name)
+		}
+	}
+}
+
+func TestAKeyThatCannotWorkIsNamed(t *testing.T) {
+	for _, pair := range []string{
+		"gssencmode=require", "gssdelegation=1", "load_balance_hosts=random", "requirepeer=hunter2", "requiressl=1",
+		"sslcrl=hunter2", "sslcrldir=hunter2", "sslkeylogfile=hunter2", "scram_client_key=hunter2", "oauth_client_secret=hunter2",
+		"keepalives=hunter2", "keepalives_idle=-1", "ssl_min_protocol_version=hunter2", "hostaddr=hunter2", "hostaddr=127.0.0.1,::1",
+		"sslmode=hunter2", "connect_timeout=hunter2", "target_session_attrs=hunter2", "channel_binding=hunter2", "require_auth=hunter2",
+	} {
+		key, _, _ := strings.Cut(pair, "=")
+		for _, dsn := range []string{"postgres://user:hunter2@127.0.0.1/db?" + pair, "host=127.0.0.1 password=hunter2 " + pair} {
+			_, err := postgres.Open(dsn)
+			if line := fmt.Sprint(err); !strings.Contains(line, key) || strings.Contains(line, "hunter2") || strings.Contains(line, "\n") {
+				t.Errorf("Open(%q) gave %v, want one line with the key and no value", dsn, err)
+			}
+		}
+	}
+}
