@@ -53,7 +53,7 @@ type DeclaredStore interface {
 type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.Record], error)
 
 // Screener is a DimensionStore that can tell in one pass which rows it would refuse. It is
-// asked after a refused Insert. Without it, the rows are found by halving inserts.
+// asked after a refused Insert. Without it, the rows are found by smaller inserts.
 type Screener[R dimension.Row] interface {
 	// Screen stores nothing, and returns the defects by index. It judges each row alone, also
 	// among several of one entity. It may miss a row, but never names one that Insert would take.

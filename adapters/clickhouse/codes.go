@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // The server's error codes that say something of an expression.
@@ -45,4 +46,12 @@ var badValueCodes = []int{
 func hasCode(err error, codes ...int) bool {
 	exception, ok := errors.AsType[*native.Exception](err)
 	return ok && slices.Contains(codes, exception.Code)
+}
+
+// asDefect returns err, as an *event.Defect if a row's values caused it.
+func asDefect(err error) error {
+	if hasCode(err, badValueCodes...) {
+		return event.Defectf(event.CodeStoreRefused, "an expression of a column or a view failed: %v", err)
+	}
+	return err
 }

@@ -14,6 +14,15 @@ import (
 type storedTable struct {
 	tableFacts
 	columns []storedColumn
+	// storage is the table that holds the rows.
+	storage tableName
+}
+
+type tableName struct{ Database, Name string }
+
+// condition selects the table's row of system.tables.
+func (n tableName) condition() string {
+	return "database = " + textLiteral(n.Database) + " AND name = " + textLiteral(n.Name)
 }
 
 type tableFacts struct {
@@ -42,7 +51,9 @@ func (db *DB) describe(ctx context.Context, names ...string) (map[string]storedT
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.Position, b.Position) })
 	tables := map[string]storedTable{}
 	for _, r := range rows {
-		tables[r.Table] = storedTable{r.tableFacts, append(tables[r.Table].columns, r.storedColumn)}
+		tables[r.Table] = storedTable{
+			tableFacts: r.tableFacts, columns: append(tables[r.Table].columns, r.storedColumn), storage: tableName{db.name, r.Table},
+		}
 	}
 	return tables, err
 }

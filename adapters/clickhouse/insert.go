@@ -6,7 +6,6 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // Insert implements ports.DimensionStore. A value that does not fit its column is an
@@ -31,7 +30,7 @@ func (t *Table[R]) insert(ctx context.Context, rows []R) error {
 	for _, block := range blocks {
 		switch err := t.db.pool.Insert(ctx, t.name(), block); {
 		case hasCode(err, badValueCodes...):
-			return event.Defectf(event.CodeStoreRefused, "an expression of a column or a view failed: %v", err)
+			return asDefect(err)
 		case err != nil:
 			t.checked.Store(false) // The table may have changed.
 			return err

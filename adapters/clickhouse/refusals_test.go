@@ -96,3 +96,36 @@ func TestSeveralMegabytesAreScreenedAndInserted(t *testing.T) {
 	must(t, table.Insert(t.Context(), rows[2:]))
 	wantLatest(t, table, rows[2:]...)
 }
+
+func TestScreenNamesTheRowsForWhichAnExpressionFailsAndStoresNothing(t *testing.T) {
+	for name, ddl := range map[string]string{
+		"a column":       "ALTER TABLE $db.dim_developer ADD COLUMN N Int32 MATERIALIZED toInt32(Name), ADD COLUMN Unused UUID ALIAS toUUID(Name)",
+		"a view":         "CREATE MATERIALIZED VIEW $db.numbers ENGINE = Memory AS SELECT toInt32(Name) AS N FROM $db.dim_developer",
+		"a view's total": "CREATE MATERIALIZED VIEW $db.totals ENGINE = Memory AS SELECT Status, sumState(toInt32(d.Name)) AS N FROM $db.dim_developer AS d GROUP BY Status",
+	} {
+		t.Run(name, func(t *testing.T) {
+			table, db := migrated(t)
+			db.sql(ddl)
+			db.sql("ALTER TABLE $db.dim_developer ADD CONSTRAINT named CHECK Name != '4'")
+			rows := newDevelopers(30)
+			for i := range rows {
+				if rows[i].ID = rows[0].ID; i%3 != 2 {
+					rows[i].Name = fmt.Sprint(i)
+				}
+			}
+			defects, err := table.Screen(t.Context(), rows)
+			must(t, err)
+			for i, row := range rows {
+				switch {
+				case i == 4:
+					wantRefused(t, defects[i], "Constraint named")
+				case i%3 == 2:
+					wantRefused(t, defects[i], row.Name)
+				case defects[i] != nil:
+					t.Errorf("row %d has the defect %v", i, defects[i])
+				}
+			}
+			db.want("SELECT count() FROM $db.dim_developer", "0")
+		})
+	}
+}

@@ -16,11 +16,18 @@ import (
 // indexColumn numbers the rows that are screened.
 var indexColumn = native.Column{Name: "_pinsync_row", Type: parseType("Int64")}
 
-// Screen implements ports.Screener. It finds the values that do not fit their columns, and
-// has the server evaluate the table's CHECK constraints over all the other rows at once.
+// Screen implements ports.Screener. It finds the values that do not fit their columns, and has
+// the server evaluate over the other rows all that an insert would: computed columns, CHECK
+// constraints and materialized views.
 func (t *Table[R]) Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error) {
 	defects, err := t.screen(ctx, rows)
 	return defects, t.wrap("screen rows for", err)
+}
+
+// numberedRow is a row's cells, and then its index.
+type numberedRow struct {
+	index int
+	cells []byte
 }
 
 func (t *Table[R]) screen(ctx context.Context, rows []R) (map[int]*event.Defect, error) {
@@ -29,69 +36,83 @@ func (t *Table[R]) screen(ctx context.Context, rows []R) (map[int]*event.Defect,
 	if err != nil {
 		return nil, err
 	}
-	checks, err := t.db.constraints(ctx, t.spec.Name)
+	rules, err := t.db.readRules(ctx, s.stored)
 	if err != nil {
 		return nil, err
 	}
 
-	defects, blocks := map[int]*event.Defect{}, blockSet{}
-	columns := append(slices.Clone(s.columns), indexColumn)
-	var buffer []byte
+	defects, byOmitted := map[int]*event.Defect{}, map[dimension.ColumnSet][]numberedRow{}
 	for i := range rows {
-		cells, omitted, err := t.rows.encode(buffer[:0], s, &rows[i])
+		cells, omitted, err := t.rows.encode(nil, s, &rows[i])
 		if defect, misfit := errors.AsType[*event.Defect](err); misfit {
 			defects[i] = defect
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		buffer, _ = indexColumn.Type.AppendInt(cells, int64(i))
-		blocks.add(s, columns, omitted, buffer)
+		cells, _ = indexColumn.Type.AppendInt(cells, int64(i))
+		byOmitted[omitted] = append(byOmitted[omitted], numberedRow{i, cells})
 	}
-	if len(checks) == 0 {
-		return defects, nil
-	}
-
-	type violation struct{ row, check int64 }
-	for omitted, block := range blocks {
-		texts, err := t.db.pool.QueryBlock(ctx, block, func(table string) string { return violationsSQL(s, omitted, checks, table) })
+	// The server tells all the broken constraints at once, but stops at an expression that fails.
+	for omitted, suspects := range byOmitted {
+		err := event.Isolate(suspects,
+			func(some []numberedRow) error { return t.evaluate(ctx, s, rules, omitted, some, defects) },
+			func(row numberedRow, defect *event.Defect) { defects[row.index] = defect })
 		if err != nil {
 			return nil, err
-		}
-		violations, err := decodeRows(texts, func(cells *column.Reader, v *violation) error {
-			v.row, v.check = cells.Int(indexColumn.Type), cells.Int(indexColumn.Type)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, v := range violations {
-			check := checks[v.check]
-			reason := fmt.Sprintf("Constraint %s for table %s.%s is violated. Expression: (%.800s)", check.name, t.db.name, t.spec.Name, check.condition)
-			defects[int(v.row)] = &event.Defect{Code: event.CodeStoreRefused, Reason: reason}
 		}
 	}
 	return defects, nil
 }
 
-// violationsSQL selects each row of table that breaks a constraint, with the first that it
-// breaks. A column that the rows lack stands for the expression that would fill it.
-func violationsSQL(s *shape, omitted dimension.ColumnSet, checks []constraint, table string) string {
-	var aliases, cases []string
+// evaluate adds to defects the rows that break a constraint. It returns an *event.Defect if an
+// expression fails for any row.
+func (t *Table[R]) evaluate(
+	ctx context.Context, s *shape, rules rules, omitted dimension.ColumnSet, rows []numberedRow, defects map[int]*event.Defect,
+) error {
+	blocks, columns := blockSet{}, append(slices.Clone(s.columns), indexColumn)
+	for _, row := range rows {
+		blocks.add(s, columns, omitted, row.cells)
+	}
+	texts, err := t.db.pool.QueryBlock(ctx, blocks[omitted], func(table string) string {
+		return rules.violationsSQL(completedSQL(s, omitted, table))
+	})
+	if err != nil {
+		return asDefect(err)
+	}
+	type violation struct{ row, check int64 }
+	violations, err := decodeRows(texts, func(cells *column.Reader, v *violation) error {
+		v.row, v.check = cells.Int(indexColumn.Type), cells.Int(indexColumn.Type)
+		return nil
+	})
+	for _, v := range violations {
+		check := rules.checks[v.check]
+		defects[int(v.row)] = event.Defectf(event.CodeStoreRefused,
+			"Constraint %s for table %s.%s is violated. Expression: (%.800s)", check.name, t.db.name, t.spec.Name, check.condition)
+	}
+	return err
+}
+
+// completedSQL selects the rows of table as an insert would complete them: a column that they
+// lack is the expression that would fill it.
+func completedSQL(s *shape, omitted dimension.ColumnSet, table string) string {
+	selected := []string{indexColumn.Name}
+	var aliases []string
 	for _, c := range s.stored.columns {
 		i := slices.IndexFunc(s.columns, func(sent native.Column) bool { return sent.Name == c.Name })
+		value := quote(c.Name)
 		switch {
 		case i >= 0 && !s.omits(omitted, i):
 		case c.Default == "":
-			aliases = append(aliases, fmt.Sprintf("defaultValueOfTypeName(%s) AS %s", stringLiteral(c.Type), quote(c.Name)))
+			value = fmt.Sprintf("defaultValueOfTypeName(%s) AS %s", stringLiteral(c.Type), value)
 		default:
-			aliases = append(aliases, fmt.Sprintf("CAST((%s), %s) AS %s", c.Default, stringLiteral(c.Type), quote(c.Name)))
+			value = fmt.Sprintf("CAST((%s), %s) AS %s", c.Default, stringLiteral(c.Type), value)
+		}
+		if c.DefaultKind == "ALIAS" { // An insert computes one only for an expression that needs it.
+			aliases = append(aliases, value)
+		} else {
+			selected = append(selected, value)
 		}
 	}
-	for i, check := range checks {
-		cases = append(cases, fmt.Sprintf("NOT ifNull((%s), 0), %d", check.condition, i))
-	}
-	aliases = append(aliases, "toInt64(multiIf("+strings.Join(cases, ", ")+", -1)) AS _pinsync_check")
-	return fmt.Sprintf("WITH %s SELECT %s FROM %s WHERE _pinsync_check >= 0",
-		strings.Join(aliases, ", "), cellsOf("tuple("+indexColumn.Name+", _pinsync_check)"), table)
+	return fmt.Sprintf("WITH %s SELECT %s FROM %s", strings.Join(append(aliases, "0 AS _pinsync_none"), ", "), strings.Join(selected, ", "), table)
 }

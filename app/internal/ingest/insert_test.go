@@ -84,21 +84,21 @@ func consume(t *testing.T, store ports.DimensionStore[row], rows []row) []event.
 	return result.Outcomes
 }
 
-func TestScreeningGivesWhatHalvingGivesAndNoRowIsStoredForEachRefusal(t *testing.T) {
+func TestScreeningGivesWhatSmallerInsertsGiveAndNoRowIsStoredForEachRefusal(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		rows := make([]row, 30)
 		for i := range rows {
 			rows[i] = snapshot(random.IntN(6), random.IntN(4), []string{"Good", "Bad", "Unforeseen"}[random.IntN(3)])
 		}
-		halved := new(table)
-		want := consume(t, halved, rows)
+		unscreened := new(table)
+		want := consume(t, unscreened, rows)
 		for _, store := range []*screened{{}, {err: errors.New("no right")}} {
 			if got := consume(t, store, rows); !slices.Equal(got, want) {
 				t.Fatalf("got the outcomes %v, want %v", got, want)
 			}
-			if entities := len(dimension.Fold(store.rows)); entities != len(dimension.Fold(halved.rows)) || len(store.rows) > 2*entities {
-				t.Fatalf("stored %v, want %v with no row more than twice", store.rows, halved.rows)
+			if entities := len(dimension.Fold(store.rows)); entities != len(dimension.Fold(unscreened.rows)) || len(store.rows) > 2*entities {
+				t.Fatalf("stored %v, want %v with no row more than twice", store.rows, unscreened.rows)
 			}
 		}
 	}

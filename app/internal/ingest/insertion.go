@@ -66,7 +66,7 @@ func (in *insertion[R]) store(ctx context.Context, events []*source.Event[R], ro
 		return err
 	}
 	refusals := batch.Refusals{}
-	err := batch.Isolate(winners, try, func(winner int, defect *event.Defect) { refusals[winner] = defect })
+	err := event.Isolate(winners, try, func(winner int, defect *event.Defect) { refusals[winner] = defect })
 	if len(refusals) > 0 {
 		if err = refusals; in.inserted == nil {
 			in.inserted = map[*source.Event[R]]bool{}

@@ -11,7 +11,7 @@ import (
 )
 
 // screen asks the store about every snapshot, since any may get its turn. If it cannot
-// tell, halving finds the rows, or meets the outage.
+// tell, smaller inserts find the rows, or meet the outage.
 func (in *insertion[R]) screen(ctx context.Context, events []*source.Event[R], rows []R) {
 	in.screened = map[*source.Event[R]]*event.Defect{}
 	screener, screens := in.handler.Store.(ports.Screener[R])
@@ -20,7 +20,7 @@ func (in *insertion[R]) screen(ctx context.Context, events []*source.Event[R], r
 	}
 	defects, err := screener.Screen(ctx, rows)
 	if err != nil {
-		in.handler.Reporter.Log.WarnContext(ctx, "could not find the refused rows in one pass, so halving the insert", "error", err)
+		in.handler.Reporter.Log.WarnContext(ctx, "could not screen the rows, so finding the refused ones by smaller inserts", "error", err)
 		return
 	}
 	for i, e := range events {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/app/internal/retry"
 	"github.com/pin-chessboard/pinsync/domain/audit"
@@ -33,7 +32,7 @@ func (h *Handler) RepairProjects(ctx context.Context, report *operate.Report) er
 	refresh := func(places []handbook.Key) error {
 		return h.outwait(ctx, func(lockWait time.Duration) error { return h.refreshPlaces(ctx, places, lockWait, report) })
 	}
-	return batch.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
+	return event.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
 		report.Unrepaired.Add(func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })
 	})
 }

@@ -23,7 +23,7 @@ func isRefusal(err error) bool {
 // findRefused returns the batch.Refusals behind a refused transaction. It finds them
 // in others, which it rolls back.
 func (h *Handler) findRefused(ctx context.Context, events []*Event, opts options, cause error) error {
-	for _, search := range []func(context.Context, []*Event, options, batch.Refusals) error{h.searchInOnePass, h.searchByHalving} {
+	for _, search := range []func(context.Context, []*Event, options, batch.Refusals) error{h.searchInOnePass, h.searchByTrying} {
 		refusals := batch.Refusals{}
 		if err := search(ctx, events, opts, refusals); len(refusals) > 0 {
 			return refusals
@@ -37,9 +37,9 @@ func (h *Handler) findRefused(ctx context.Context, events []*Event, opts options
 	return cause
 }
 
-// searchByHalving works on any store, and for any of a batch's writes. The events of one
+// searchByTrying works on any store, and for any of a batch's writes. The events of one
 // record stay together, so that a snapshot which the batch supersedes is never offered.
-func (h *Handler) searchByHalving(ctx context.Context, events []*Event, opts options, refusals batch.Refusals) error {
+func (h *Handler) searchByTrying(ctx context.Context, events []*Event, opts options, refusals batch.Refusals) error {
 	records := groupByRecord(events)
 	return h.atomically(ctx, opts.lockWait, func(ctx context.Context, tx ports.Tx) error {
 		if _, _, err := planBatch(ctx, tx, events, opts); err != nil { // locks all at once, for the lock order
@@ -68,7 +68,7 @@ func (h *Handler) searchByHalving(ctx context.Context, events []*Event, opts opt
 				}
 			}
 		}
-		return cmp.Or(batch.Isolate(records, try, blameWinner), errRollback)
+		return cmp.Or(event.Isolate(records, try, blameWinner), errRollback)
 	})
 }
 
