@@ -12,6 +12,7 @@ import (
 // clickHouseWheels maps a version of ClickHouse to the release of chDB's Python
 // wheel that holds its whole server. Later wheels hold only the engine.
 var clickHouseWheels = map[string]string{
+	"24.5": "2.0.4", // Older than pinsync supports.
 	"24.8": "2.1.1",
 	"25.8": "3.7.2",
 }

@@ -44,9 +44,16 @@ func StartKafka(ctx context.Context, opts Options) (*Kafka, error) {
 	}
 	switch kind := cmp.Or(opts.Kafka, KafkaKind(os.Getenv("PINSYNC_STACK_KAFKA")), Kfake); kind {
 	case Kfake:
+		if opts.Kafka == "" && os.Getenv(kafkaVersionEnv) != "" {
+			return nil, errors.New(kafkaVersionEnv + " needs PINSYNC_STACK_KAFKA=apache")
+		}
 		return startKfake(ctx, opts)
 	case ApacheKafka:
-		return startApacheKafka(ctx, opts)
+		nodes, err := startApacheKafka(ctx, opts, opts.KafkaProxyAddr)
+		if err != nil {
+			return nil, err
+		}
+		return nodes[0], nil
 	default:
 		return nil, fmt.Errorf("unknown kind of Kafka %q: want %s or %s", kind, Kfake, ApacheKafka)
 	}

@@ -1,15 +1,21 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
+	kafkaVersionEnv    = "PINSYNC_STACK_KAFKA_VERSION"
 	apacheKafkaVersion = "4.1.0"
 
 	// apacheKafkaClusterID may be any 16 bytes in unpadded base64.
@@ -19,36 +25,56 @@ const (
 //go:embed kafka_apache.properties
 var apacheKafkaProperties string
 
-var apacheKafkaJars = jars("kafka-"+apacheKafkaVersion, "Apache Kafka "+apacheKafkaVersion,
-	"org.apache.kafka:kafka_2.13:"+apacheKafkaVersion, "org.slf4j:slf4j-simple:1.7.36")
-
 // apacheKafkaServer launches one node that is both broker and controller.
 type apacheKafkaServer struct {
 	jvm
 
+	id                          int
 	direct, proxied, controller netip.AddrPort
 	proxy                       string
+	voters                      []string // Every node of the cluster, as id@host:port.
 	client                      *Kafka
 }
 
-func startApacheKafka(ctx context.Context, opts Options) (*Kafka, error) {
-	k := &Kafka{kind: ApacheKafka}
-	s := apacheKafkaServer{proxy: opts.KafkaProxyAddr, client: k}
-	var err error
-	if s.jvm, err = newJVM(ctx, opts, apacheKafkaJars); err != nil {
+// startApacheKafka starts a cluster with a node for each of proxies, which may be "".
+func startApacheKafka(ctx context.Context, opts Options, proxies ...string) ([]*Kafka, error) {
+	java, err := apacheKafkaJVM(ctx, opts)
+	if err != nil {
 		return nil, fmt.Errorf("start Kafka: %w", err)
 	}
-	if err := assignAddrs(ctx, &s.direct, &s.proxied, &s.controller); err != nil {
-		return nil, fmt.Errorf("start Kafka: %w", err)
+	servers, nodes := make([]apacheKafkaServer, len(proxies)), make([]*Kafka, len(proxies))
+	voters := make([]string, len(proxies))
+	for i, proxy := range proxies {
+		s := apacheKafkaServer{jvm: java, id: i + 1, proxy: proxy, voters: voters}
+		if err := assignAddrs(ctx, &s.direct, &s.proxied, &s.controller); err != nil {
+			return nil, fmt.Errorf("start Kafka: %w", err)
+		}
+		s.client = &Kafka{kind: ApacheKafka, brokers: []string{s.direct.String()}}
+		if proxy != "" {
+			s.client.proxiedAddr = s.proxied.String()
+		}
+		servers[i], nodes[i], voters[i] = s, s.client, fmt.Sprintf("%d@%s", s.id, s.controller)
 	}
-	k.brokers = []string{s.direct.String()}
-	if s.proxy != "" {
-		k.proxiedAddr = s.proxied.String()
+
+	// Side by side, because none is ready without most of the others.
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range servers {
+		group.Go(func() error { return s.client.open(ctx, "Kafka", s.launch) })
 	}
-	if err := k.open(ctx, "Kafka", s.launch); err != nil {
-		return nil, err
+	if err := group.Wait(); err != nil {
+		return nil, errors.Join(err, closeAll(nodes...))
 	}
-	return k, nil
+	return nodes, nil
+}
+
+func apacheKafkaJVM(ctx context.Context, opts Options) (jvm, error) {
+	version, err := versionFromEnv(kafkaVersionEnv)
+	if err != nil {
+		return jvm{}, err
+	}
+	version = cmp.Or(version, apacheKafkaVersion)
+	return newJVM(ctx, opts, jars("kafka-"+version, "Apache Kafka "+version,
+		"org.apache.kafka:kafka_2.13:"+version, "org.slf4j:slf4j-simple:1.7.36"))
 }
 
 func (s apacheKafkaServer) launch(ctx context.Context, dir string) (instance, error) {
@@ -66,12 +92,15 @@ func (s apacheKafkaServer) launch(ctx context.Context, dir string) (instance, er
 }
 
 func (s apacheKafkaServer) properties() []byte {
-	listeners := fmt.Sprintf("CONTROLLER://%s,DIRECT://%s", s.controller, s.direct)
-	advertised := listeners
+	advertised := "DIRECT://" + s.direct.String()
+	listeners := "CONTROLLER://" + s.controller.String() + "," + advertised
 	if s.proxy != "" {
 		listeners += ",PROXIED://" + s.proxied.String()
 		advertised += ",PROXIED://" + s.proxy
 	}
-	return fmt.Appendf(nil, "%s\ncontroller.quorum.voters=1@%s\nlisteners=%s\nadvertised.listeners=%s\n",
-		apacheKafkaProperties, s.controller, listeners, advertised)
+	replicas := len(s.voters)
+	return []byte(strings.NewReplacer(
+		"{id}", fmt.Sprint(s.id), "{voters}", strings.Join(s.voters, ","), "{listeners}", listeners, "{advertised}", advertised,
+		"{replicas}", fmt.Sprint(replicas), "{majority}", fmt.Sprint(replicas/2+1),
+	).Replace(apacheKafkaProperties))
 }

@@ -23,6 +23,9 @@ type Options struct {
 	// address, so that a client that bootstraps from a proxy there stays behind
 	// it. The proxy should forward to [Kafka.ProxiedAddr].
 	KafkaProxyAddr string
+
+	// KafkaClusterProxyAddrs is the same for each node of a [KafkaCluster].
+	KafkaClusterProxyAddrs [3]string
 }
 
 // progressMu lets servers that start side by side share any writer.
@@ -70,15 +73,19 @@ func Start(ctx context.Context, opts Options) (*Stack, error) {
 
 // Close ends the servers and removes their data. It skips nil fields.
 func (s *Stack) Close() error {
-	var errs []error
-	if s.Kafka != nil {
-		errs = append(errs, s.Kafka.Close())
+	return errors.Join(closeAll(s.Kafka), closeAll(s.ClickHouse), closeAll(s.Postgres))
+}
+
+// closeAll closes those of servers that are not nil.
+func closeAll[S interface {
+	comparable
+	io.Closer
+}](servers ...S) (err error) {
+	var none S
+	for _, server := range servers {
+		if server != none {
+			err = errors.Join(err, server.Close())
+		}
 	}
-	if s.ClickHouse != nil {
-		errs = append(errs, s.ClickHouse.Close())
-	}
-	if s.Postgres != nil {
-		errs = append(errs, s.Postgres.Close())
-	}
-	return errors.Join(errs...)
+	return err
 }
