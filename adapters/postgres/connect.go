@@ -59,7 +59,7 @@ func checkVersion(version string) error {
 		return nil
 	}
 	number, _, _ := strings.Cut(version, " ")
-	return fmt.Errorf("pinsync needs PostgreSQL %d or later; this is %s", oldestVersion, number)
+	return fmt.Errorf("needs PostgreSQL %d or later; this is %s", oldestVersion, number)
 }
 
 // refusedWrite marks a connection whose server has said that it is read-only.

@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -41,7 +40,7 @@ type failover struct {
 // link is a connection, and where it leads.
 type link struct {
 	driver.Conn
-	socket net.Conn
+	socket *socket
 	host   int
 	// startedAt tells servers apart, since two hosts may be poolers in front of one.
 	startedAt string
@@ -54,7 +53,7 @@ func newFailover(t target, options []stdlib.OptionOpenDB) *failover {
 	}
 	for _, host := range t.hosts {
 		cfg := *host
-		cfg.ValidateConnect, cfg.ConnectTimeout = nil, f.patience
+		cfg.ValidateConnect, cfg.ConnectTimeout, cfg.DialFunc = nil, f.patience, dialSockets(cfg.DialFunc)
 		_, name := pgconn.NetworkAddress(cfg.Host, cfg.Port)
 		f.servers, f.names = append(f.servers, newServer(cfg, options)), append(f.names, name)
 	}
@@ -142,7 +141,7 @@ func (f *failover) try(ctx context.Context, host int) (l link, err error) {
 	if l.Conn, err = f.servers[host].Connect(ctx); err != nil {
 		return link{}, err
 	}
-	l.socket, l.host = native(l.Conn).Conn(), host
+	l.socket, l.host = socketOf(native(l.Conn)), host
 	err = f.ask(ctx, &l)
 	return l, err
 }

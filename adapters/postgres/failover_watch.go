@@ -9,10 +9,10 @@ import (
 
 const watchEvery = time.Second
 
-// watch keeps a connection of its own to the wanted server, and closes the pool's
+// watch keeps a connection of its own to the wanted server, and cuts the pool's
 // connections to any other. Nothing else would wake a statement that waits on a frozen
 // server: its kernel still answers keepalives. A statement that is merely slow is safe,
-// since nothing is closed until another server has taken over.
+// since nothing is cut until another server has taken over.
 func (f *failover) watch(ctx context.Context) {
 	var current link
 	defer func() { current.close() }()
@@ -24,7 +24,7 @@ func (f *failover) watch(ctx context.Context) {
 		}
 		if f.confirm(ctx, &current) {
 			f.first.Store(int64(current.host))
-			f.closeAllBut(current)
+			f.cutAllBut(current)
 		}
 	}
 }
@@ -47,13 +47,12 @@ func (f *failover) confirm(ctx context.Context, l *link) bool {
 	return l.Conn != nil && f.ask(ctx, l) == nil
 }
 
-// closeAllBut closes sockets, which is safe while a statement uses them.
-func (f *failover) closeAllBut(wanted link) {
+func (f *failover) cutAllBut(wanted link) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, l := range f.links {
 		if l.host != wanted.host && l.startedAt != wanted.startedAt {
-			_ = l.socket.Close()
+			l.socket.cut()
 		}
 	}
 }
@@ -71,6 +70,6 @@ func (l link) closed() bool {
 func (l link) close() {
 	if l.Conn != nil {
 		_ = l.Close()
-		_ = l.socket.Close()
+		l.socket.cut()
 	}
 }

@@ -46,7 +46,7 @@ func (s session) setUp(ctx context.Context) error {
 	}
 	_, err := s.control(ctx, fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = %d; %s", s.cfg.Timeout.Milliseconds()/2, settings))
 	if sqlState(err) == noSetting { // on a host's pool, which has not checked the version
-		return fmt.Errorf("pinsync needs PostgreSQL %d or later: %w", oldestVersion, err)
+		return fmt.Errorf("needs PostgreSQL %d or later: %w", oldestVersion, err)
 	}
 	return err
 }

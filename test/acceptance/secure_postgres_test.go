@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -42,6 +43,9 @@ func TestPostgresTLSIsVerified(t *testing.T) {
 	s.contains(s.refused(), "certificate signed by unknown authority")
 	s.redirect(postgresDSN, server.Addr(), "sslmode=verify-full&sslrootcert="+authority.CertFile)
 	s.run(0, "migrate")
+	_, port, _ := strings.Cut(server.Addr(), ":")
+	// The second of two hosts, whose certificate is checked against its own name.
+	s.redirect(postgresDSN, "db.invalid:"+port+","+server.Addr(), "sslmode=verify-full&hostaddr=127.0.0.1,&sslrootcert="+authority.CertFile)
 	s.wantWorking()
 	s.wantRows("SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'pinsync'", "t")
 }
