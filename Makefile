@@ -5,7 +5,12 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
 
-.PHONY: help build test test-short test-ci test-race test-apache lint generate check-generated verify baseline fault bench
+# The oldest and newest servers that the tests can fetch. Their own ClickHouse is the newest.
+OLDEST := PINSYNC_STACK_POSTGRES_VERSION=12 PINSYNC_STACK_CLICKHOUSE_VERSION=24.8 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=3.0.2
+NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
+
+.PHONY: help build test test-short test-ci test-race test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
+.PHONY: lint generate check-generated verify baseline fault bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -30,6 +35,20 @@ test-race: ## Run all tests with the race detector (needs pgbouncer and promtool
 
 test-apache: ## Run the acceptance tests on Apache Kafka (needs Java and mvn)
 	PINSYNC_STACK_KAFKA=apache go test -timeout 30m ./test/acceptance
+
+matrix: matrix-oldest matrix-newest matrix-too-old matrix-cluster ## Run the acceptance tests on the oldest and newest servers (needs Java, mvn, pip and micromamba)
+
+matrix-oldest:
+	$(OLDEST) go test -count=1 -timeout 30m ./test/acceptance
+
+matrix-newest:
+	$(NEWEST) go test -count=1 -timeout 30m ./test/acceptance
+
+matrix-too-old:
+	PINSYNC_STACK_POSTGRES_VERSION=11 go test -count=1 ./test/acceptance -run OldPostgres
+
+matrix-cluster:
+	PINSYNC_STACK_CLUSTER=1 go test -count=1 -timeout 30m -tags cluster ./adapters/clickhouse/... ./test/acceptance -run Cluster
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	go build ./...
