@@ -22,17 +22,27 @@ const (
 // jars is a directory of the libraries, each group:artifact:version, and of all
 // that they need.
 func jars(name, title string, libraries ...string) artifact {
+	var dependencies []byte
+	for _, library := range libraries {
+		parts := strings.Split(library, ":")
+		dependencies = fmt.Appendf(dependencies, mavenDependency, parts[0], parts[1], parts[2])
+	}
+	return projectJars(name, title, fmt.Appendf(nil, mavenProject, dependencies))
+}
+
+// FetchJars returns a cached directory of all that a Maven project depends on. The
+// name must change whenever pom does.
+func FetchJars(ctx context.Context, opts Options, name, title string, pom []byte) (string, error) {
+	return projectJars(name, title, pom).fetch(ctx, opts)
+}
+
+func projectJars(name, title string, pom []byte) artifact {
 	return artifact{name: name, title: title, fill: func(ctx context.Context, dir string) error {
 		mvn, err := exec.LookPath("mvn")
 		if err != nil {
 			return fmt.Errorf("install Maven (apt install maven, brew install maven): %w", err)
 		}
-		var dependencies []byte
-		for _, library := range libraries {
-			parts := strings.Split(library, ":")
-			dependencies = fmt.Appendf(dependencies, mavenDependency, parts[0], parts[1], parts[2])
-		}
-		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), fmt.Appendf(nil, mavenProject, dependencies), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), pom, 0o600); err != nil {
 			return err
 		}
 		return command{dir: dir, args: []string{
