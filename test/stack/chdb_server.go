@@ -11,28 +11,38 @@ import (
 // chDBServer launches the chDB engine in a helper process, with a relay on the
 // native address.
 type chDBServer struct {
-	library string
-	addrs   clickHouseAddrs
-	client  *ClickHouse
+	engine chDBEngine
+	addrs  clickHouseAddrs
+	client *ClickHouse
+}
+
+// A chDBEngine returns the command line that serves the data under dir.
+type chDBEngine func(dir string, addrs clickHouseAddrs) ([]string, error)
+
+func chDBLibraryEngine(library string) chDBEngine {
+	return func(dir string, addrs clickHouseAddrs) ([]string, error) {
+		self, err := helperExecutable()
+		return []string{
+			"env", roleEnv + "=" + roleChDB, self, library,
+			"--path=" + filepath.Join(dir, "data"),
+			"--listen_host=" + loopback.String(),
+			fmt.Sprintf("--tcp_port=%d", addrs.native.Port()),
+			fmt.Sprintf("--http_port=%d", addrs.http.Port()),
+			"--logger.console=1", "--logger.level=error", // Otherwise it aborts without a word.
+		}, err
+	}
 }
 
 func (s chDBServer) launch(ctx context.Context, dir string) (instance, error) {
-	self, err := helperExecutable()
-	if err != nil {
-		return nil, err
-	}
 	engineAddr, err := freeAddr(ctx)
 	if err != nil {
 		return nil, err
 	}
-	engine, err := command{dir: dir, args: []string{
-		"env", roleEnv + "=" + roleChDB, self, s.library,
-		"--path=" + filepath.Join(dir, "data"),
-		"--listen_host=" + loopback.String(),
-		fmt.Sprintf("--tcp_port=%d", engineAddr.Port()),
-		fmt.Sprintf("--http_port=%d", s.addrs.http.Port()),
-		"--logger.console=1", "--logger.level=error", // Otherwise it aborts without a word.
-	}}.serve(ctx, s.client.ping)
+	args, err := s.engine(dir, clickHouseAddrs{native: engineAddr, http: s.addrs.http})
+	if err != nil {
+		return nil, err
+	}
+	engine, err := command{dir: dir, args: args}.serve(ctx, s.client.ping)
 	if err != nil {
 		return nil, err
 	}

@@ -27,8 +27,9 @@ type ClickHouse struct {
 // clickHouseAddrs are where a server speaks the native protocol and HTTP.
 type clickHouseAddrs struct{ native, http netip.AddrPort }
 
-// StartClickHouse starts the clickhouse binary on PATH. Without one it uses
-// chDB, the same engine built as a library, which it fetches through npm.
+// StartClickHouse starts the version that PINSYNC_STACK_CLICKHOUSE_VERSION names,
+// or else the clickhouse binary on PATH. Without one it uses chDB, the same
+// engine built as a library, which it fetches through npm.
 func StartClickHouse(ctx context.Context, opts Options) (*ClickHouse, error) {
 	external, err := urlFromEnv("PINSYNC_STACK_CLICKHOUSE_DSN")
 	if err != nil {
@@ -61,7 +62,12 @@ func newClickHouse(addrs clickHouseAddrs) *ClickHouse {
 }
 
 func clickHouseLauncher(ctx context.Context, opts Options, addrs clickHouseAddrs, client *ClickHouse) (launcher, error) {
-	if version := os.Getenv(clickHouseVersionEnv); version != "" {
+	version := os.Getenv(clickHouseVersionEnv)
+	if chDBWheels[version] != "" {
+		engine, err := chDBWheelEngine(ctx, opts, version)
+		return chDBServer{engine: engine, addrs: addrs, client: client}.launch, err
+	}
+	if version != "" {
 		program, err := wheelProgram(ctx, opts, version)
 		return clickHouseServer{program: program, addrs: addrs, client: client}.launch, err
 	}
@@ -72,7 +78,7 @@ func clickHouseLauncher(ctx context.Context, opts Options, addrs clickHouseAddrs
 	if err != nil {
 		return nil, fmt.Errorf("put a clickhouse binary on PATH, install npm, or set PINSYNC_STACK_CLICKHOUSE_DSN: %w", err)
 	}
-	return chDBServer{library: library, addrs: addrs, client: client}.launch, nil
+	return chDBServer{engine: chDBLibraryEngine(library), addrs: addrs, client: client}.launch, nil
 }
 
 func externalClickHouse(ctx context.Context, native url.URL) (*ClickHouse, error) {

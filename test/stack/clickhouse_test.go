@@ -46,7 +46,7 @@ func query(t *testing.T, server *stack.ClickHouse, sql string) string {
 
 func nativeNumber(t *testing.T, dsn, sql string) (uint64, error) {
 	t.Helper()
-	db := ch.Connect(ch.WithDSN(dsn), ch.WithMaxRetries(0))
+	db := ch.Connect(ch.WithDSN(dsn), ch.WithMaxRetries(0), ch.WithCompression(false))
 	defer func() { check(t, db.Close()) }()
 	var n uint64
 	err := db.NewRaw(sql).Scan(t.Context(), &n)

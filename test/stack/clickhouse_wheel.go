@@ -30,21 +30,10 @@ os._exit(main(len(argv), (ctypes.c_char_p * (len(argv) + 1))(*argv)))
 func wheelProgram(ctx context.Context, opts Options, version string) ([]string, error) {
 	wheel, ok := clickHouseWheels[version]
 	if !ok {
-		return nil, fmt.Errorf("no full server of version %q: want one of %v", version, slices.Sorted(maps.Keys(clickHouseWheels)))
+		known := slices.Concat(slices.Sorted(maps.Keys(clickHouseWheels)), slices.Sorted(maps.Keys(chDBWheels)))
+		return nil, fmt.Errorf("%s must be one of %v, not %q", clickHouseVersionEnv, known, version)
 	}
-	python, err := exec.LookPath("python3")
-	if err != nil {
-		return nil, fmt.Errorf("install Python 3 with pip: %w", err)
-	}
-	dir, err := artifact{
-		name:  "clickhouse-" + version + "-chdb-" + wheel,
-		title: "ClickHouse " + version + " (chDB's wheel " + wheel + ")",
-		fill: func(ctx context.Context, dir string) error {
-			return command{dir: dir, args: []string{
-				python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--only-binary=:all:", "--target=.", "chdb==" + wheel,
-			}}.run(ctx)
-		},
-	}.fetch(ctx, opts)
+	python, dir, err := fetchWheel(ctx, opts, version, "chdb", wheel)
 	if err != nil {
 		return nil, err
 	}
@@ -53,4 +42,21 @@ func wheelProgram(ctx context.Context, opts Options, version string) ([]string, 
 		return nil, fmt.Errorf("no server library in %s", dir)
 	}
 	return []string{python, "-c", wheelLoader, libraries[0]}, nil
+}
+
+// fetchWheel returns Python, and the directory of the wheel that holds a version of ClickHouse.
+func fetchWheel(ctx context.Context, opts Options, version, wheel, release string) (python, dir string, err error) {
+	if python, err = exec.LookPath("python3"); err != nil {
+		return "", "", fmt.Errorf("install Python 3 with pip: %w", err)
+	}
+	dir, err = artifact{
+		name:  "clickhouse-" + version + "-" + wheel + "-" + release,
+		title: "ClickHouse " + version + " (the wheel " + wheel + " " + release + ")",
+		fill: func(ctx context.Context, dir string) error {
+			return command{dir: dir, args: []string{
+				python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--only-binary=:all:", "--target=.", wheel + "==" + release,
+			}}.run(ctx)
+		},
+	}.fetch(ctx, opts)
+	return python, dir, err
 }
