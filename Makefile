@@ -74,7 +74,7 @@ baseline: ## At a release, record what later versions must keep: make baseline R
 fault: ## The long fault run
 	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=200000
 
-bench: ## The benchmark, beside its baselines
+bench: ## The benchmark, beside the peers (needs Java and mvn)
 	go run ./cmd/pinsync-dev bench
 
 $(GOLANGCI_LINT):

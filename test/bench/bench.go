@@ -1,5 +1,5 @@
-// Package bench measures the real `pinsync run` beside its baselines, interleaved
-// on the same servers, with durability on and row counts checked.
+// Package bench measures the real `pinsync run` beside its peers and each store's
+// ceiling, interleaved on the same servers, with durability on and the rows checked.
 package bench
 
 import (
@@ -30,6 +30,10 @@ type Options struct {
 	Binary process.Binary
 	// Against is another pinsync, such as the last release, for the work "compare".
 	Against process.Binary
+	// Alone leaves out the peers and ceilings of the backlogs and the rename.
+	Alone bool
+	// Profiles, if set, is a directory that gets a CPU profile of each `pinsync run`.
+	Profiles string
 }
 
 // work measures one row of the table.
@@ -42,6 +46,7 @@ func works() []work {
 	return []work{
 		{"handbook", (*lab).handbook},
 		{"developer", (*lab).developer},
+		{"developer-50k", (*lab).developerInLargeInserts},
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
 		{"contention", (*lab).contention},
@@ -93,15 +98,21 @@ func Run(ctx context.Context, opts Options, out, progress io.Writer) error {
 	if slices.Contains(opts.Only, "compare") && opts.Against == "" {
 		return errors.New("compare needs a binary to measure against")
 	}
+	if opts.Profiles != "" && opts.Binary+opts.Against != "" {
+		return errors.New("only the checkout's pinsync can be profiled")
+	}
 	dir, err := os.MkdirTemp("", "pinsync-bench-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if opts.Binary == "" {
-		if opts.Binary, err = process.Build(ctx, dir); err != nil {
-			return err
-		}
+	if opts.Profiles != "" {
+		opts.Binary, err = buildProfiled(ctx, dir, opts.Profiles)
+	} else if opts.Binary == "" {
+		opts.Binary, err = process.Build(ctx, dir)
+	}
+	if err != nil {
+		return err
 	}
 	fmt.Fprintf(out, "Medians of %d rounds, with the range in brackets.\n", opts.Rounds)
 	for _, w := range works() {

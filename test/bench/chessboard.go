@@ -86,6 +86,8 @@ func (c *chessboard) want(ctx context.Context, rows int, from string) error {
 	return nil
 }
 
+const countryID = 643
+
 // city is a snapshot; each version has another name.
 type city struct{ id, version int64 }
 

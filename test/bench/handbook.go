@@ -4,105 +4,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pin-chessboard/pinsync/test/stack"
 )
 
 const (
 	handbookCities = 200_000
-	// singleCities is fewer: a transaction per event would take minutes a round.
-	singleCities = 2_500
-	bulkRows     = 5_000
+	// handbookBatch is pinsync's default.
+	handbookBatch = 5_000
 )
 
 // cityEvent is the ith of n new cities followed by n updates.
 func cityEvent(i, n int) city { return city{id: int64(1 + i%n), version: int64(1 + i/n)} }
 
-func (l *lab) handbook(ctx context.Context) error {
+func (l *lab) handbook(ctx context.Context) (err error) {
 	n := l.scaled(handbookCities)
-	ours, err := l.handbookBacklog(ctx, n)
+	topic, err := l.fillCityEvents(ctx, n)
 	if err != nil {
 		return err
 	}
-	single := l.citiesBySQL("a transaction per event", l.scaled(singleCities), 1)
-	bulk := l.citiesBySQL("bulk SQL, no Kafka", n, bulkRows)
-	if err := l.compete(ctx, fmt.Sprintf("Handbook: %d new cities, then %[1]d updates", n), ours, single, bulk); err != nil {
+	ours := l.writingCities("pinsync", n, topic, func(ctx context.Context, c *chessboard) (usage, error) {
+		s, err := l.drain(ctx, c.settings, c.group, topic, 2*n)
+		return s.usage, errors.Join(err, c.wantMarks(ctx, 2*n))
+	})
+	var sink, ceiling *contender
+	if !l.Alone {
+		ceiling = l.citiesByCopy(n)
+	}
+	if !l.Alone && l.Stack.Kafka.Kind() == stack.ApacheKafka { // kfake is for a machine without Java
+		w, startErr := l.startWorker(ctx)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = w.stop(err) }()
+		if sink, err = l.citiesByDebezium(ctx, w, n); err != nil {
+			return err
+		}
+	}
+	title := fmt.Sprintf("Handbook: %d new cities, then %[1]d updates, from the first transaction to the last commit", n)
+	if err := l.compete(ctx, title, ours, sink, ceiling); err != nil {
 		return err
 	}
-	l.ratio("rate, to a transaction per event", ours.rate()/single.rate(), "at least 40")
-	l.ratio("rate, to bulk SQL", ours.rate()/bulk.rate(), "at least 0.6")
+	l.ratio("rate, to the Debezium sink", sink.seconds()/ours.seconds(), "at least 1.5")
+	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds(), "")
 	return nil
 }
 
+func (l *lab) fillCityEvents(ctx context.Context, n int) (string, error) {
+	return l.fill(ctx, "cities", 2*n, func(topic string, i int) *kgo.Record { return cityEvent(i, n).record(topic) })
+}
+
 func (l *lab) handbookBacklog(ctx context.Context, n int) (*contender, error) {
-	topic, err := l.fill(ctx, "cities", 2*n, func(topic string, i int) *kgo.Record { return cityEvent(i, n).record(topic) })
+	topic, err := l.fillCityEvents(ctx, n)
 	return &contender{name: "pinsync", run: func(ctx context.Context) (sample, error) {
 		return l.onChessboard(ctx, topic, func(c *chessboard) (sample, error) {
 			if err := c.prepare(ctx); err != nil {
 				return sample{}, err
 			}
 			s, err := l.drain(ctx, c.settings, c.group, topic, 2*n)
-			return s, errors.Join(err, c.wantCities(ctx, n))
+			return s, errors.Join(err, c.wantCities(ctx, n), c.wantMarks(ctx, 2*n))
 		})
 	}}, err
 }
 
-func (c *chessboard) wantCities(ctx context.Context, n int) error {
-	return errors.Join(
-		c.want(ctx, n, "chessboard.handbook_cities WHERE replica_version = 2 AND name LIKE '%-2'"),
-		c.want(ctx, 2*n, "chessboard.pinsync_inbox"))
-}
+// cityClock has the server note when each transaction that writes cities began, and
+// when it commits. No contender's start-up or way of committing offsets then counts.
+const cityClock = `
+	CREATE UNLOGGED TABLE public.clock (began timestamptz DEFAULT now(), ended timestamptz);
+	CREATE FUNCTION public.start_clock() RETURNS trigger LANGUAGE plpgsql
+		AS 'BEGIN INSERT INTO public.clock DEFAULT VALUES; RETURN NULL; END';
+	CREATE FUNCTION public.stop_clock() RETURNS trigger LANGUAGE plpgsql
+		AS 'BEGIN INSERT INTO public.clock (ended) VALUES (clock_timestamp()); RETURN NULL; END';
+	CREATE TRIGGER start BEFORE INSERT OR UPDATE ON chessboard.handbook_cities EXECUTE FUNCTION public.start_clock();
+	CREATE CONSTRAINT TRIGGER stop AFTER INSERT ON public.clock INITIALLY DEFERRED
+		FOR EACH ROW WHEN (NEW.ended IS NULL) EXECUTE FUNCTION public.stop_clock()`
 
-// citiesBySQL writes the same rows and inbox marks with nothing to read or decode.
-func (l *lab) citiesBySQL(name string, n, perTransaction int) *contender {
-	var batches []cityBatch
-	for i := range 2 * n {
-		if i%n%perTransaction == 0 {
-			batches = append(batches, cityBatch{})
-		}
-		batches[len(batches)-1].add(cityEvent(i, n))
-	}
+// writingCities makes a contender that must store the second version of n cities, by cityClock.
+func (l *lab) writingCities(name string, n int, topic string, write func(context.Context, *chessboard) (usage, error)) *contender {
 	return &contender{name: name, run: func(ctx context.Context) (sample, error) {
-		return l.onChessboard(ctx, "unused", func(c *chessboard) (sample, error) {
-			if err := c.prepare(ctx); err != nil {
-				return sample{}, err
+		return l.onChessboard(ctx, topic, func(c *chessboard) (s sample, err error) {
+			if err := c.prepare(ctx, cityClock); err != nil {
+				return s, err
 			}
-			began := time.Now()
-			for _, batch := range batches {
-				if err := pgx.BeginFunc(ctx, c, func(tx pgx.Tx) error { return batch.write(ctx, tx) }); err != nil {
-					return sample{}, err
-				}
+			s.events = 2 * n
+			if s.usage, err = write(ctx, c); err != nil {
+				return s, err
 			}
-			return sample{took: time.Since(began), events: 2 * n}, c.wantCities(ctx, n)
+			err = c.QueryRow(ctx, "SELECT max(ended) - min(began) FROM public.clock").Scan(&s.took)
+			return s, errors.Join(err, c.wantCities(ctx, n))
 		})
 	}}
 }
 
-type cityBatch struct {
-	marks                  []pgtype.UUID
-	ids, regions, versions []int64
-	names                  []string
+// wantCities checks every column of every row.
+func (c *chessboard) wantCities(ctx context.Context, n int) error {
+	return errors.Join(c.want(ctx, n, "chessboard.handbook_cities"), c.want(ctx, n, fmt.Sprintf(`chessboard.handbook_cities
+		WHERE id BETWEEN 1 AND %d AND (name, country_id, region_id, is_archived, replica_version) =
+			('Новый город ' || id || '-2', %d, 1 + id %% 5000, false, 2)`, n, countryID)))
 }
 
-func (b *cityBatch) add(c city) {
-	b.marks = append(b.marks, pgtype.UUID{Bytes: uuid.New(), Valid: true})
-	b.ids, b.regions, b.versions = append(b.ids, c.id), append(b.regions, c.regionID()), append(b.versions, c.version)
-	b.names = append(b.names, c.name())
-}
-
-func (b *cityBatch) write(ctx context.Context, tx pgx.Tx) error {
-	if _, err := tx.Exec(ctx, "INSERT INTO chessboard.pinsync_inbox (mark) SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING", b.marks); err != nil {
-		return err
-	}
-	_, err := tx.Exec(ctx, `
-		INSERT INTO chessboard.handbook_cities AS c (id, name, region_id, replica_version, country_id, is_archived)
-		SELECT *, 643, false FROM unnest($1::bigint[], $2::text[], $3::bigint[], $4::bigint[])
-		ON CONFLICT (id) DO UPDATE SET name = excluded.name, region_id = excluded.region_id, country_id = excluded.country_id,
-			is_archived = excluded.is_archived, replica_version = excluded.replica_version, synced_at = now()
-		WHERE c.replica_version < excluded.replica_version`, b.ids, b.names, b.regions, b.versions)
-	return err
+func (c *chessboard) wantMarks(ctx context.Context, n int) error {
+	return c.want(ctx, n, "chessboard.pinsync_inbox")
 }

@@ -11,8 +11,12 @@ import (
 	"time"
 )
 
-// patience bounds any one wait of the benchmark.
-const patience = 10 * time.Minute
+const (
+	// patience bounds any one wait of the benchmark.
+	patience = 10 * time.Minute
+	// connections is how many pinsync writes on by default, and so how many the others get.
+	connections = 2
+)
 
 // settings returns what every run needs, and extra. The rest are the defaults.
 func (l *lab) settings(extra ...string) []string {
@@ -43,7 +47,11 @@ func (l *lab) whileRunning(ctx context.Context, settings []string, during func(c
 
 	err = during(running)
 	used := usage{peakBytes: service.PeakMemory()}
-	state := service.Stop(syscall.SIGTERM)
+	stop := syscall.SIGTERM
+	if l.Profiles != "" {
+		stop = syscall.SIGUSR1
+	}
+	state := service.Stop(stop)
 	used.cpu = state.UserTime() + state.SystemTime()
 	if err != nil || !state.Success() {
 		return used, fmt.Errorf("%w; pinsync's log ends: %s", errors.Join(err, errors.New(state.String())), log.Bytes()[max(0, log.Len()-2000):])

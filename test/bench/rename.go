@@ -54,10 +54,13 @@ func (l *lab) rename(ctx context.Context) error {
 		_, err := c.Exec(ctx, bareRename, city{1, 2}.name())
 		return sample{took: time.Since(began), events: n}, errors.Join(err, c.want(ctx, n, "chessboard.pinsync_outbox"))
 	})
+	if l.Alone {
+		mapped, bare = nil, nil
+	}
 	if err := l.compete(ctx, fmt.Sprintf("One rename over %d projects, until the last event is on the topic", n), ours, mapped, bare); err != nil {
 		return err
 	}
-	l.ratio("time, to the bare statement", ours.seconds()/bare.seconds(), "at most 2.5")
+	l.ratio("time, to the bare statement", ours.seconds()/bare.seconds(), "at most 1.8")
 	l.ratio("time, mapped table to built-in", mapped.seconds()/ours.seconds(), "about 1")
 	return nil
 }

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -15,7 +16,7 @@ type sample struct {
 	usage
 }
 
-// usage is what a pinsync process used; zero for a baseline.
+// usage is what a process used, as far as that is known.
 type usage struct {
 	peakBytes int64
 	cpu       time.Duration
@@ -29,8 +30,9 @@ type contender struct {
 }
 
 // compete interleaves the contenders, so that a slow spell of the machine meets
-// them all, and prints their figures.
+// them all, and prints their figures. It skips those that are nil.
 func (l *lab) compete(ctx context.Context, title string, contenders ...*contender) error {
+	contenders = slices.DeleteFunc(contenders, func(c *contender) bool { return c == nil })
 	for round := 1; round <= l.Rounds; round++ {
 		for _, c := range contenders {
 			s, err := c.run(ctx)
@@ -57,7 +59,13 @@ func (c *contender) times() []time.Duration {
 	return times
 }
 
-func (c *contender) seconds() float64 { return quantile(c.times(), 0.5).Seconds() }
+// seconds is NaN for a contender that was skipped.
+func (c *contender) seconds() float64 {
+	if c == nil {
+		return math.NaN()
+	}
+	return quantile(c.times(), 0.5).Seconds()
+}
 
 func (c *contender) rate() float64 { return float64(c.samples[0].events) / c.seconds() }
 
@@ -74,14 +82,22 @@ func (c *contender) summary() string {
 	for _, s := range c.samples {
 		peak, cpu = max(peak, s.peakBytes), append(cpu, s.cpu)
 	}
-	if slices.Sort(cpu); peak > 0 {
-		text += fmt.Sprintf("  peak %d MB, CPU %s", peak/1e6, brief(quantile(cpu, 0.5)))
+	if peak > 0 {
+		text += fmt.Sprintf("  peak %d MB", peak/1e6)
+	}
+	if slices.Sort(cpu); cpu[0] > 0 {
+		text += "  CPU " + brief(quantile(cpu, 0.5))
 	}
 	return text
 }
 
 func (l *lab) ratio(what string, value float64, goal string) {
-	fmt.Fprintf(l.out, "  => %-39s %8.2f  (goal: %s)\n", what, value, goal)
+	if goal != "" {
+		goal = "  (goal: " + goal + ")"
+	}
+	if !math.IsNaN(value) {
+		fmt.Fprintf(l.out, "  => %-39s %8.2f%s\n", what, value, goal)
+	}
 }
 
 // quantile takes sorted times.
