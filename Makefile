@@ -5,9 +5,9 @@ GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool
 
-# The oldest and newest servers that the tests can fetch. Their own ClickHouse is the newest.
+# The oldest and newest servers that the tests can fetch.
 OLDEST := PINSYNC_STACK_POSTGRES_VERSION=12 PINSYNC_STACK_CLICKHOUSE_VERSION=24.8 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=3.0.2
-NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
+NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_CLICKHOUSE_VERSION=26.11 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
 
 .PHONY: help build test test-short test-ci test-race test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
 .PHONY: lint generate check-generated verify baseline fault bench

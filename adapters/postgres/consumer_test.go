@@ -134,5 +134,5 @@ func (c *consumer) addProjects(n int) {
 	c.exec(c.t, fmt.Sprintf(`
 		INSERT INTO chessboard.handbook_cities (id, name, replica_version) SELECT generate_series(1, %d), 'Old', 1;
 		INSERT INTO chessboard.projects (id, developer_id, name, country_id, region_id, region_name, city_id, city_name)
-		SELECT lpad(i::text, 32, '0')::uuid, gen_random_uuid(), 'P', 1, 16, 'Tatarstan', i, 'Old' FROM generate_series(1, %[1]d) AS i`, n))
+		SELECT lpad(i::text, 32, '0')::uuid, md5(random()::text)::uuid, 'P', 1, 16, 'Tatarstan', i, 'Old' FROM generate_series(1, %[1]d) AS i`, n))
 }

@@ -18,7 +18,7 @@ func TestCreateDatabaseMakesUTF8OnAServerOfAnotherEncoding(t *testing.T) {
 	t.Cleanup(func() { must(t, server.Close()) })
 	admin := open(t, server.DSN("postgres"))
 	for statement := range strings.SplitSeq(`ALTER DATABASE template1 IS_TEMPLATE false; DROP DATABASE template1;
-		CREATE DATABASE template1 TEMPLATE template0 ENCODING 'WIN1251' LOCALE 'C' IS_TEMPLATE true`, ";") {
+		CREATE DATABASE template1 TEMPLATE template0 ENCODING 'WIN1251' LC_COLLATE 'C' LC_CTYPE 'C' IS_TEMPLATE true`, ";") {
 		_, err := admin.ExecContext(t.Context(), statement)
 		must(t, err)
 	}

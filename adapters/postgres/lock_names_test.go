@@ -15,7 +15,7 @@ import (
 // saveEstate is a writer that has only SQL.
 func saveEstate(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, fmt.Sprintf(`
-		INSERT INTO "Estates" SELECT gen_random_uuid(), 1, 16, region_name, %d, city_name
+		INSERT INTO "Estates" SELECT md5(random()::text)::uuid, 1, 16, region_name, %d, city_name
 		FROM chessboard.pinsync_lock_names(16, %[1]d)`, kazan().ID))
 	return err
 }

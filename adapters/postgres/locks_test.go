@@ -157,7 +157,7 @@ func TestAHeldProjectIsNamedAndHoldsOnlyItsOwnRename(t *testing.T) {
 func TestAWaitInAHostsStoreIsLimitedOnlyInABatch(t *testing.T) {
 	h := newHost(t, "pgx")
 	c := h.consumer(t, h.sites(t))
-	h.exec(t, "INSERT INTO sites VALUES (gen_random_uuid(), 1, 16, 'Tatarstan', 551487, 'Kazan')")
+	h.exec(t, "INSERT INTO sites VALUES (md5(random()::text)::uuid, 1, 16, 'Tatarstan', 551487, 'Kazan')")
 	holder := h.hold(t, "SELECT FROM sites FOR UPDATE")
 	c.send(cityEvent(kazan().ID, "Qazan", 2))
 	c.start()

@@ -20,7 +20,9 @@ func (s *site) awaitDevelopers(statement string, lines ...string) {
 func TestDeveloperTopicRecreatedBeforeAFlushIsReadWhole(t *testing.T) {
 	s := developerSite(t)
 	link := s.behindLink(clickHouseDSN)
-	s.set("PINSYNC_CHECK_EVERY=1h") // so that only the flush can notice
+	if s.fetchesCarryTopicID() {
+		s.set("PINSYNC_CHECK_EVERY=1h") // so that only the flush can notice
+	}
 	in := s.start()
 	s.consume(developer(1, "Old", 1))
 

@@ -99,7 +99,7 @@ func siteInEncoding(t *testing.T, encoding string) *site {
 	t.Helper()
 	s := newSite(t, layout{noClickHouse: true, notMigrated: true})
 	server, name := stacktest.Postgres(t), stacktest.Name(t)
-	s.exec("CREATE DATABASE %s TEMPLATE template0 ENCODING '%s' LOCALE 'C'", name, encoding)
+	s.exec("CREATE DATABASE %s TEMPLATE template0 ENCODING '%s' LC_COLLATE 'C' LC_CTYPE 'C'", name, encoding)
 	t.Cleanup(func() { must(t, server.DropDatabase(context.WithoutCancel(t.Context()), name)) })
 	s.set(postgresDSN + "=" + server.DSN(name))
 	var err error

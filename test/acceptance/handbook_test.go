@@ -167,7 +167,7 @@ func TestExpiredMarksGoInSmallStepsAndTheirEventsAreThenStale(t *testing.T) {
 	old := city(1, "N", 1, "MessageId", "old")
 	s.consume(old)
 	in.stop()
-	s.exec(`INSERT INTO pinsync_inbox (mark) SELECT gen_random_uuid() FROM generate_series(2, 100000);
+	s.exec(`INSERT INTO pinsync_inbox (mark) SELECT md5(random()::text)::uuid FROM generate_series(2, 100000);
 		UPDATE pinsync_inbox SET marked_at = now() - interval '8 days';
 		CREATE TABLE deletions (marks bigint);
 		CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO chessboard.deletions SELECT count(*) FROM gone; RETURN NULL; END $$;

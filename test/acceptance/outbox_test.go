@@ -10,7 +10,7 @@ import (
 
 func enqueueSQL(project, version int, payload string) string {
 	return fmt.Sprintf(`INSERT INTO pinsync_outbox (message_id, aggregate_id, version, occurred_at, aggregate_type, payload)
-		VALUES (gen_random_uuid(), '%s', %d, now(), 'Project', '%s')`, guid(project), version, payload)
+		VALUES (md5(random()::text)::uuid, '%s', %d, now(), 'Project', '%s')`, guid(project), version, payload)
 }
 
 func (s *site) enqueue(project, version int, payload string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -177,4 +178,12 @@ func (s *site) awaitMembers(topic string, n int) {
 		})
 		return group.State == "Stable" && len(group.Members) == n && !idle
 	})
+}
+
+// fetchesCarryTopicID is false before Kafka 3.1, where only the periodic check notices a recreated topic.
+func (s *site) fetchesCarryTopicID() bool {
+	brokers, err := s.admin.ApiVersions(s.Context())
+	must(s.T, err)
+	version, _ := brokers.Sorted()[0].KeyMaxVersion(kmsg.Fetch.Int16())
+	return version >= 13
 }
