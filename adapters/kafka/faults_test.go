@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
@@ -65,4 +66,12 @@ func TestATruncatedLogBringsThePositionBackWithNoNewMessage(t *testing.T) {
 	if span := deliveries[0].Span; span.From != 4 || span.To != 4 || !span.Rewritten {
 		t.Errorf("got %+v, want an empty, rewritten span at 4", span)
 	}
+}
+
+func TestMembersOutlastsAChangeOfCoordinator(t *testing.T) {
+	cluster, _ := newFaultyCluster(t, 1)
+	broker := newBroker(t, kafka.Config{Brokers: cluster.ListenAddrs(), Options: []kgo.Opt{kgo.RequestRetries(0)}})
+	cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.FindCoordinator}, Err: kerr.CoordinatorNotAvailable, Count: 3})
+	_, err := broker.Members(t.Context(), "group")
+	must(t, err)
 }

@@ -69,9 +69,18 @@ func (b *Broker) Committed(ctx context.Context, group, topic string) (event.Posi
 	})
 }
 
-// ask repeats a question about topic while partitions change leaders, for at most
-// the broker's timeout.
+// ask is persist for a question about topic.
 func ask[T any](ctx context.Context, b *Broker, topic string, question func(context.Context) (T, error)) (T, error) {
+	answer, err := persist(ctx, b, question)
+	if err != nil {
+		return answer, topicError(topic, err)
+	}
+	return answer, nil
+}
+
+// persist repeats a question while leaders or coordinators change, for at most the
+// broker's timeout.
+func persist[T any](ctx context.Context, b *Broker, question func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, b.cfg.Timeout)
 	defer cancel()
 	var last error
@@ -87,7 +96,7 @@ func ask[T any](ctx context.Context, b *Broker, topic string, question func(cont
 		return answer, err
 	}, soon())
 	if err != nil {
-		return answer, topicError(topic, b.dials.explain(cmp.Or(last, err)))
+		return answer, b.dials.explain(cmp.Or(last, err))
 	}
 	return answer, nil
 }

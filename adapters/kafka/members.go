@@ -15,12 +15,18 @@ import (
 // Members implements ports.GroupDirectory. A member is foreign unless its client id is
 // "pinsync", or the one that Config.Options give this Broker.
 func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, error) {
-	ctx, cancel := context.WithTimeout(ctx, b.cfg.Timeout)
-	defer cancel()
+	members, err := persist(ctx, b, func(ctx context.Context) ([]ports.Member, error) { return b.members(ctx, group) })
+	if err != nil {
+		return nil, fmt.Errorf("kafka group %s: %w", group, err)
+	}
+	return members, nil
+}
+
+func (b *Broker) members(ctx context.Context, group string) ([]ports.Member, error) {
 	groups, err := b.admin.DescribeGroups(ctx, group)
 	described := groups[group]
 	if err = cmp.Or(err, described.Err); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-		return nil, fmt.Errorf("kafka group %s: %w", group, b.dials.explain(err))
+		return nil, err
 	}
 	if len(described.Members) == 0 {
 		return b.newProtocolMembers(ctx, group), nil
