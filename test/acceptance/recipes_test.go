@@ -24,7 +24,8 @@ func TestEachRecipeOfTheDocsReadsItsEvent(t *testing.T) {
 
 	for _, r := range recipes {
 		t.Run(r[1], func(t *testing.T) {
-			s := handbookSite(t)
+			// A recipe's record may be dated further back than the broker would keep it.
+			s := newSite(t, layout{noClickHouse: true, configs: map[string]map[string]*string{cities: {"retention.ms": new("-1")}}})
 			file := filepath.Join(t.TempDir(), "pinsync.yaml")
 			must(t, os.WriteFile(file, []byte(r[2]), 0o600))
 			s.set("PINSYNC_CONFIG=" + file)
