@@ -53,7 +53,7 @@ func newFailover(t target, options []stdlib.OptionOpenDB) *failover {
 	}
 	for _, host := range t.hosts {
 		cfg := *host
-		cfg.ValidateConnect, cfg.ConnectTimeout, cfg.DialFunc = nil, f.patience, dialSockets(cfg.DialFunc)
+		cfg.ConnectTimeout, cfg.DialFunc = f.patience, dialSockets(cfg.DialFunc)
 		_, name := pgconn.NetworkAddress(cfg.Host, cfg.Port)
 		f.servers, f.names = append(f.servers, newServer(cfg, options)), append(f.names, name)
 	}
