@@ -57,7 +57,7 @@ func StartClickHouse(ctx context.Context, opts Options) (*ClickHouse, error) {
 func newClickHouse(addrs clickHouseAddrs) *ClickHouse {
 	return &ClickHouse{
 		native: url.URL{Scheme: "clickhouse", User: url.User("default"), Host: addrs.native.String(), RawQuery: "sslmode=disable"},
-		http:   url.URL{Scheme: "http", Host: addrs.http.String()},
+		http:   url.URL{Scheme: "http", Host: addrs.http.String(), RawQuery: "default_format=TabSeparated"},
 	}
 }
 
