@@ -6,4 +6,7 @@
 // kfake the broker is restarted but its link stays whole.
 //
 //	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -fault.seed=7 -fault.faults=100
+//
+// With -fault.cluster every server has a replica, and the faults of Kafka, PostgreSQL,
+// ClickHouse and the instances go on side by side.
 package fault

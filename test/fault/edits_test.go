@@ -31,7 +31,7 @@ var errChangedMind = errors.New("the user changed their mind")
 // editProjects creates, edits and moves projects until stop closes, and returns the
 // edits whose commits it saw. It rolls some back after they were saved.
 func (r *rig) editProjects(ctx context.Context, random *rand.Rand, busy bool, stop <-chan struct{}) (edits []oracle.Edit, err error) {
-	db, err := postgres.Open(r.Postgres.DSN("pin"))
+	db, err := postgres.Open(r.postgresDSN("pin"))
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (r *rig) holdProjects(ctx context.Context, random *rand.Rand, stop <-chan s
 			return held
 		case <-time.After(3 * time.Second):
 		}
-		conn, err := pgx.Connect(ctx, r.Postgres.DSN("pin"))
+		conn, err := pgx.Connect(ctx, r.postgresDSN("pin"))
 		if err != nil {
 			continue // an outage
 		}

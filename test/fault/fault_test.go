@@ -19,6 +19,8 @@ var (
 	seed       = flag.Uint64("fault.seed", 1, "seed of the events and the faults")
 	faultCount = flag.Int("fault.faults", 10, "how many faults to inflict; 30 are one of each kind")
 	only       = flag.String("fault.only", "", "a regular expression for the names of the servers' faults; retention is always among them")
+	onCluster  = flag.Bool("fault.cluster", false, "run on three brokers, a primary with a standby, and two ClickHouse replicas")
+	quorum     = flag.Int("fault.quorum", 0, "PINSYNC_CLICKHOUSE_QUORUM on the cluster")
 	eventCount = flag.Int("fault.events", 10_000, "how many events to produce, at least")
 )
 
@@ -43,6 +45,9 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	)
 	load.Go(func() error { return r.feed.run(ctx, calm) })
 	for user := range edits {
+		if *onCluster && user%2 == 1 { // eight servers leave less of a small machine
+			continue
+		}
 		load.Go(func() (err error) {
 			edits[user], err = r.editProjects(ctx, random(uint64(3+user)), user >= calmUsers, calm)
 			return err
@@ -52,12 +57,16 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 		held = r.holdProjects(ctx, random(2), calm)
 		return nil
 	})
-	faults := r.inflictFaults(ctx, random(0), *faultCount)
+	if *onCluster {
+		r.inflictClusterFaults(ctx, *faultCount)
+	} else {
+		r.inflictFaults(ctx, random(0), *faultCount)
+	}
 	close(calm)
 	must(t, load.Wait())
 	t.Logf("seed %d: %d faults and %d held projects in %s", *seed, *faultCount, held, time.Since(began).Round(time.Second))
-	for _, name := range slices.Sorted(maps.Keys(faults)) {
-		t.Logf("%4d  %s", faults[name], name)
+	for _, name := range slices.Sorted(maps.Keys(r.counts)) {
+		t.Logf("%4d  %s", r.counts[name], name)
 	}
 
 	r.awaitCatchUp(ctx)

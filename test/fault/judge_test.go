@@ -14,10 +14,11 @@ var streams = []string{"handbook", "developer"}
 
 func (r *rig) scene(edits []oracle.Edit) oracle.Scene {
 	r.db.Reset() // its connections did not outlive the restarts
-	return oracle.Scene{
-		Brokers: r.Kafka.Brokers(), Postgres: r.db, ClickHouse: r.ClickHouse.Query,
-		Record: &r.feed.record, Edits: edits, Abandoned: r.abandoned,
+	scene := oracle.Scene{Brokers: r.brokers, Postgres: r.db, Record: &r.feed.record, Edits: edits, Abandoned: r.abandoned}
+	for _, replica := range r.clickHouse {
+		scene.ClickHouse = append(scene.ClickHouse, replica.Query)
 	}
+	return scene
 }
 
 // judge has the oracle check the copies, and then what pinsync says of them.
@@ -25,6 +26,7 @@ func (r *rig) judge(edits []oracle.Edit) {
 	t := r.t
 	ctx, cancel := context.WithTimeout(t.Context(), 5*stacktest.Patience)
 	defer cancel()
+	must(t, r.syncClickHouse(ctx))
 	v, err := oracle.Judge(ctx, r.scene(edits))
 	must(t, err)
 	t.Logf("%d events, %d of them defects, left %d rows; %d edits; %d project versions, and %d resends",

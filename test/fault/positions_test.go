@@ -23,7 +23,10 @@ func (r *rig) stored(ctx context.Context) (oracle.Offsets, error) {
 	if err != nil {
 		return nil, err
 	}
-	more, err := r.ClickHouse.Query(ctx, "SELECT SourceTopic, SourceTopicId, SourcePartition, NextOffset FROM pin_dev_stats.pinsync_positions FINAL")
+	if err := r.syncClickHouse(ctx); err != nil {
+		return nil, err
+	}
+	more, err := r.clickHouse[0].Query(ctx, "SELECT SourceTopic, SourceTopicId, SourcePartition, NextOffset FROM pin_dev_stats.pinsync_positions FINAL")
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +41,7 @@ func (r *rig) stored(ctx context.Context) (oracle.Offsets, error) {
 			return nil, fmt.Errorf("position %q: %w", line, err)
 		}
 		if topicID == r.topicIDs[p.Topic].String() {
-			stored[p] = next
+			stored[p] = max(stored[p], next) // each ClickHouse replica has a row of its own
 		}
 	}
 	return stored, nil

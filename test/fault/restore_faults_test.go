@@ -11,13 +11,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pin-chessboard/pinsync/test/fault/oracle"
-	"github.com/pin-chessboard/pinsync/test/proxy"
 )
 
 // restorePostgres copies the database, lets the work go on, and puts the copy in its
 // place. The instances are not restarted.
 func (r *rig) restorePostgres(ctx context.Context, _ int, hold time.Duration) error {
-	admin, err := pgx.Connect(ctx, r.Postgres.DSN("postgres"))
+	admin, err := pgx.Connect(ctx, r.postgresDSN("postgres"))
 	if err != nil {
 		return err
 	}
@@ -44,53 +43,50 @@ func (r *rig) restorePostgres(ctx context.Context, _ int, hold time.Duration) er
 		return err
 	}
 
-	abandoned, err := pgxpool.New(ctx, r.Postgres.DSN("abandoned"))
+	return errors.Join(r.abandon(ctx, r.postgresDSN("abandoned")), run("DROP DATABASE abandoned"))
+}
+
+// abandon keeps what the witnesses have seen in a database that is about to go.
+func (r *rig) abandon(ctx context.Context, dsn string) error {
+	db, err := pgxpool.New(ctx, dsn)
 	if err != nil {
 		return err
 	}
-	timeline, err := oracle.ReadTimeline(ctx, abandoned)
-	abandoned.Close()
+	defer db.Close()
+	timeline, err := oracle.ReadTimeline(ctx, db)
 	r.abandoned = append(r.abandoned, timeline)
-	return errors.Join(err, run("DROP DATABASE abandoned WITH (FORCE)"))
+	return err
 }
 
 // restoreClickHouse backs the tables up under load, the positions first as the runbook
 // says, lets the work go on, and puts the old rows back.
 func (r *rig) restoreClickHouse(ctx context.Context, _ int, hold time.Duration) error {
-	tables, err := r.ClickHouse.Query(ctx, `SELECT name FROM system.tables
+	tables, err := r.clickHouse[0].Query(ctx, `SELECT name FROM system.tables
 		WHERE database = 'pin_dev_stats' AND engine LIKE '%MergeTree' ORDER BY name != 'pinsync_positions'`)
 	if err != nil {
 		return err
 	}
 	onEach := func(statements ...string) error {
 		for table := range strings.FieldsSeq(tables) {
+			// A replica may have fetched the positions, and not yet their rows.
+			if err := r.syncClickHouse(ctx); err != nil {
+				return err
+			}
 			for _, statement := range statements {
-				if _, err := r.ClickHouse.Query(ctx, fmt.Sprintf(statement, table)); err != nil {
+				if _, err := r.clickHouse[0].Query(ctx, fmt.Sprintf(statement, table)); err != nil {
 					return err
 				}
 			}
 		}
-		return nil
+		return r.syncClickHouse(ctx)
 	}
 
 	if err := onEach("CREATE TABLE default.backup_%[1]s ENGINE = Memory AS SELECT * FROM pin_dev_stats.%[1]s FINAL"); err != nil {
 		return err
 	}
 	time.Sleep(500*time.Millisecond + hold/2)
-	return cutOff(ctx, r.links["ClickHouse"], func() error {
+	return r.cutOff(ctx, []string{"ClickHouse"}, func() error {
 		time.Sleep(500 * time.Millisecond) // for the inserts that the server has begun
 		return onEach("TRUNCATE TABLE pin_dev_stats.%s", "INSERT INTO pin_dev_stats.%[1]s SELECT * FROM default.backup_%[1]s", "DROP TABLE default.backup_%s")
 	})
-}
-
-// cutOff calls do while links are cut.
-func cutOff(ctx context.Context, links []*proxy.Link, do func() error) error {
-	for _, link := range links {
-		link.Cut()
-	}
-	err := do()
-	for _, link := range links {
-		err = errors.Join(err, link.Heal(ctx))
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -20,12 +21,14 @@ import (
 
 	"github.com/pin-chessboard/pinsync/test/fault/oracle"
 	"github.com/pin-chessboard/pinsync/test/process"
-	"github.com/pin-chessboard/pinsync/test/proxy"
 	"github.com/pin-chessboard/pinsync/test/stack"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-const sessionTimeout = 2 * time.Second
+const (
+	sessionTimeout = 2 * time.Second
+	partitions     = 3
+)
 
 // impatient shortens the waits, so that a run holds many faults.
 var impatient = []string{
@@ -37,19 +40,21 @@ var impatient = []string{
 // rig is the servers and the instances. The load and the oracle reach the servers
 // directly, and the instances through links.
 type rig struct {
-	*stack.Stack
+	servers
 	t         *testing.T
 	binary    process.Binary
-	direct    []string
 	admin     *kadm.Client
 	feed      *feed
 	db        *pgxpool.Pool
 	instances []*instance
-	// links has one for each instance to a database, and to Kafka one for all, or none.
-	links map[string][]*proxy.Link
+	routes    map[string][]route
+
+	countsMu sync.Mutex
+	// counts has how many faults of each name were inflicted.
+	counts map[string]int
 
 	topicIDs map[string]uuid.UUID
-	// abandoned is what each restore of PostgreSQL threw away.
+	// abandoned is what each restore or failover of PostgreSQL threw away.
 	abandoned []oracle.Timeline
 	// unread counts the offsets that retention took from each stream before they were stored.
 	unread map[string]int
@@ -63,30 +68,21 @@ type instance struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, links: map[string][]*proxy.Link{}, topicIDs: map[string]uuid.UUID{}, unread: map[string]int{}}
+	r := &rig{t: t, routes: map[string][]route{}, counts: map[string]int{}, topicIDs: map[string]uuid.UUID{}, unread: map[string]int{}}
 	var err error
 	r.binary, err = process.Build(t.Context(), t.TempDir())
 	must(t, err)
-	opts := stack.Options{Progress: os.Stderr}
-	if os.Getenv("PINSYNC_STACK_KAFKA") == string(stack.ApacheKafka) {
-		opts.KafkaProxyAddr = r.freeAddr()
+	if *onCluster {
+		r.startCluster()
+	} else {
+		r.startSingleServers()
 	}
-	r.Stack, err = stack.Start(t.Context(), opts)
-	must(t, err)
-	t.Cleanup(func() { must(t, r.Close()) })
 	r.prepareServers()
 
-	var linkedBroker []string
-	if opts.KafkaProxyAddr != "" {
-		linkedBroker = []string{"PINSYNC_KAFKA_BROKERS=" + r.link("Kafka", opts.KafkaProxyAddr, r.Kafka.ProxiedAddr())}
-	}
+	brokers := r.linkBrokers()
 	for n := range 3 {
 		in := &instance{addr: r.freeAddr()}
-		in.settings = slices.Concat(r.direct, linkedBroker, impatient, []string{
-			"PINSYNC_HTTP_ADDR=" + in.addr,
-			strings.Replace(r.direct[1], r.Postgres.Addr(), r.link("PostgreSQL", r.freeAddr(), r.Postgres.Addr()), 1),
-			strings.Replace(r.direct[2], r.ClickHouse.Addr(), r.link("ClickHouse", r.freeAddr(), r.ClickHouse.Addr()), 1),
-		})
+		in.settings = slices.Concat(r.linked(brokers), impatient, []string{"PINSYNC_HTTP_ADDR=" + in.addr})
 		in.log, err = os.Create(filepath.Join(t.ArtifactDir(), fmt.Sprintf("instance-%d.log", n)))
 		must(t, err)
 		must(t, r.start(in))
@@ -101,11 +97,6 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) prepareServers() {
 	t := r.t
-	r.direct = []string{
-		"PINSYNC_KAFKA_BROKERS=" + strings.Join(r.Kafka.Brokers(), ","),
-		"PINSYNC_POSTGRES_DSN=" + r.Postgres.DSN("pin"),
-		"PINSYNC_CLICKHOUSE_DSN=" + r.ClickHouse.DSN("pin_dev_stats"),
-	}
 	client, err := r.kafkaClient()
 	must(t, err)
 	r.admin = kadm.NewClient(client)
@@ -117,22 +108,22 @@ func (r *rig) prepareServers() {
 	t.Cleanup(func() { r.feed.client.Close() })
 
 	r.command("migrate")
-	r.db, err = pgxpool.New(t.Context(), r.Postgres.DSN("pin"))
+	r.db, err = pgxpool.New(t.Context(), r.postgresDSN("pin"))
 	must(t, err)
 	t.Cleanup(r.db.Close)
 	_, err = r.db.Exec(t.Context(), oracle.Witnesses+"ALTER TABLE chessboard.handbook_cities ADD CHECK (name <> '"+refusedName+"')")
 	must(t, err)
-	_, err = r.ClickHouse.Query(t.Context(), "ALTER TABLE pin_dev_stats.dim_developer ADD CONSTRAINT named CHECK Name != '"+refusedName+"'")
+	_, err = r.clickHouse[0].Query(t.Context(), "ALTER TABLE pin_dev_stats.dim_developer ADD CONSTRAINT named CHECK Name != '"+refusedName+"' SETTINGS alter_sync = 2")
 	must(t, err)
 }
 
 func (r *rig) kafkaClient(opts ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(append(opts, kgo.SeedBrokers(r.Kafka.Brokers()...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1),
+	return kgo.NewClient(append(opts, kgo.SeedBrokers(r.brokers...), kgo.MetadataMinAge(250*time.Millisecond), kgo.UnknownTopicRetries(-1),
 		kgo.AlwaysRetryEOF())...) // or a broker that dies during a handshake passes for a wrong TLS setting
 }
 
 func (r *rig) createTopics(ctx context.Context, topics ...string) error {
-	created, err := r.admin.CreateTopics(ctx, 3, -1, nil, topics...)
+	created, err := r.admin.CreateTopics(ctx, partitions, -1, nil, topics...)
 	for name, topic := range created {
 		r.topicIDs[name] = uuid.UUID(topic.ID)
 	}
@@ -142,14 +133,6 @@ func (r *rig) createTopics(ctx context.Context, topics ...string) error {
 func (r *rig) freeAddr() string {
 	addr, err := stack.FreeAddr()
 	must(r.t, err)
-	return addr
-}
-
-func (r *rig) link(server, addr, upstream string) string {
-	link, err := proxy.Start(addr, upstream)
-	must(r.t, err)
-	r.t.Cleanup(link.Cut)
-	r.links[server] = append(r.links[server], link)
 	return addr
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -59,12 +58,14 @@ func (r *rig) recreateTopics(ctx context.Context, pick int, hold time.Duration) 
 	})
 }
 
+func (r *rig) retention() fault { return fault{"retention passes the groups", r.passRetention} }
+
 // passRetention keeps the instances from their stores, and empties the sources meanwhile.
 func (r *rig) passRetention(ctx context.Context, _ int, hold time.Duration) error {
 	if err := r.feed.paused(ctx, func() error { return r.awaitStored(ctx) }); err != nil {
 		return err
 	}
-	return cutOff(ctx, slices.Concat(r.links["PostgreSQL"], r.links["ClickHouse"]), func() error {
+	return r.cutOff(ctx, []string{"PostgreSQL", "ClickHouse"}, func() error {
 		time.Sleep(time.Second + hold/4) // so that more waits than the instances have fetched
 		return r.feed.paused(ctx, func() error { return r.emptySources(ctx) })
 	})

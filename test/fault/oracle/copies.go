@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -20,12 +21,22 @@ func (j *judge) checkCopies(ctx context.Context) error {
 			return err
 		}
 		j.compare("the replica equals the last snapshots", topic, rows)
+		j.Rows += len(rows)
 	}
 
-	rows, err := j.ClickHouse(ctx, `SELECT concat(toString(DeveloperId), '|', Name, '|', ifNull(LegalName, ''), '|', Status, '|', toString(SourceVersion))
-		FROM pin_dev_stats.dim_developer FINAL`)
-	j.compare("the dimension equals the last snapshots", Developers, strings.FieldsFunc(rows, func(r rune) bool { return r == '\n' }))
-	return err
+	for i, query := range j.ClickHouse {
+		result, err := query(ctx, `SELECT concat(toString(DeveloperId), '|', Name, '|', ifNull(LegalName, ''), '|', Status, '|', toString(SourceVersion))
+			FROM pin_dev_stats.dim_developer FINAL`)
+		if err != nil {
+			return err
+		}
+		rows := strings.FieldsFunc(result, func(r rune) bool { return r == '\n' })
+		j.compare(fmt.Sprintf("the dimension on server %d equals the last snapshots", i+1), Developers, rows)
+		if i == 0 {
+			j.Rows += len(rows)
+		}
+	}
+	return nil
 }
 
 func (j *judge) compare(rule, topic string, lines []string) {
@@ -47,5 +58,4 @@ func (j *judge) compare(rule, topic string, lines []string) {
 			j.violated(rule, "%s %s is %q, want %q", topic, key, rows[key], held.row)
 		}
 	}
-	j.Rows += len(lines)
 }

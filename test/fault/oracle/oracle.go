@@ -56,11 +56,11 @@ type Edit struct {
 type Scene struct {
 	Brokers  []string
 	Postgres *pgxpool.Pool
-	// ClickHouse returns the result of a query as tab-separated text.
-	ClickHouse func(ctx context.Context, query string) (string, error)
+	// ClickHouse has for each replica what returns the result of a query as tab-separated text.
+	ClickHouse []func(ctx context.Context, query string) (string, error)
 	Record     *Record
 	Edits      []Edit
-	// Abandoned holds what PostgreSQL had witnessed each time that it was restored.
+	// Abandoned holds what PostgreSQL had witnessed each time that it was restored or failed over.
 	Abandoned []Timeline
 }
 

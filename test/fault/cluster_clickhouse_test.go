@@ -1,0 +1,51 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// keeperSession is how long the stack's ZooKeeper and its clients wait for each other.
+const keeperSession = 6 * time.Second
+
+func (r *rig) clickHouseClusterFaults() []fault {
+	replica := func(pick int) server { return r.clickHouse[pick%len(r.clickHouse)] }
+	keeper := func(int) server { return r.cluster.ClickHouse.ZooKeeper }
+	return append(r.linkFaults("ClickHouse"),
+		fault{"ClickHouse restored", r.restoreClickHouse},
+		fault{"ClickHouse replica stopped", outage(replica, server.Stop, 0)},
+		fault{"ClickHouse replica crashed", outage(replica, server.Kill, 0)},
+		fault{"ClickHouse replica frozen", outage(replica, server.Freeze, time.Second)},
+		fault{"ClickHouse fetches stopped", r.stopFetches(false)},
+		fault{"ClickHouse fetches stopped, other replica crashed", r.stopFetches(true)},
+		fault{"ZooKeeper stopped", outage(keeper, server.Stop, 0)},
+		fault{"ZooKeeper frozen", outage(keeper, server.Freeze, keeperSession/2)})
+}
+
+// outage is restart with a wait, of at least so long, before the server is back.
+func outage(choose func(pick int) server, end func(server) error, least time.Duration) inflict {
+	return func(ctx context.Context, pick int, hold time.Duration) error {
+		s := choose(pick)
+		err := end(s)
+		time.Sleep(least + hold)
+		return errors.Join(err, s.Start(ctx))
+	}
+}
+
+// stopFetches lets a replica fall behind. If the other then crashes, the instances are
+// left with one that lacks rows which they have stored.
+func (r *rig) stopFetches(crashOther bool) inflict {
+	return func(ctx context.Context, pick int, hold time.Duration) error {
+		behind, other := r.clickHouse[pick%2], r.clickHouse[1-pick%2]
+		// Half the time the positions still arrive, and only the rows do not.
+		tables := []string{"", " pin_dev_stats.dim_developer"}[pick/2%2]
+		_, err := behind.Query(ctx, "SYSTEM STOP FETCHES"+tables)
+		time.Sleep(time.Second + hold/2)
+		if crashOther {
+			err = errors.Join(err, outage(func(int) server { return other }, server.Kill, 0)(ctx, pick, hold))
+		}
+		_, started := behind.Query(ctx, "SYSTEM START FETCHES"+tables)
+		return errors.Join(err, started)
+	}
+}

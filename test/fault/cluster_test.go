@@ -1,0 +1,74 @@
+package fault
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/test/fault/oracle"
+)
+
+// phaseFaults is how many faults a phase has, with the one that ends it.
+const phaseFaults = 84
+
+// A lane deals the faults of one kind of server, one after another.
+type lane struct {
+	*deck
+	random       *rand.Rand
+	longestPause time.Duration
+}
+
+// inflictClusterFaults goes in phases. In each, Kafka, PostgreSQL, ClickHouse and the
+// instances suffer their faults side by side, each at its own pace. A fault that deletes
+// events then follows alone, and begins by waiting until the copies have caught up.
+func (r *rig) inflictClusterFaults(ctx context.Context, total int) {
+	lanes := []lane{
+		{wanted(r.kafkaClusterFaults()), random(100), 2 * time.Second},
+		{wanted(r.postgresPairFaults()), random(101), 2 * time.Second},
+		{wanted(r.clickHouseClusterFaults()), random(102), 2 * time.Second},
+		{&deck{all: r.instanceFaults()}, random(103), 4 * time.Second},
+	}
+	endings, random := []fault{{"topics recreated", r.recreateTopics}, r.retention()}, random(0)
+
+	for phase := 0; total > 0 && !r.t.Failed(); phase, total = phase+1, total-phaseFaults {
+		r.sideBySide(ctx, phase, lanes, min(total, phaseFaults)-1)
+		if r.t.Failed() {
+			return
+		}
+		r.logProgress(ctx)
+		ending := endings[phase%len(endings)]
+		if total <= phaseFaults { // No resync may mend the last loss before it is judged.
+			ending = r.retention()
+		}
+		r.strike(ctx, phase, aim(ending, random, time.Second))
+	}
+}
+
+func (r *rig) sideBySide(ctx context.Context, phase int, lanes []lane, total int) {
+	var (
+		dealt  atomic.Int64
+		faults sync.WaitGroup
+	)
+	for _, l := range lanes {
+		faults.Go(func() {
+			for len(l.all) > 0 && !r.t.Failed() && dealt.Add(1) <= int64(total) {
+				r.strike(ctx, phase, aim(l.deal(l.random), l.random, l.longestPause))
+			}
+		})
+	}
+	faults.Wait()
+}
+
+// logProgress shows that the faults hit instances at work, and not ones that only waited.
+func (r *rig) logProgress(ctx context.Context) {
+	ends := r.feed.record.Ends()
+	stored, err := r.stored(ctx)
+	must(r.t, err)
+	waiting := map[string]int64{}
+	for p, end := range ends {
+		waiting[oracle.StreamOf(p.Topic)] += max(0, end-stored[p])
+	}
+	r.t.Logf("the phase ends with these offsets not stored: %v", waiting)
+}
