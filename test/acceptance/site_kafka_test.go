@@ -2,11 +2,13 @@ package acceptance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -64,7 +66,11 @@ func header(r *kgo.Record, name string) string {
 
 func (s *site) createTopic(topic string, partitions int32, configs map[string]*string) {
 	s.Helper()
-	_, err := s.admin.CreateTopic(s.Context(), partitions, -1, configs, s.topic(topic))
+	var err error
+	s.eventually("a former topic of that name to go", func() bool { // which takes a while on ZooKeeper
+		_, err = s.admin.CreateTopic(s.Context(), partitions, -1, configs, s.topic(topic))
+		return !errors.Is(err, kerr.TopicAlreadyExists)
+	})
 	must(s.T, err)
 	// Hundreds of leftover partitions would slow the broker down.
 	admin := s.admin
