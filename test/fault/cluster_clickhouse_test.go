@@ -3,6 +3,7 @@ package fault
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -12,7 +13,7 @@ const keeperSession = 6 * time.Second
 func (r *rig) clickHouseClusterFaults() []fault {
 	replica := func(pick int) server { return r.clickHouse[pick%len(r.clickHouse)] }
 	keeper := func(int) server { return r.cluster.ClickHouse.ZooKeeper }
-	return append(r.linkFaults("ClickHouse"),
+	faults := append(r.linkFaults("ClickHouse"),
 		fault{"ClickHouse restored", r.restoreClickHouse},
 		fault{"ClickHouse replica stopped", outage(replica, server.Stop, 0)},
 		fault{"ClickHouse replica crashed", outage(replica, server.Kill, 0)},
@@ -20,7 +21,28 @@ func (r *rig) clickHouseClusterFaults() []fault {
 		fault{"ClickHouse fetches stopped", r.stopFetches(false)},
 		fault{"ClickHouse fetches stopped, other replica crashed", r.stopFetches(true)},
 		fault{"ZooKeeper stopped", outage(keeper, server.Stop, 0)},
-		fault{"ZooKeeper frozen", outage(keeper, server.Freeze, keeperSession/2)})
+		fault{"ZooKeeper frozen", outage(keeper, server.Freeze, keeperSession-time.Second)})
+	for i, f := range faults {
+		faults[i].inflict = func(ctx context.Context, pick int, hold time.Duration) error {
+			defer r.awaitDimension(ctx)
+			return f.inflict(ctx, pick, hold)
+		}
+	}
+	return faults
+}
+
+// awaitDimension gives the instances time to save a position. A replica takes seconds to
+// recover, so without it most faults would find nothing at work. It does not insist, since a
+// fault elsewhere may be in the way.
+func (r *rig) awaitDimension(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, keeperSession)
+	defer cancel()
+	saved := fmt.Sprint("SELECT count() > 0 FROM pin_dev_stats.pinsync_positions WHERE SavedAt >= ", time.Now().Unix())
+	for ; ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
+		if found, _ := r.clickHouse[0].Query(ctx, saved); found == "1" {
+			return
+		}
+	}
 }
 
 // outage is restart with a wait, of at least so long, before the server is back.

@@ -27,7 +27,7 @@ func (r *rig) inflictClusterFaults(ctx context.Context, total int) {
 	lanes := []lane{
 		{wanted(r.kafkaClusterFaults()), random(100), 2 * time.Second},
 		{wanted(r.postgresPairFaults()), random(101), 2 * time.Second},
-		{wanted(r.clickHouseClusterFaults()), random(102), 2 * time.Second},
+		{wanted(r.clickHouseClusterFaults()), random(102), time.Second},
 		{&deck{all: r.instanceFaults()}, random(103), 4 * time.Second},
 	}
 	endings, random := []fault{{"topics recreated", r.recreateTopics}, r.retention()}, random(0)

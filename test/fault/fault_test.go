@@ -64,7 +64,11 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	}
 	close(calm)
 	must(t, load.Wait())
-	t.Logf("seed %d: %d faults and %d held projects in %s", *seed, *faultCount, held, time.Since(began).Round(time.Second))
+	inflicted := 0
+	for _, count := range r.counts {
+		inflicted += count
+	}
+	t.Logf("seed %d: %d faults and %d held projects in %s", *seed, inflicted, held, time.Since(began).Round(time.Second))
 	for _, name := range slices.Sorted(maps.Keys(r.counts)) {
 		t.Logf("%4d  %s", r.counts[name], name)
 	}
