@@ -10,7 +10,7 @@ OLDEST := PINSYNC_STACK_POSTGRES_VERSION=12 PINSYNC_STACK_CLICKHOUSE_VERSION=24.
 NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_CLICKHOUSE_VERSION=26.11 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
 
 .PHONY: help build test test-short test-ci test-race test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
-.PHONY: lint generate check-generated verify baseline fault bench
+.PHONY: lint generate check-generated verify baseline fault fault-cluster bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -73,6 +73,13 @@ baseline: ## At a release, record what later versions must keep: make baseline R
 
 fault: ## The long fault run
 	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=200000
+
+# Its crashes end processes, so the servers' data may as well be in memory.
+fault-cluster: ## 1,000 faults on a replicated stack (needs Java, mvn and pip)
+	for seed in 1 2 3 4; do \
+		$(if $(wildcard /dev/shm),TMPDIR=/dev/shm) go test ./test/fault -v -count=1 -timeout 30m -fault.cluster \
+			-fault.seed=$$seed -fault.quorum=$$((seed % 2 ? 0 : 2)) -fault.faults=250 -fault.events=40000 || exit; \
+	done
 
 bench: ## The benchmark, beside the peers (needs Java and mvn)
 	go run ./cmd/pinsync-dev bench

@@ -25,7 +25,10 @@ type feed struct {
 
 // run keeps a steady pace until calm closes and it has made enough.
 func (f *feed) run(ctx context.Context, calm <-chan struct{}) error {
-	const tick = 20 * time.Millisecond
+	tick := 20 * time.Millisecond
+	if *onCluster { // where each request to a broker costs three
+		tick = 200 * time.Millisecond
+	}
 	perSecond := float64(*eventCount) / (time.Duration(*faultCount) * faultTime).Seconds()
 	f.mu.Lock()
 	f.send(ctx, f.mix.places()...)
