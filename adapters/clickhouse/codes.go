@@ -14,6 +14,7 @@ const (
 	codeReadOnly          = 164
 	codeThrown            = 395
 	codeSettingForbidden  = 452
+	codeAccessDenied      = 497
 	codeNotDeterministic  = 704
 )
 

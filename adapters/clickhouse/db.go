@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
@@ -16,12 +17,37 @@ type Config struct {
 	// Timeout bounds each statement, with its wait for a connection. The default
 	// is 30 seconds. A scan is many statements, and may take longer.
 	Timeout time.Duration
+
+	// Cluster has Migrate make replicated tables ON CLUSTER. A Replicated database needs none.
+	Cluster string
+
+	// Quorum is how many replicas must have an insert before it counts as stored. The
+	// default is the server's insert_quorum.
+	Quorum int
+}
+
+// clusterName also takes a macro, such as {cluster}.
+var clusterName = regexp.MustCompile(`^[\w.{}-]*$`)
+
+// Check says what is wrong with c, as Open would.
+func (c Config) Check() error {
+	switch {
+	case c.Timeout < 0:
+		return errors.New("the timeout is negative")
+	case c.Quorum < 0:
+		return errors.New("the quorum is negative")
+	case !clusterName.MatchString(c.Cluster):
+		return errors.New("the cluster's name must consist of ASCII letters, digits, _, - and dots, or be a macro")
+	}
+	return nil
 }
 
 // DB is one database of a ClickHouse server. It is safe for concurrent use.
 type DB struct {
-	name string
-	pool native.Pool
+	name   string
+	pool   native.Pool
+	config Config
+	hosts  int
 }
 
 // Open returns the database that dsn names, without reaching for it:
@@ -33,15 +59,19 @@ type DB struct {
 // and the server's certificate and name are verified, against the PEM file
 // sslrootcert or else the system's roots. The files sslcert and sslkey give a
 // client certificate.
+//
+// Several hosts, with commas between them, must be replicas of each other. The first is
+// used until it fails, and then the next.
 func Open(dsn string, config Config) (*DB, error) {
-	if config.Timeout < 0 {
-		return nil, errors.New("clickhouse: the timeout is negative")
+	if err := config.Check(); err != nil {
+		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
 	server, err := parseDSN(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: bad DSN: %w", err)
 	}
-	return &DB{name: server.database, pool: *native.NewPool(server.Server, cmp.Or(config.Timeout, defaultTimeout))}, nil
+	server.Quorum, config.Timeout = config.Quorum, cmp.Or(config.Timeout, defaultTimeout)
+	return &DB{name: server.database, pool: *native.NewPool(server.Server, config.Timeout), config: config, hosts: len(server.Addrs)}, nil
 }
 
 // Close interrupts the calls in progress and returns when no connection or
@@ -53,3 +83,10 @@ func (db *DB) Close() error {
 
 // qualify returns a table's name as it stands in a statement.
 func (db *DB) qualify(table string) string { return quote(db.name) + "." + quote(table) }
+
+// through returns db with other connections.
+func (db *DB) through(pool native.Pool) *DB {
+	other := *db
+	other.pool = pool
+	return &other
+}

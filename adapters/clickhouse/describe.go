@@ -14,8 +14,9 @@ import (
 type storedTable struct {
 	tableFacts
 	columns []storedColumn
-	// storage is the table that holds the rows.
-	storage tableName
+	// storage is the table that holds the rows: this one, or the one behind a distribution.
+	storage      tableName
+	distribution distribution
 }
 
 type tableName struct{ Database, Name string }
@@ -53,6 +54,11 @@ func (db *DB) describe(ctx context.Context, names ...string) (map[string]storedT
 	for _, r := range rows {
 		tables[r.Table] = storedTable{
 			tableFacts: r.tableFacts, columns: append(tables[r.Table].columns, r.storedColumn), storage: tableName{db.name, r.Table},
+		}
+	}
+	for name, table := range tables {
+		if tables[name], err = db.followDistribution(ctx, table); err != nil {
+			return nil, tableError(name, err)
 		}
 	}
 	return tables, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -27,14 +28,13 @@ type endpoint struct {
 // parseDSN never quotes dsn in an error: an unescaped character can move part of
 // the password to any other place in it.
 func parseDSN(dsn string) (endpoint, error) {
+	dsn, hosts := cutHosts(dsn)
 	u, err := url.Parse(dsn)
 	switch {
 	case err != nil || u.Fragment != "":
-		return endpoint{}, errors.New("not a URL; percent-encode any special characters in the password")
-	case u.Scheme != "clickhouse" || u.Hostname() == "":
-		return endpoint{}, errors.New("it must have the form clickhouse://user@host:port/database")
-	case strings.Contains(u.Host, ","):
-		return endpoint{}, errors.New("it must name one host")
+		return endpoint{}, errNoURL
+	case u.Scheme != "clickhouse" || hosts == "":
+		return endpoint{}, errForm
 	}
 
 	server := endpoint{
@@ -49,15 +49,47 @@ func parseDSN(dsn string) (endpoint, error) {
 		return endpoint{}, err
 	}
 
+	for host := range strings.SplitSeq(hosts, ",") {
+		if err := server.addHost(strings.TrimSpace(host)); err != nil {
+			return endpoint{}, err
+		}
+	}
+	return server, nil
+}
+
+var (
+	errNoURL = errors.New("not a URL; percent-encode any special characters in the password")
+	errForm  = errors.New("it must have the form clickhouse://user@host:port/database, with commas between several hosts")
+
+	hostsPattern = regexp.MustCompile(`^([^/?#]*//(?:[^/?#]*@)?)([^/?#]*)`)
+)
+
+// cutHosts takes the hosts out of dsn, as a URL may have only one.
+func cutHosts(dsn string) (rest, hosts string) {
+	match := hostsPattern.FindStringSubmatch(dsn)
+	if match == nil {
+		return dsn, ""
+	}
+	return match[1] + "host" + dsn[len(match[0]):], match[2]
+}
+
+func (e *endpoint) addHost(host string) error {
+	u, err := url.Parse("clickhouse://" + host)
+	switch {
+	case err != nil:
+		return errNoURL
+	case u.Hostname() == "":
+		return errForm
+	}
 	port := cmp.Or(u.Port(), securePort)
-	if server.TLS == nil {
+	if e.TLS == nil {
 		port = cmp.Or(u.Port(), plainPort)
 	}
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
-		return endpoint{}, errors.New("the port must be from 1 to 65535")
+		return errors.New("the port must be from 1 to 65535")
 	}
-	server.Addr = net.JoinHostPort(u.Hostname(), port)
-	return server, nil
+	e.Addrs = append(e.Addrs, net.JoinHostPort(u.Hostname(), port))
+	return nil
 }
 
 func (e *endpoint) setParameters(rawQuery string) error {

@@ -10,10 +10,13 @@ import (
 
 func TestParseDSN(t *testing.T) {
 	for dsn, want := range map[string]endpoint{
-		"clickhouse://db.example":                  {native.Server{Addr: "db.example:9440", User: "default", TLS: &native.TLSFiles{}}, "pin_dev_stats"},
-		"clickhouse://db.example/?sslmode=disable": {native.Server{Addr: "db.example:9000", User: "default"}, "pin_dev_stats"},
+		"clickhouse://db.example":                  {native.Server{Addrs: []string{"db.example:9440"}, User: "default", TLS: &native.TLSFiles{}}, "pin_dev_stats"},
+		"clickhouse://db.example/?sslmode=disable": {native.Server{Addrs: []string{"db.example:9000"}, User: "default"}, "pin_dev_stats"},
+		"clickhouse://me:a,b@one:9001,two, [::1]/stats?sslmode=disable": {
+			native.Server{Addrs: []string{"one:9001", "two:9000", "[::1]:9000"}, User: "me", Password: "a,b"}, "stats",
+		},
 		"clickhouse://me:p%40ss@[::1]:1234/my-stats?sslmode=require&sslrootcert=ca.pem&sslcert=me.pem&sslkey=me.key": {
-			native.Server{Addr: "[::1]:1234", User: "me", Password: "p@ss", TLS: &native.TLSFiles{Roots: "ca.pem", Cert: "me.pem", Key: "me.key"}},
+			native.Server{Addrs: []string{"[::1]:1234"}, User: "me", Password: "p@ss", TLS: &native.TLSFiles{Roots: "ca.pem", Cert: "me.pem", Key: "me.key"}},
 			"my-stats",
 		},
 	} {
@@ -35,7 +38,8 @@ func TestABadDSNGivesOneLineWithoutThePassword(t *testing.T) {
 		"clickhouse://me:hush@host\n":                          "not a URL",
 		"clickhouse://me:12/hush@host":                         "database's name",
 		"clickhouse://me:12?hush@host":                         "parameters are",
-		"clickhouse://me:hush@a,b":                             "one host",
+		"clickhouse://me:hush@a,,b":                            "commas between",
+		"clickhouse://me:hush@a:0,b":                           "port",
 		"clickhouse://me:hush@host:65536":                      "port",
 		"clickhouse://me:hush@host/a`b":                        "database's name",
 		"clickhouse://host?password=hush":                      "parameters are",

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 // positions go back to 0. It is safe to run twice, or from two hosts at once. It refuses a
 // table that it did not make, or one that does not suit the row type, and leaves none such behind.
 //
+// With Config.Cluster, or in a Replicated database, it makes them replicated and on every server.
 // A declared table is only checked, never created or altered.
 func (t *Table[R]) Migrate(ctx context.Context) error {
 	return t.wrap("migrate", t.migrate(ctx, false))
@@ -23,8 +25,8 @@ func (t *Table[R]) Adopt(ctx context.Context) error { return t.wrap("migrate", t
 
 // MigrationSQL returns statements that do what Migrate does, without its checks.
 func (t *Table[R]) MigrationSQL() string {
-	positions, ledger := t.db.createTableSQL(positionsTable, positionsDDL), t.db.createTableSQL(ledgerTable, ledgerDDL)
-	statements := []string{t.db.createDatabaseSQL(), positions, ledger}
+	p := placement{cluster: t.db.config.Cluster}
+	statements := []string{t.db.createDatabaseSQL(p), t.db.createTableSQL(p, positionsTable, positionsDDL), t.db.createTableSQL(p, ledgerTable, ledgerDDL)}
 	if t.declared() {
 		statements[0] = "-- The view " + t.viewName() + " depends on the columns of its table, so only migrate itself makes it.\n" + statements[0]
 	} else {
@@ -32,8 +34,8 @@ func (t *Table[R]) MigrationSQL() string {
 		for _, c := range t.shape.Load().columns {
 			names = append(names, c.Name)
 		}
-		statements = append(statements, t.db.resetOrphansSQL(t.spec.Name), t.db.createTableSQL(t.spec.Name, t.spec.DDL),
-			"CREATE VIEW IF NOT EXISTS "+t.viewSQL(t.spec.KeyColumn, names))
+		statements = append(statements, t.db.resetOrphansSQL(t.spec.Name), t.db.createTableSQL(p, t.spec.Name, t.spec.DDL),
+			"CREATE VIEW IF NOT EXISTS "+t.viewSQL(p, t.spec.KeyColumn, names))
 	}
 	return strings.Join(statements, ";\n\n") + ";\n"
 }
@@ -47,21 +49,22 @@ func (t *Table[R]) migrate(ctx context.Context, adopt bool) error {
 	}
 	for _, d := range sharedTables() {
 		if stored := found[d.name]; stored.exists() {
-			if err := d.check(stored); err != nil {
+			if err := cmp.Or(d.check(stored), tableError(d.name, t.db.checkReplicated(stored))); err != nil {
 				return err
 			}
 		}
 	}
-	if err := t.db.createDatabase(ctx); err != nil {
+	p, err := t.db.place(ctx)
+	if err != nil {
 		return err
 	}
 	// The dimension comes first, as it is the one that may be refused.
-	if err := t.migrateTable(ctx, found, adopt); err != nil {
+	if err := t.migrateTable(ctx, p, found, adopt); err != nil {
 		return err
 	}
 	for _, d := range sharedTables() {
 		if !found[d.name].exists() {
-			if err := t.db.createTable(ctx, d); err != nil {
+			if err := t.db.createTable(ctx, p, d); err != nil {
 				return err
 			}
 		}
@@ -73,10 +76,10 @@ func (t *Table[R]) migrate(ctx context.Context, adopt bool) error {
 	if s.unwritable != nil {
 		return s.unwritable
 	}
-	return t.migrateView(ctx, s, found[t.viewName()])
+	return t.migrateView(ctx, p, s, found[t.viewName()])
 }
 
-func (t *Table[R]) migrateTable(ctx context.Context, found map[string]storedTable, adopt bool) error {
+func (t *Table[R]) migrateTable(ctx context.Context, p placement, found map[string]storedTable, adopt bool) error {
 	stored := found[t.spec.Name]
 	// This comes first, so that a crash cannot leave an empty table with its predecessor's positions.
 	if !stored.exists() && found[positionsTable].exists() {
@@ -89,13 +92,14 @@ func (t *Table[R]) migrateTable(ctx context.Context, found map[string]storedTabl
 		if err != nil {
 			return err
 		}
-		return stored.checkEngine(columnUpsertedAt, s.key)
+		misSharded, err := t.db.checkSharding(ctx, stored, s.key)
+		return cmp.Or(err, stored.checkEngine(columnUpsertedAt, s.key), misSharded, t.db.checkReplicated(stored))
 	}}
 	switch {
 	case t.declared():
 		return nil
 	case !stored.exists():
-		return t.db.createTable(ctx, d)
+		return t.db.createTable(ctx, p, d)
 	case !errors.Is(checkMarker(stored.Comment), errForeign):
 		return d.check(stored)
 	case !adopt:
@@ -105,21 +109,13 @@ func (t *Table[R]) migrateTable(ctx context.Context, found map[string]storedTabl
 		return tableError(d.name, err)
 	}
 	comment := strings.TrimSuffix(marker+"; "+stored.Comment, "; ")
-	return t.db.pool.Exec(ctx, "ALTER TABLE "+t.name()+" MODIFY COMMENT "+stringLiteral(comment))
-}
-
-func (db *DB) createDatabase(ctx context.Context) error {
-	found, err := values[string](ctx, db, "SELECT name FROM system.databases WHERE name = "+textLiteral(db.name))
-	if err != nil || len(found) > 0 {
-		return err
-	}
-	return db.pool.Exec(ctx, db.createDatabaseSQL())
+	return t.db.pool.Exec(ctx, "ALTER TABLE "+t.name()+p.onCluster()+" MODIFY COMMENT "+stringLiteral(comment))
 }
 
 // createTable drops the table again if its DDL does not give what d needs. Left there, it
 // would outlast the mended DDL.
-func (db *DB) createTable(ctx context.Context, d definition) error {
-	if err := db.pool.Exec(ctx, db.createTableSQL(d.name, d.ddl)); err != nil {
+func (db *DB) createTable(ctx context.Context, p placement, d definition) error {
+	if err := db.pool.Exec(ctx, db.createTableSQL(p, d.name, d.ddl)); err != nil {
 		return err
 	}
 	found, err := db.describe(ctx, d.name)
@@ -128,15 +124,9 @@ func (db *DB) createTable(ctx context.Context, d definition) error {
 	}
 	// Someone else may have come first, so only an empty table with our mark is dropped.
 	if err = d.check(found[d.name]); err != nil && found[d.name].Comment == marker {
-		if dropErr := db.pool.Exec(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS IF EMPTY "+db.qualify(d.name)+" SYNC"); dropErr != nil {
+		if dropErr := db.pool.Exec(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS IF EMPTY "+db.qualify(d.name)+p.onCluster()+" SYNC"); dropErr != nil {
 			return fmt.Errorf("%w; drop it before the next try, since that failed: %w", err, dropErr)
 		}
 	}
 	return err
-}
-
-func (db *DB) createDatabaseSQL() string { return "CREATE DATABASE IF NOT EXISTS " + quote(db.name) }
-
-func (db *DB) createTableSQL(name, ddl string) string {
-	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s\n%s\nCOMMENT '%s'", db.qualify(name), strings.Trim(ddl, "; \t\r\n"), marker)
 }

@@ -3,7 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"strings"
+	"maps"
 
 	"github.com/google/uuid"
 
@@ -37,35 +37,102 @@ type positionRow struct {
 	NextOffset      int64
 }
 
-// Positions implements ports.PositionStore.
+func (r positionRow) partition() event.Partition {
+	return event.Partition{Topic: r.SourceTopic, TopicID: r.SourceTopicID, Index: r.SourcePartition}
+}
+
+// Positions implements ports.PositionStore. They never pass the rows of the server in use: one
+// that lacks rows of its replicas answers with the positions that were saved on itself.
 func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
-	owner, err := t.positionsOwner(ctx, t.readShape)
+	positions, err := t.positions(ctx, group)
 	if err != nil {
 		return nil, t.wrap("read the positions of", err)
-	}
-	rows, err := query[positionRow](ctx, t.db, fmt.Sprintf(
-		"SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s WHERE DimensionTable = %[3]s AND ConsumerGroup = %[4]s GROUP BY %[1]s",
-		positionsKey, t.db.qualify(positionsTable), nameLiteral(owner), textLiteral(group)))
-	if err != nil {
-		return nil, t.wrap("read the positions of", err)
-	}
-	positions := make(event.Positions, len(rows))
-	for _, r := range rows {
-		positions[event.Partition{Topic: r.SourceTopic, TopicID: r.SourceTopicID, Index: r.SourcePartition}] = r.NextOffset
 	}
 	return positions, nil
 }
 
-// SavePositions implements ports.PositionStore.
-func (t *Table[R]) SavePositions(ctx context.Context, group string, positions event.Positions) error {
-	owner, err := t.positionsOwner(ctx, t.readable)
+func (t *Table[R]) positions(ctx context.Context, group string) (event.Positions, error) {
+	s, err := t.readShape(ctx)
 	if err != nil {
-		return t.wrap("save the positions of", err)
+		return nil, err
 	}
-	rows := make([]positionRow, 0, len(positions))
+	session, err := t.db.pool.Session(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.End()
+	owner, err := t.ownerOn(ctx, session, s)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := t.db.through(session.Pool).savedPositions(ctx, owner, group)
+	if err != nil {
+		return nil, err
+	}
+	here, furthest := event.Positions{}, event.Positions{}
+	for _, row := range saved {
+		partition := row.partition()
+		furthest[partition] = max(furthest[partition], row.NextOffset)
+		if row.DimensionTable == owner.String() {
+			here[partition] = row.NextOffset
+		}
+	}
+	if maps.Equal(furthest.Capped(here), furthest) {
+		return furthest, nil
+	}
+	if holds, err := t.holdsAllRows(ctx, session, s); !holds {
+		return here, err
+	}
+	return furthest, nil
+}
+
+// savedPositions returns each server's. Once merged, rows of two servers have no order.
+func (db *DB) savedPositions(ctx context.Context, o owner, group string) ([]positionRow, error) {
+	return query[positionRow](ctx, db, fmt.Sprintf(
+		"SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s WHERE %[3]s AND ConsumerGroup = %[4]s GROUP BY %[1]s",
+		positionsKey, db.qualify(positionsTable), o.condition(), textLiteral(group)))
+}
+
+// SavePositions implements ports.PositionStore. It fails if the rows before them went to
+// another server, and the one in use does not have them.
+func (t *Table[R]) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	return t.wrap("save the positions of", t.savePositions(ctx, group, positions))
+}
+
+func (t *Table[R]) savePositions(ctx context.Context, group string, positions event.Positions) error {
+	s, err := t.readable(ctx)
+	if err != nil {
+		return err
+	}
+	session, err := t.db.pool.Session(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.End()
+	db := t.db.through(session.Pool)
+	owner, err := t.ownerOn(ctx, session, s)
+	if err != nil {
+		return err
+	}
+	if err := t.vouch(ctx, session, s, group); err != nil {
+		return err
+	}
+	var rows []positionRow
+	if owner.server != "" { // The furthest position counts, so none may stay past the new one.
+		saved, err := db.savedPositions(ctx, owner, group)
+		if err != nil {
+			return err
+		}
+		for _, row := range saved {
+			if next, set := positions[row.partition()]; set && row.NextOffset > next {
+				row.NextOffset = next
+				rows = append(rows, row)
+			}
+		}
+	}
 	for partition, next := range positions {
 		rows = append(rows, positionRow{
-			DimensionTable:  owner,
+			DimensionTable:  owner.String(),
 			ConsumerGroup:   group,
 			SourceTopic:     partition.Topic,
 			SourceTopicID:   partition.TopicID,
@@ -73,38 +140,5 @@ func (t *Table[R]) SavePositions(ctx context.Context, group string, positions ev
 			NextOffset:      next,
 		})
 	}
-	return t.wrap("save the positions of", insert(ctx, t.db, positionsTable, rows))
-}
-
-// positionsOwner returns the DimensionTable of t's positions. A declared table is made again
-// without us, so there its UUID tells it from its predecessor. Replicas may each have their own.
-func (t *Table[R]) positionsOwner(ctx context.Context, shapeOf func(context.Context) (*shape, error)) (string, error) {
-	if !t.declared() {
-		return t.spec.Name, nil
-	}
-	s, err := shapeOf(ctx)
-	if err != nil || !strings.HasPrefix(s.stored.Engine, "ReplacingMergeTree") || s.stored.ID == uuid.Nil {
-		return t.spec.Name, err
-	}
-	return t.spec.Name + "/" + s.stored.ID.String(), nil
-}
-
-// resetOrphans sets the positions of a table that no longer exists to 0. It looks
-// first, so that a migration with nothing to reset needs no right to insert.
-func (db *DB) resetOrphans(ctx context.Context, table string) error {
-	orphans, err := values[string](ctx, db, "SELECT ConsumerGroup "+db.fromOrphans(table)+" LIMIT 1")
-	if err != nil || len(orphans) == 0 {
-		return err
-	}
-	return db.pool.Exec(ctx, db.resetOrphansSQL(table))
-}
-
-func (db *DB) resetOrphansSQL(table string) string {
-	return fmt.Sprintf("INSERT INTO %[1]s (%[2]s, NextOffset)\nSELECT DISTINCT %[2]s, 0\n%[3]s",
-		db.qualify(positionsTable), positionsKey, db.fromOrphans(table))
-}
-
-func (db *DB) fromOrphans(table string) string {
-	return fmt.Sprintf("FROM %s\nWHERE DimensionTable = %s AND DimensionTable NOT IN (SELECT name FROM system.tables WHERE database = %s)",
-		db.qualify(positionsTable), nameLiteral(table), nameLiteral(db.name))
+	return insert(ctx, db, positionsTable, rows)
 }

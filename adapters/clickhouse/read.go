@@ -30,7 +30,7 @@ func (t *Table[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, erro
 		for i, key := range chunk {
 			literals[i] = keyLiteral(key)
 		}
-		found, err := t.latestWhere(ctx, s, quote(s.key)+" IN ("+strings.Join(literals, ",")+")", "")
+		found, err := t.latestWhere(ctx, t.db, s, quote(s.key)+" IN ("+strings.Join(literals, ",")+")", "")
 		if err != nil {
 			return nil, t.wrap("read", err)
 		}
@@ -63,16 +63,16 @@ func (t *Table[R]) Count(ctx context.Context) (int64, error) {
 
 // latestWhere returns the latest row of each entity that meets a condition on its key. With
 // defaulted, which is as in shape, it also asks which columns hold their defaults.
-func (t *Table[R]) latestWhere(ctx context.Context, s *shape, condition, defaulted string) ([]R, error) {
-	texts, err := t.db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
+func (t *Table[R]) latestWhere(ctx context.Context, db *DB, s *shape, condition, defaulted string) ([]R, error) {
+	texts, err := db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
 	switch {
 	case hasCode(err, codeThrown, codeUnknownIdentifier): // A column has changed, and may still fit.
 		if s, err = t.readShape(ctx); err == nil {
-			texts, err = t.db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
+			texts, err = db.pool.Query(ctx, t.latestSQL(s, condition, defaulted))
 		}
 	case defaulted != "" && hasCode(err, badValueCodes...):
 		// A DEFAULT fails for a row that had no need of it, so these rows' defaults go unchecked.
-		texts, err = t.db.pool.Query(ctx, t.latestSQL(s, condition, "bitNot(toUInt64(0))"))
+		texts, err = db.pool.Query(ctx, t.latestSQL(s, condition, "bitNot(toUInt64(0))"))
 	}
 	if err != nil {
 		return nil, err

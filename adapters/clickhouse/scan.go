@@ -15,7 +15,8 @@ const (
 )
 
 // Scan implements ports.DimensionStore. Each page is a range of keys, read when
-// its turn comes, so page may take its time and may use the table.
+// its turn comes, so page may take its time and may use the table. A replica
+// first waits for the rows that it lacks, and is an error if they do not come.
 func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 	s, err := t.readable(ctx)
 	if err != nil {
@@ -38,7 +39,11 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 			within += " AND " + key + " <= " + keyLiteral(end[0])
 			rest = key + " > " + keyLiteral(end[0])
 		}
-		rows, err := t.latestWhere(ctx, s, within, s.defaulted)
+		var rows []R
+		err = t.onCurrentReplica(ctx, s, func(db *DB) (err error) {
+			rows, err = t.latestWhere(ctx, db, s, within, s.defaulted)
+			return err
+		})
 		if err != nil {
 			return t.wrap("scan", err)
 		}

@@ -40,6 +40,8 @@ type shape struct {
 	time   *column.Type // of UpsertedAt
 	// unwritable is why rows must not be inserted, though they can be read.
 	unwritable error
+	// sharedPositions says that other servers see the positions that are saved here.
+	sharedPositions bool
 }
 
 func (s *shape) omits(omitted dimension.ColumnSet, column int) bool {
@@ -69,7 +71,16 @@ func (t *Table[R]) Ping(ctx context.Context) error {
 	if err != nil {
 		return t.wrap("reach", err)
 	}
-	return t.wrap("check", s.unwritable)
+	if s.unwritable != nil || !s.stored.replicated() {
+		return t.wrap("check", s.unwritable)
+	}
+	session, err := t.db.pool.Session(ctx)
+	if err != nil {
+		return t.wrap("reach", err)
+	}
+	defer session.End()
+	_, err = t.checkReplica(ctx, session, s)
+	return t.wrap("check", err)
 }
 
 // readable returns the shape, which it reads only if the last look did not find one.
@@ -108,10 +119,15 @@ func (t *Table[R]) readShape(ctx context.Context) (*shape, error) {
 		t.checked.Store(false)
 		return nil, tableError(own.Table, err)
 	}
-	s.unwritable = tableError(own.Table, own.checkEngine(columnUpsertedAt, s.key))
+	misSharded, err := t.db.checkSharding(ctx, own, s.key)
+	if err != nil {
+		return nil, err
+	}
+	s.unwritable = tableError(own.Table, cmp.Or(own.checkEngine(columnUpsertedAt, s.key), misSharded, t.db.checkReplicated(own)))
+	s.sharedPositions = tables[positionsTable].replicated()
 	for _, d := range sharedTables() {
 		if stored := tables[d.name]; stored.exists() {
-			s.unwritable = cmp.Or(s.unwritable, tableError(d.name, d.fits(stored)))
+			s.unwritable = cmp.Or(s.unwritable, tableError(d.name, cmp.Or(d.fits(stored), t.db.checkReplicated(stored))))
 		}
 	}
 	t.shape.Store(s)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -45,10 +46,12 @@ type Table[R dimension.Row] struct {
 	// shape is the last that was found, or else a guess. It is current if checked.
 	shape   atomic.Pointer[shape]
 	checked atomic.Bool
+	// vouchedMoves has, for each group, the native.Session.Moves of its last positions.
+	vouchedMoves sync.Map
 }
 
 func newTable[R dimension.Row](db *DB, spec TableSpec, rows rowType[R], guess *shape) *Table[R] {
-	t := &Table[R]{db: &DB{name: db.name, pool: db.pool.Lane()}, spec: spec, rows: rows}
+	t := &Table[R]{db: db.through(db.pool.Lane()), spec: spec, rows: rows}
 	t.shape.Store(guess)
 	return t
 }

@@ -17,7 +17,7 @@ func latestOf(expressions []string) string {
 }
 
 // viewSQL follows CREATE VIEW. The key is not in the tuple, so that a filter on it reaches the index.
-func (t *Table[R]) viewSQL(key string, columns []string) string {
+func (t *Table[R]) viewSQL(p placement, key string, columns []string) string {
 	var packed, shown []string
 	for _, name := range columns {
 		if name == key {
@@ -28,12 +28,12 @@ func (t *Table[R]) viewSQL(key string, columns []string) string {
 		shown = append(shown, fmt.Sprintf("tupleElement(_latest, %d) AS %s", len(packed), quote(name)))
 	}
 	return fmt.Sprintf("%s AS (\nSELECT\n    %s\nFROM (\n    SELECT %s, %s AS _latest\n    FROM %s GROUP BY %[3]s\n))\nCOMMENT '%[6]s'",
-		t.db.qualify(t.viewName()), strings.Join(shown, ",\n    "), quote(key), latestOf(packed), t.name(), marker)
+		t.db.qualify(t.viewName())+p.onCluster(), strings.Join(shown, ",\n    "), quote(key), latestOf(packed), t.name(), marker)
 }
 
 // migrateView makes the view, or makes it again if the table's columns have changed. It leaves
 // alone whatever someone else has put under that name.
-func (t *Table[R]) migrateView(ctx context.Context, s *shape, view storedTable) error {
+func (t *Table[R]) migrateView(ctx context.Context, p placement, s *shape, view storedTable) error {
 	columns := slices.DeleteFunc(slices.Clone(s.stored.columns), func(c storedColumn) bool { return c.DefaultKind == "EPHEMERAL" })
 	create := "CREATE VIEW IF NOT EXISTS "
 	if view.exists() {
@@ -47,7 +47,7 @@ func (t *Table[R]) migrateView(ctx context.Context, s *shape, view storedTable) 
 	for i, c := range columns {
 		names[i] = c.Name
 	}
-	if err := t.db.pool.Exec(ctx, create+t.viewSQL(s.key, names)); err != nil {
+	if err := t.db.pool.Exec(ctx, create+t.viewSQL(p, s.key, names)); err != nil {
 		return fmt.Errorf("make the view %s: %w", t.viewName(), err)
 	}
 	return nil

@@ -116,6 +116,7 @@ func (d definition[R]) declare(plan *part.Plan) (*part.Stream, *streamSettings, 
 		SQL:     func() string { return table.MigrationSQL() },
 		Run:     func(ctx context.Context) error { return table.Migrate(ctx) },
 		Adopt:   func(ctx context.Context) error { return table.Adopt(ctx) },
+		Warning: func(ctx context.Context) (string, error) { return table.ReplicationWarning(ctx) },
 	})
 
 	rows := part.Lookup[dimension.Key, R]{

@@ -10,19 +10,39 @@ import (
 
 // server is the database that a program's dimensions share.
 type server struct {
-	settings setting.Database
+	settings serverSettings
 	store    *part.Store
 	tables   map[string]string // the dimension of each
 	onOpen   []func(*clickhouse.DB) error
 }
 
+type serverSettings struct {
+	setting.Database `embed:""`
+
+	Cluster string `env:"CLUSTER" help:"Have migrate make replicated tables ON CLUSTER."`
+	Quorum  int    `env:"QUORUM"  help:"Replicas that an insert waits for; 0 leaves it to the server."`
+}
+
+func (s *serverSettings) config() clickhouse.Config {
+	return clickhouse.Config{Timeout: s.Timeout, Cluster: s.Cluster, Quorum: s.Quorum}
+}
+
+func (s *serverSettings) check() error {
+	if s.Quorum < 0 {
+		return setting.Bad("clickhouse-quorum", "must not be negative")
+	}
+	if err := (clickhouse.Config{Cluster: s.Cluster}).Check(); err != nil {
+		return setting.Bad("clickhouse-cluster", "%w", err)
+	}
+	return setting.Positive("clickhouse-timeout", s.Timeout)
+}
+
 func serverOf(plan *part.Plan) *server {
 	return part.Shared(plan, func() *server {
 		s := &server{tables: map[string]string{}}
-		check := func() error { return setting.Positive("clickhouse-timeout", s.settings.Timeout) }
 		s.store = &part.Store{
-			Flags:    part.Flags{Prefix: "clickhouse", Title: "ClickHouse", Values: &s.settings, Check: check},
-			Database: &s.settings, Open: s.open,
+			Flags:    part.Flags{Prefix: "clickhouse", Title: "ClickHouse", Values: &s.settings, Check: s.settings.check},
+			Database: &s.settings.Database, Open: s.open,
 		}
 		plan.Stores = append(plan.Stores, s.store)
 		return s
@@ -30,7 +50,7 @@ func serverOf(plan *part.Plan) *server {
 }
 
 func (s *server) open(dsn string) (io.Closer, error) {
-	db, err := clickhouse.Open(dsn, clickhouse.Config{Timeout: s.settings.Timeout})
+	db, err := clickhouse.Open(dsn, s.settings.config())
 	if err != nil {
 		return nil, setting.Bad("clickhouse-dsn", "%w", err)
 	}

@@ -2,8 +2,8 @@ package native
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,9 +20,11 @@ const dialTimeout = 5 * time.Second
 type conn struct {
 	client *ch.DB
 	closed atomic.Bool // by us, or by the client when it distrusts the socket
+	host   int64       // the index of its address
+	server string      // the id of the server that it reached
 }
 
-func newConn(server Server) (*conn, error) {
+func newConn(server Server, host int64) (*conn, error) {
 	var tlsConfig *tls.Config
 	if server.TLS != nil {
 		var err error
@@ -30,9 +32,11 @@ func newConn(server Server) (*conn, error) {
 			return nil, err
 		}
 	}
-	c := new(conn)
+	c := &conn{host: host}
 	c.client = ch.Connect(
-		ch.WithAddr(server.Addr),
+		ch.WithAddr(server.Addrs[host]),
+		// The client reads only LZ4, which a read-only user cannot ask a newer server for.
+		ch.WithCompression(false),
 		ch.WithTLSConfig(tlsConfig),
 		ch.WithUser(server.User),
 		ch.WithPassword(server.Password),
@@ -58,19 +62,25 @@ func (c *conn) close() {
 	_ = c.client.Close() // Nothing depends on how a socket ends.
 }
 
-func (c *conn) exec(statement string) error {
-	_, err := c.client.ExecContext(c.begin(nil), statement)
+// greet learns which server this is. It sends no setting, since one that is too old may lack it.
+func (c *conn) greet() error {
+	var answer texts
+	if err := c.query("SELECT concat(version(), ' ', toString(serverUUID()))", nil, &answer); err != nil {
+		return err
+	}
+	var version string
+	version, c.server, _ = strings.Cut(strings.Join(answer, ""), " ")
+	return checkVersion(version)
+}
+
+// exec returns nil only at the end of the server's answer, which is when an insert's rows are stored.
+func (c *conn) exec(statement string, settings settings) error {
+	_, err := c.client.ExecContext(c.begin(settings), statement)
 	return err
 }
 
 func (c *conn) query(statement string, settings settings, result ch.Model) error {
 	return c.client.NewRaw(statement).Scan(c.begin(settings), result)
-}
-
-// insert returns nil only at the end of the server's answer, which is when the rows are stored.
-func (c *conn) insert(statement string) error {
-	_, err := c.client.ExecContext(c.begin(insertSettings(rand.Text())), statement)
-	return err
 }
 
 // begin readies the client for a statement, and returns the context to run it in.

@@ -28,7 +28,7 @@ func exceptionPacket(code uint32, message string) []byte {
 }
 
 // endingWith returns piece with another ending in place of the end of the stream, if it has
-// that. The greeting ends in a version, which may be the same byte.
+// that. The server's hello ends in a version, which may be the same byte.
 func endingWith(piece, ending []byte) (_ []byte, last bool) {
 	answer, last := bytes.CutSuffix(piece, []byte{chproto.ServerEndOfStream})
 	if !last || bytes.Contains(piece, []byte("ClickHouse")) {
@@ -46,32 +46,56 @@ func TestOnlyTheEndOfTheStreamAcknowledgesAnInsert(t *testing.T) {
 		"progress, then nothing":      {progressPacket(), "no answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var mended atomic.Bool
+			var broken atomic.Bool
 			table := front{reply: func(client io.Writer, piece []byte) {
-				if !mended.Load() {
+				if broken.Load() {
 					piece, _ = endingWith(piece, c.ending)
 				}
 				send(client, piece)
 			}}.start(t, newTable(t), 2*time.Second)
 
+			stacktest.Eventually(t, "a connection", func() bool { return table.ping(t.Context()) == nil })
+			broken.Store(true)
 			wantPlain(t, table.insert(t.Context(), upTo(1)), c.want)
-			mended.Store(true)
+			broken.Store(false)
 			stacktest.Eventually(t, "an insert", func() bool { return table.insert(t.Context(), upTo(1)) == nil })
 		})
 	}
 }
 
-func TestTheClientDoesNotRetryByItself(t *testing.T) {
-	const memoryLimitExceeded = 241
-	direct := newTable(t)
-	var attempts atomic.Int32
-	table := front{reply: func(client io.Writer, piece []byte) {
-		piece, last := endingWith(piece, exceptionPacket(memoryLimitExceeded, "out of memory"))
-		if last {
-			attempts.Add(1)
+// connected returns direct behind a front that changes each answer's ending, once a connection is open.
+func connected(t *testing.T, direct table, ending []byte) (_ table, answers *atomic.Int32) {
+	t.Helper()
+	var open atomic.Bool
+	answers = new(atomic.Int32)
+	tb := front{reply: func(client io.Writer, piece []byte) {
+		if changed, last := endingWith(piece, ending); last && open.Load() {
+			piece = changed
+			answers.Add(1)
 		}
 		send(client, piece)
 	}}.start(t, direct, stacktest.Patience)
+	must(t, tb.ping(t.Context()))
+	open.Store(true)
+	return tb, answers
+}
+
+// Some versions of 26.3 answer so.
+func TestProgressBeforeTheEndOfAnInsertConfirmsItOnce(t *testing.T) {
+	direct := newTable(t)
+	table, answers := connected(t, direct, append(progressPacket(), chproto.ServerEndOfStream))
+	for n := range int64(40) {
+		must(t, table.insert(t.Context(), numbers{n}))
+	}
+	stored, err := direct.pool.Query(t.Context(), "SELECT toString(count()) FROM "+direct.name)
+	if must(t, err); stored[0] != "40" || answers.Load() != 40 {
+		t.Errorf("stored %s rows in %d inserts, want 40", stored[0], answers.Load())
+	}
+}
+
+func TestTheClientDoesNotRetryByItself(t *testing.T) {
+	const memoryLimitExceeded = 241
+	table, attempts := connected(t, newTable(t), exceptionPacket(memoryLimitExceeded, "out of memory"))
 
 	wantPlain(t, table.insert(t.Context(), upTo(1)), "code 241")
 	if n := attempts.Load(); n != 1 {
@@ -82,10 +106,7 @@ func TestTheClientDoesNotRetryByItself(t *testing.T) {
 func TestAResultThatIsCutShortIsAnError(t *testing.T) {
 	direct := newTable(t)
 	must(t, direct.insert(t.Context(), upTo(10)))
-	table := front{reply: func(client io.Writer, piece []byte) {
-		piece, _ = endingWith(piece, exceptionPacket(159, "timeout exceeded"))
-		send(client, piece)
-	}}.start(t, direct, stacktest.Patience)
+	table, _ := connected(t, direct, exceptionPacket(159, "timeout exceeded"))
 
 	_, err := table.pool.Query(t.Context(), "SELECT toString(N) FROM "+table.name)
 	wantPlain(t, err, "timeout exceeded")

@@ -47,9 +47,3 @@ func classify(err error) error {
 		return &Exception{Code: int(exception.Code), Message: message}
 	}
 }
-
-// fromServer tells an answer of the server from a failure of the link.
-func fromServer(err error) bool {
-	_, ok := errors.AsType[*ch.Error](err)
-	return ok
-}

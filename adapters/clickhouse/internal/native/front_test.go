@@ -25,7 +25,7 @@ func (f front) start(t *testing.T, tb table, timeout time.Duration) table {
 	if f.tls != nil {
 		listener = tls.NewListener(listener, f.tls)
 	}
-	addr := tb.server.Addr
+	addr := tb.server.Addrs[0]
 	var running sync.WaitGroup
 	t.Cleanup(func() {
 		_ = listener.Close()
@@ -41,7 +41,7 @@ func (f front) start(t *testing.T, tb table, timeout time.Duration) table {
 		}
 	})
 
-	tb.server.Addr = listener.Addr().String()
+	tb.server.Addrs = []string{listener.Addr().String()}
 	return tb.open(t, timeout)
 }
 

@@ -48,7 +48,7 @@ func newTableOn(t *testing.T, on *stack.ClickHouse) table {
 	database := stacktest.Name(t)
 	dsn, err := url.Parse(on.DSN(database))
 	must(t, err)
-	server := native.Server{Addr: on.Addr(), User: dsn.User.Username()}
+	server := native.Server{Addrs: []string{on.Addr()}, User: dsn.User.Username()}
 	server.Password, _ = dsn.User.Password()
 	tb := table{name: database + ".numbers", server: server}.open(t, stacktest.Patience)
 	must(t, tb.pool.Exec(t.Context(), "CREATE DATABASE "+database))

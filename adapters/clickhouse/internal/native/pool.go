@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,9 +18,13 @@ var errClosed = errors.New("the database is closed")
 
 // Server says where to connect, and as whom.
 type Server struct {
-	Addr, User, Password string
+	// Addrs are replicas of each other.
+	Addrs          []string
+	User, Password string
 	// TLS is nil for a plain connection.
 	TLS *TLSFiles
+	// Quorum is how many replicas an insert waits for. At 0 the server decides.
+	Quorum int
 }
 
 // Pool lends connections to calls, and bounds how long a call may take. It is safe
@@ -27,16 +32,20 @@ type Server struct {
 type Pool struct {
 	*shared
 	turns chan struct{} // holds a token for each call that has a connection
+	lease *lease        // set in a Session
 }
 
 // shared is what the lanes of a pool have in common.
 type shared struct {
-	server   Server
-	timeout  time.Duration
-	timedOut error
-	idle     chan *conn
+	server  Server
+	timeout time.Duration
+	idle    chan *conn
+	host    atomic.Int64 // the index of the address in use
 
-	mu       sync.Mutex // orders the start of a call and shutDown
+	mu         sync.Mutex // guards these two, and orders the start of a call and shutDown
+	lastServer string
+	moves      int
+
 	open     context.Context
 	shutDown context.CancelFunc
 	calls    sync.WaitGroup
@@ -46,10 +55,9 @@ type shared struct {
 // with its wait for a connection.
 func NewPool(server Server, timeout time.Duration) *Pool {
 	p := &Pool{turns: make(chan struct{}, maxConns), shared: &shared{
-		server:   server,
-		timeout:  timeout,
-		timedOut: fmt.Errorf("no answer from %s within %s", server.Addr, timeout),
-		idle:     make(chan *conn, maxIdle),
+		server:  server,
+		timeout: timeout,
+		idle:    make(chan *conn, maxIdle),
 	}}
 	p.open, p.shutDown = context.WithCancel(context.Background())
 	return p
@@ -64,7 +72,9 @@ func (p *Pool) Lane() Pool { return Pool{shared: p.shared, turns: make(chan stru
 func (p *Pool) do(ctx context.Context, call func(*conn) error) error {
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(p.timeout, func() { cancel(p.timedOut) }).Stop()
+	defer time.AfterFunc(p.timeout, func() {
+		cancel(fmt.Errorf("no answer from %s within %s", p.server.Addrs[p.host.Load()], p.timeout))
+	}).Stop()
 	defer context.AfterFunc(p.open, func() { cancel(errClosed) })()
 
 	result := make(chan error, 1)
@@ -104,25 +114,24 @@ func (p *Pool) run(ctx context.Context, call func(*conn) error) error {
 		return err
 	}
 
+	if p.lease != nil && p.lease.server != "" {
+		return p.runLeased(ctx, call)
+	}
 	select {
 	case c := <-p.idle:
 		err := p.attempt(ctx, c, call)
-		if err == nil || fromServer(err) || errors.Is(context.Cause(ctx), context.Canceled) {
+		if !isHostsFault(ctx, err) {
 			return err
 		}
-		// The link died while idle, as in a restart, and so did its neighbours.
+		// The link may have died while idle, as in a restart, and then so did its neighbours.
 		p.closeIdle()
 		if ctx.Err() != nil {
+			p.leave(c.host)
 			return err
 		}
 	default:
 	}
-
-	c, err := newConn(p.server)
-	if err != nil {
-		return err
-	}
-	return p.attempt(ctx, c, call)
+	return p.failOver(ctx, call)
 }
 
 // attempt runs call on c, which it then keeps for the next call or closes.
@@ -138,19 +147,30 @@ func (p *Pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (er
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the client failed: %v", cause)
 		}
+		if err == nil {
+			p.noteServer(c.server)
+		}
 		switch {
 		case !stop():
 			<-interrupted
 		case err != nil || c.closed.Load():
 			c.close()
+		case p.lease != nil:
+			p.lease.hold(c)
 		default:
-			p.keep(c)
+			p.keepIdle(c)
 		}
 	}()
 	return call(c)
 }
 
-func (p *Pool) keep(c *conn) {
+func (p *shared) keepIdle(c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c.host != p.host.Load() || p.open.Err() != nil {
+		c.close()
+		return
+	}
 	select {
 	case p.idle <- c:
 	default:
@@ -158,7 +178,7 @@ func (p *Pool) keep(c *conn) {
 	}
 }
 
-func (p *Pool) closeIdle() {
+func (p *shared) closeIdle() {
 	for {
 		select {
 		case c := <-p.idle:

@@ -119,7 +119,7 @@ func TestFailedDialsLeaveNoGoroutine(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	gone := listen(t)
 	must(t, gone.Close())
-	table := table{server: native.Server{Addr: gone.Addr().String()}}.open(t, stacktest.Patience)
+	table := table{server: native.Server{Addrs: []string{gone.Addr().String()}}}.open(t, stacktest.Patience)
 	for range 20 {
 		wantPlain(t, table.ping(t.Context()), "refused")
 	}

@@ -9,7 +9,7 @@ var errGarbled = errors.New("a row's cells are not those of the table's columns"
 
 // Exec runs a statement that has no result and is safe to repeat.
 func (p *Pool) Exec(ctx context.Context, statement string) error {
-	return p.do(ctx, func(c *conn) error { return c.exec(statement) })
+	return p.do(ctx, func(c *conn) error { return c.exec(statement, p.ddlSettings()) })
 }
 
 // Insert adds a block to a table, named as in a statement, and returns nil only if the
@@ -22,7 +22,7 @@ func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 		return errGarbled
 	}
 	statement := block.statement(table)
-	return p.do(ctx, func(c *conn) error { return c.insert(statement) })
+	return p.do(ctx, func(c *conn) error { return c.exec(statement, p.insertSettings()) })
 }
 
 // Query returns the result of a statement that selects one String.
