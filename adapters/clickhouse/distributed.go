@@ -62,7 +62,7 @@ func (db *DB) checkSharding(ctx context.Context, t storedTable, key string) (unf
 	}
 	// Given one key many times, and no other column, the expression must have one value.
 	shards, err := values[int64](ctx, db, fmt.Sprintf(
-		"SELECT uniqExact(%s) FROM (SELECT arrayJoin(arrayWithConstant(100, toUUID(%s))) AS %s)",
+		"SELECT uniqExact(%s) FROM (SELECT materialize(toUUID(%s)) AS %s FROM numbers(100))",
 		expression, keyLiteral(uuid.Max), quote(key)))
 	if hasCode(err, codeUnknownIdentifier) || err == nil && !slices.Equal(shards, []int64{1}) {
 		return unfit, nil

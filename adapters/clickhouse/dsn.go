@@ -42,17 +42,17 @@ func parseDSN(dsn string) (endpoint, error) {
 		database: cmp.Or(strings.TrimPrefix(u.Path, "/"), defaultDatabase),
 	}
 	server.Password, _ = u.User.Password()
-	if !isIdentifier(server.database) {
-		return endpoint{}, errors.New("the database's name " + identifierRule)
-	}
 	if err := server.setParameters(u.RawQuery); err != nil {
 		return endpoint{}, err
 	}
 
 	for host := range strings.SplitSeq(hosts, ",") {
-		if err := server.addHost(strings.TrimSpace(host)); err != nil {
+		if err := server.addHost(strings.Trim(host, " ")); err != nil {
 			return endpoint{}, err
 		}
+	}
+	if !isIdentifier(server.database) {
+		return endpoint{}, errors.New("the database's name " + identifierRule)
 	}
 	return server, nil
 }

@@ -43,7 +43,8 @@ func (t *Table[R]) MigrationSQL() string {
 // migrate needs no lock, as each statement is atomic and may be repeated. It looks
 // before it creates, since even IF NOT EXISTS takes the right to create.
 func (t *Table[R]) migrate(ctx context.Context, adopt bool) error {
-	found, err := t.db.describe(ctx, t.spec.Name, t.viewName(), positionsTable, ledgerTable)
+	names := []string{t.spec.Name, t.viewName(), positionsTable, ledgerTable}
+	found, err := t.db.describe(ctx, names...)
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (t *Table[R]) migrate(ctx context.Context, adopt bool) error {
 			}
 		}
 	}
-	p, err := t.db.place(ctx)
+	p, err := t.db.place(ctx, len(found) == len(names))
 	if err != nil {
 		return err
 	}

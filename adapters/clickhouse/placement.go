@@ -14,16 +14,17 @@ type placement struct {
 	replicatedDatabase bool
 }
 
-// place returns where the database's tables belong, and creates it if it is missing.
-func (db *DB) place(ctx context.Context) (placement, error) {
+// place returns where the database's tables belong. Unless all of them exist here, it creates
+// the database wherever that is missing.
+func (db *DB) place(ctx context.Context, complete bool) (placement, error) {
 	p := placement{cluster: db.config.Cluster}
 	switch engine, err := db.engine(ctx); {
 	case err != nil:
 		return p, err
-	case engine == "":
-		return p, db.pool.Exec(ctx, db.createDatabaseSQL(p))
 	case engine == "Replicated":
 		return placement{replicatedDatabase: true}, nil
+	case engine == "" || p.cluster != "" && !complete:
+		return p, db.pool.Exec(ctx, db.createDatabaseSQL(p))
 	}
 	return p, nil
 }

@@ -52,7 +52,11 @@ func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions
 }
 
 func (t *Table[R]) positions(ctx context.Context, group string) (event.Positions, error) {
-	s, err := t.readShape(ctx)
+	shapeOf := t.readable
+	if t.declared() { // It may have been made again this instant.
+		shapeOf = t.readShape
+	}
+	s, err := shapeOf(ctx)
 	if err != nil {
 		return nil, err
 	}

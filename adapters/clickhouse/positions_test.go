@@ -73,5 +73,5 @@ func TestAMigrationThatStopsMidwayLeavesNoTableWithOldPositions(t *testing.T) {
 
 	failsOnceCreated := buildings(t, db, strings.Replace(buildingDDL, "Floors UInt8", "Floors Int8", 1))
 	wantError(t, failsOnceCreated.Migrate(t.Context()), "Floors")
-	wantPosition(t, table, "group", 0)
+	db.want("SELECT NextOffset FROM $db.pinsync_positions FINAL", "0")
 }
