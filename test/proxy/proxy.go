@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
+	"github.com/cenkalti/backoff/v5"
 	"github.com/rs/zerolog"
 )
 
@@ -41,5 +43,8 @@ func (l *Link) add(toxic, direction string) error {
 func (l *Link) Heal(ctx context.Context) error {
 	l.proxy.Stop()
 	l.proxy.Toxics.ResetToxics(ctx)
-	return l.proxy.Start()
+	// A child that was forked a moment ago holds the port until it executes its program.
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, l.proxy.Start() },
+		backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(5*time.Second))
+	return err
 }
