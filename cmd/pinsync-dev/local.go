@@ -28,7 +28,7 @@ const (
 // local is a migrated stack with every topic under its default name. Its streams
 // are not running.
 type local struct {
-	*stack.Stack
+	servers
 	broker     *kafka.Broker
 	db         *bun.DB
 	store      *postgres.Store
@@ -37,22 +37,53 @@ type local struct {
 	relay      *app.Relay
 }
 
+// servers is where a stack answers, be it single servers or a cluster.
+type servers struct {
+	brokers                    []string
+	postgresDSN, clickHouseDSN string
+	// cluster names that of the ClickHouse replicas, if there are any.
+	cluster string
+	// ClickHouse is the only server, or the first replica.
+	ClickHouse *stack.ClickHouse
+}
+
 // withLocal starts the servers, calls use, and removes them with their data.
-func withLocal(ctx context.Context, kind stack.KafkaKind, progress io.Writer, use func(*local) error) (err error) {
-	l := new(local)
-	if l.Stack, err = stack.Start(ctx, stack.Options{Kafka: kind, Progress: progress}); err != nil {
+func withLocal(ctx context.Context, kind stack.KafkaKind, progress io.Writer, use func(*local) error) error {
+	s, err := stack.Start(ctx, stack.Options{Kafka: kind, Progress: progress})
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.Close()) }()
-	if l.broker, err = kafka.NewBroker(kafka.Config{Brokers: l.Kafka.Brokers()}); err != nil {
+	l := &local{servers: servers{
+		brokers: s.Kafka.Brokers(), postgresDSN: s.Postgres.DSN(postgresDatabase),
+		clickHouseDSN: s.ClickHouse.DSN(clickHouseDatabase), ClickHouse: s.ClickHouse,
+	}}
+	return errors.Join(l.prepare(ctx, use), s.Close())
+}
+
+// withCluster is withLocal with a replica for every server.
+func withCluster(ctx context.Context, progress io.Writer, use func(*local) error) error {
+	c, err := stack.StartCluster(ctx, stack.Options{Progress: progress})
+	if err != nil {
+		return err
+	}
+	l := &local{servers: servers{
+		brokers: c.Kafka.Brokers(), postgresDSN: c.Postgres.DSN(postgresDatabase),
+		clickHouseDSN: c.ClickHouse.DSN(clickHouseDatabase), ClickHouse: c.ClickHouse.Replicas[0], cluster: stack.ClusterOfReplicas,
+	}}
+	return errors.Join(l.prepare(ctx, use), c.Close())
+}
+
+// prepare connects, migrates and creates the topics, and then calls use.
+func (l *local) prepare(ctx context.Context, use func(*local) error) (err error) {
+	if l.broker, err = kafka.NewBroker(kafka.Config{Brokers: l.brokers}); err != nil {
 		return err
 	}
 	defer l.broker.Close()
-	if l.db, err = postgres.Open(l.Postgres.DSN(postgresDatabase)); err != nil {
+	if l.db, err = postgres.Open(l.postgresDSN); err != nil {
 		return err
 	}
 	defer l.db.Close()
-	stats, err := clickhouse.Open(l.ClickHouse.DSN(clickHouseDatabase), clickhouse.Config{})
+	stats, err := clickhouse.Open(l.clickHouseDSN, clickhouse.Config{Cluster: l.cluster})
 	if err != nil {
 		return err
 	}
@@ -64,8 +95,8 @@ func withLocal(ctx context.Context, kind stack.KafkaKind, progress io.Writer, us
 	l.developers = app.NewDimensionIngest(ports.StreamDeveloper, l.broker, table, jsoncodec.DecodeDeveloper, app.DimensionConfig{})
 	l.relay = app.NewRelay(l.broker, l.store, app.RelayConfig{})
 
-	for _, prepare := range []func(context.Context) error{l.createDatabase, l.store.Migrate, projects.Migrate, table.Migrate, l.createTopics} {
-		if err := prepare(ctx); err != nil {
+	for _, step := range []func(context.Context) error{l.createDatabase, l.store.Migrate, projects.Migrate, table.Migrate, l.createTopics} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
@@ -73,7 +104,7 @@ func withLocal(ctx context.Context, kind stack.KafkaKind, progress io.Writer, us
 }
 
 func (l *local) createDatabase(ctx context.Context) error {
-	return postgres.CreateDatabase(ctx, l.Postgres.DSN(postgresDatabase))
+	return postgres.CreateDatabase(ctx, l.postgresDSN)
 }
 
 func (l *local) createTopics(ctx context.Context) error {
@@ -94,9 +125,13 @@ func (l *local) createTopics(ctx context.Context) error {
 
 // settings returns, as NAME=value, what points pinsync at the servers.
 func (l *local) settings() []string {
-	return []string{
-		"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.Kafka.Brokers(), ","),
-		"PINSYNC_POSTGRES_DSN=" + l.Postgres.DSN(postgresDatabase),
-		"PINSYNC_CLICKHOUSE_DSN=" + l.ClickHouse.DSN(clickHouseDatabase),
+	settings := []string{
+		"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers, ","),
+		"PINSYNC_POSTGRES_DSN=" + l.postgresDSN,
+		"PINSYNC_CLICKHOUSE_DSN=" + l.clickHouseDSN,
 	}
+	if l.cluster != "" {
+		settings = append(settings, "PINSYNC_CLICKHOUSE_CLUSTER="+l.cluster)
+	}
+	return settings
 }

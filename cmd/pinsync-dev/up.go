@@ -7,7 +7,8 @@ import (
 )
 
 type upCmd struct {
-	Broker brokerFlag `embed:""`
+	Broker  brokerFlag `embed:""`
+	Cluster bool       `help:"Start three Apache Kafka brokers, a PostgreSQL primary with a standby, and two ClickHouse replicas with ZooKeeper. Needs Java, Maven and Python."`
 }
 
 func (c *upCmd) Help() string {
@@ -15,7 +16,7 @@ func (c *upCmd) Help() string {
 }
 
 func (c *upCmd) Run(ctx context.Context, con console) error {
-	return withLocal(ctx, c.Broker.Kafka, con.err, func(l *local) error {
+	keep := func(l *local) error {
 		var exports strings.Builder
 		for _, setting := range l.settings() {
 			name, value, _ := strings.Cut(setting, "=")
@@ -27,5 +28,9 @@ func (c *upCmd) Run(ctx context.Context, con console) error {
 		fmt.Fprintf(con.err, "Ready. ClickHouse also answers at http://%s. Ctrl-C stops the servers and removes their data.\n", l.ClickHouse.HTTPAddr())
 		<-ctx.Done()
 		return nil
-	})
+	}
+	if c.Cluster {
+		return withCluster(ctx, con.err, keep)
+	}
+	return withLocal(ctx, c.Broker.Kafka, con.err, keep)
 }
