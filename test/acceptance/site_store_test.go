@@ -120,7 +120,7 @@ func (s *site) published() (events []upserted) {
 // clickHouse runs a statement in which {db} stands for the site's database.
 func (s *site) clickHouse(statement string) string {
 	s.Helper()
-	result, err := stacktest.ClickHouse(s.T).Query(s.Context(), strings.ReplaceAll(statement, "{db}", s.name))
+	result, err := s.stats.Query(s.Context(), strings.ReplaceAll(statement, "{db}", s.name))
 	must(s.T, err)
 	return strings.ReplaceAll(result, "\t", "|")
 }

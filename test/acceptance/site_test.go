@@ -47,6 +47,7 @@ type site struct {
 	kafka    *kgo.Client
 	admin    *kadm.Client
 	db       *pgxpool.Pool
+	stats    *stack.ClickHouse
 }
 
 // layout says how a site differs from one with both stores and one partition a topic.
@@ -56,8 +57,9 @@ type layout struct {
 	partitions map[string]int32
 	configs    map[string]map[string]*string
 	missing    []string
-	// broker replaces the shared one.
+	// broker and stats replace the shared servers.
 	broker *stack.Kafka
+	stats  *stack.ClickHouse
 }
 
 func handbookSite(t *testing.T) *site  { return newSite(t, layout{noClickHouse: true}) }
@@ -95,7 +97,10 @@ func newSite(t *testing.T, l layout) *site {
 		t.Cleanup(s.db.Close)
 	}
 	if !l.noClickHouse {
-		s.set(clickHouseDSN + "=" + stacktest.ClickHouse(t).DSN(s.name))
+		if s.stats = l.stats; s.stats == nil {
+			s.stats = stacktest.ClickHouse(t)
+		}
+		s.set(clickHouseDSN + "=" + s.stats.DSN(s.name))
 		if l.notMigrated { // the engine does not survive a client that names an unknown database
 			s.clickHouse("CREATE DATABASE {db}")
 		}

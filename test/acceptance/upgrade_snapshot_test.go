@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/tools/txtar"
 
+	"github.com/pin-chessboard/pinsync/test/stack"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -81,14 +82,14 @@ func (s *site) snapshot() *txtar.Archive {
 }
 
 // siteFrom returns a new site that holds a snapshot, and the snapshot's parts by name.
-func siteFrom(t *testing.T, snapshot string) (*site, map[string]string) {
+func siteFrom(t *testing.T, snapshot string, stats *stack.ClickHouse) (*site, map[string]string) {
 	t.Helper()
 	// However old the snapshot gets, its records and marks must not expire.
 	forever := map[string]map[string]*string{}
 	for _, topic := range allTopics {
 		forever[topic] = map[string]*string{"retention.ms": new("-1")}
 	}
-	s := newSite(t, layout{notMigrated: true, configs: forever})
+	s := newSite(t, layout{notMigrated: true, configs: forever, stats: stats})
 	s.set("PINSYNC_HANDBOOK_INBOX_TTL=876000h")
 
 	text, err := os.ReadFile(snapshot)

@@ -17,7 +17,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 	for _, release := range releases {
 		snapshot := filepath.Join(snapshots, release.Name())
 		t.Run(release.Name()+" before migrate", func(t *testing.T) {
-			s, answers := siteFrom(t, snapshot)
+			s, answers := siteFrom(t, snapshot, nil)
 			s.wantAnswers(answers)
 			s.wantToGoOn(onlyTheUnread)
 			s.run(0, "migrate") // beside the running instance
@@ -25,7 +25,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
 		})
 		t.Run(release.Name()+" after migrate", func(t *testing.T) {
-			s, answers := siteFrom(t, snapshot)
+			s, answers := siteFrom(t, snapshot, nil)
 			wantSameRows := s.rememberRows()
 			s.run(0, "migrate")
 			wantSameRows()
