@@ -8,6 +8,7 @@ TAGS := pgbouncer,promtool
 # The oldest and newest servers that the tests can fetch.
 OLDEST := PINSYNC_STACK_POSTGRES_VERSION=12 PINSYNC_STACK_CLICKHOUSE_VERSION=24.8 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=3.0.2
 NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_CLICKHOUSE_VERSION=26.11 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
+CLUSTER_TESTS := PINSYNC_STACK_CLUSTER=1 go test -count=1 -timeout 30m ./adapters/clickhouse ./test/acceptance -run TestCluster
 
 .PHONY: help build test test-short test-ci test-race test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
 .PHONY: lint generate check-generated verify baseline fault fault-cluster bench
@@ -24,8 +25,9 @@ test: ## Run the tests, which start their own servers
 test-short: ## Run the tests that need no server
 	go test -short ./...
 
-test-ci: ## Run the tests as CI does (needs pgbouncer, promtool, Java and mvn)
+test-ci: ## Run the tests as CI does (needs pgbouncer, promtool, Java, mvn and pip)
 	go test -timeout 20m -tags $(TAGS) ./...
+	PINSYNC_STACK_CLUSTER=1 go test ./test/acceptance -run TestClusterRunGoesOn
 	go test -race -short ./app/... ./adapters/...
 	PINSYNC_STACK_KAFKA=apache go test -race ./adapters/kafka
 	PINSYNC_STACK_KAFKA=apache go test -race ./test/fault -fault.faults=30 -fault.events=30000
@@ -46,9 +48,11 @@ matrix-newest:
 
 matrix-too-old:
 	PINSYNC_STACK_POSTGRES_VERSION=11 go test -count=1 ./test/acceptance -run OldPostgres
+	PINSYNC_STACK_CLICKHOUSE_VERSION=24.5 go test -count=1 ./test/acceptance -run OldClickHouse
 
 matrix-cluster:
-	PINSYNC_STACK_CLUSTER=1 go test -count=1 -timeout 30m -tags cluster ./adapters/clickhouse/... ./test/acceptance -run Cluster
+	PINSYNC_STACK_CLICKHOUSE_VERSION=24.8 $(CLUSTER_TESTS)
+	PINSYNC_STACK_CLICKHOUSE_VERSION=25.8 $(CLUSTER_TESTS)
 
 lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	go build ./...

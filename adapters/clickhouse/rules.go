@@ -24,15 +24,17 @@ var checkPattern = regexp.MustCompile("(?s)^CONSTRAINT (\\w+|`(?:[^`\\\\]|\\\\.)
 
 func (db *DB) readRules(ctx context.Context, table storedTable) (found rules, err error) {
 	itself := "FROM system.tables WHERE " + table.storage.condition()
-	// No system table lists constraints.
-	statements, err := values[string](ctx, db, "SELECT create_table_query "+itself)
-	if err != nil || len(statements) == 0 {
+	// No system table lists constraints. A Distributed table may have its own.
+	statements, err := values[string](ctx, db, "SELECT create_table_query "+itself+" OR "+tableName{db.name, table.Table}.condition())
+	if err != nil {
 		return found, err
 	}
-	_, elements, _ := strings.Cut(statements[0], "(")
-	for _, element := range splitList(elements) {
-		if match := checkPattern.FindStringSubmatch(element); match != nil {
-			found.checks = append(found.checks, constraint{name: match[1], condition: match[2]})
+	for _, statement := range statements {
+		_, elements, _ := strings.Cut(statement, "(")
+		for _, element := range splitList(elements) {
+			if match := checkPattern.FindStringSubmatch(element); match != nil {
+				found.checks = append(found.checks, constraint{name: match[1], condition: match[2]})
+			}
 		}
 	}
 

@@ -120,12 +120,13 @@ func TestClusterTheDocumentedGrantsAreEnough(t *testing.T) {
 			s.clickHouse("DROP TABLE {db}.dim_developer" + onCluster + " SYNC")
 			s.run(0, "migrate")
 			table := "{db}.dim_developer"
-			s.clickHouse("ALTER TABLE " + table + onCluster + " ADD COLUMN Note String, ADD CONSTRAINT named CHECK Name != 'Refused'")
+			s.clickHouse("ALTER TABLE " + table + onCluster + " ADD COLUMN Note String")
 			if setUp == "distributed" {
 				s.clickHouse("RENAME TABLE " + table + " TO {db}.local" + onCluster)
 				s.clickHouse("CREATE TABLE " + table + onCluster + " AS {db}.local ENGINE = Distributed(replicas, {db}, local, cityHash64(DeveloperId))")
 				table = "{db}.local"
 			}
+			s.clickHouse("ALTER TABLE " + table + onCluster + " ADD CONSTRAINT named CHECK Name != 'Refused'")
 			s.clickHouse("ALTER TABLE {db}.dim_developer MODIFY COMMENT ''")
 			s.run(0, "migrate", "--adopt")
 
