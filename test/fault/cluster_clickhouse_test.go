@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,24 @@ func (r *rig) clickHouseClusterFaults() []fault {
 		}
 	}
 	return faults
+}
+
+// shortenBackoff has a replica retry a failed fetch within a second, where by default it may
+// wait a minute. Older servers lack these settings, and do not wait.
+func (r *rig) shortenBackoff(ctx context.Context) error {
+	for _, replica := range r.clickHouse {
+		statements, err := replica.Query(ctx, `SELECT concat('ALTER TABLE pin_dev_stats.', table, ' MODIFY SETTING ', name, ' = 1000')
+			FROM system.replicas AS r, system.merge_tree_settings AS s WHERE name LIKE 'max_postpone_time_for_failed_replicated%'`)
+		if err != nil {
+			return err
+		}
+		for statement := range strings.Lines(statements) {
+			if _, err := replica.Query(ctx, statement); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // awaitDimension gives the instances time to save a position. A replica takes seconds to

@@ -24,11 +24,12 @@ type lane struct {
 // instances suffer their faults side by side, each at its own pace. A fault that deletes
 // events then follows alone, and begins by waiting until the copies have caught up.
 func (r *rig) inflictClusterFaults(ctx context.Context, total int) {
+	must(r.t, r.shortenBackoff(ctx))
 	lanes := []lane{
 		{wanted(r.kafkaClusterFaults()), random(100), 2 * time.Second},
 		{wanted(r.postgresPairFaults()), random(101), 2 * time.Second},
 		{wanted(r.clickHouseClusterFaults()), random(102), time.Second},
-		{&deck{all: r.instanceFaults()}, random(103), 4 * time.Second},
+		{&deck{all: r.instanceFaults()}, random(103), 3 * time.Second},
 	}
 	endings, random := []fault{{"topics recreated", r.recreateTopics}, r.retention()}, random(0)
 

@@ -16,7 +16,7 @@ import (
 // restorePostgres copies the database, lets the work go on, and puts the copy in its
 // place. The instances are not restarted.
 func (r *rig) restorePostgres(ctx context.Context, _ int, hold time.Duration) error {
-	admin, err := pgx.Connect(ctx, r.postgresDSN("postgres"))
+	admin, err := pgx.Connect(ctx, r.primary().DSN("postgres"))
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (r *rig) restorePostgres(ctx context.Context, _ int, hold time.Duration) er
 		return err
 	}
 
-	return errors.Join(r.abandon(ctx, r.postgresDSN("abandoned")), run("DROP DATABASE abandoned"))
+	return errors.Join(r.abandon(ctx, r.primary().DSN("abandoned")), run("DROP DATABASE abandoned"))
 }
 
 // abandon keeps what the witnesses have seen in a database that is about to go.

@@ -62,6 +62,13 @@ func (s *servers) settings(clickHouseDSN func(database string) string) []string 
 	}
 }
 
+func (s *servers) primary() *stack.Postgres {
+	if s.cluster == nil {
+		return s.postgres[0]
+	}
+	return s.cluster.Postgres.Primary()
+}
+
 // syncClickHouse returns once every replica has what any of them had. It keeps asking,
 // since a replica is read-only for a while after a fault.
 func (s *servers) syncClickHouse(ctx context.Context) error {

@@ -66,7 +66,7 @@ func newJVM(ctx context.Context, opts Options, jars artifact) (j jvm, err error)
 func (j jvm) command(dir string, classAndArgs ...string) command {
 	args := []string{
 		j.java, "-Xms128m", "-Xmx512m", "-XX:+UseSerialGC",
-		"-XX:TieredStopAtLevel=1", // Spares a small machine the optimizing compiler's work.
+		"-XX:TieredStopAtLevel=1",                                           // Spares a small machine the optimizing compiler's work.
 		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", // Shortens the start.
 		// A killed JVM leaves its counters and unpacked codecs behind.
 		"-XX:-UsePerfData", "-Djava.io.tmpdir=" + dir,

@@ -8,7 +8,7 @@ import (
 
 func TestPostgresPairFailsOverAndBack(t *testing.T) {
 	pair := startOwn(t, stack.StartPostgresPair, stack.Options{})
-	write := func(sql string) string { return psql(t, pair.Primary(), pair.DSN("postgres"), sql) }
+	write := func(sql string) { psql(t, pair.Primary(), pair.DSN("postgres"), sql) }
 	onStandby := func() string {
 		return psql(t, pair.Standby(), pair.Standby().DSN("postgres"), "SELECT pg_is_in_recovery(), sum(n) FROM t")
 	}
