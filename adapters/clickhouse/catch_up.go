@@ -22,11 +22,14 @@ type backlog struct {
 	First, Last int64
 }
 
+// cutOff holds in system.replicas for one without its Keeper, which cannot know what it lacks.
+const cutOff = "is_readonly OR zookeeper_exception != ''"
+
 // A replica first copies a log entry to its queue, and later fetches the part. Each statement
 // takes a system table and a condition.
 var backlogSQL = []struct{ table, statement string }{
 	{"system.replicas", `SELECT concat(table, ' on ', replica_name, ' of ', zookeeper_path), log_pointer, log_max_index
-		FROM %s WHERE %s AND log_pointer <= log_max_index AND log_max_index > 0`},
+		FROM %s WHERE %s AND (log_pointer <= log_max_index AND log_max_index > 0 OR ` + cutOff + ")"},
 	{"system.replication_queue", `SELECT concat(table, ' on ', replica_name) AS replica, min(toInt64(substring(node_name, 7)) AS entry), max(entry)
 		FROM %s WHERE %s AND type NOT IN ('MERGE_PARTS', 'MUTATE_PART') AND source_replica != replica_name GROUP BY replica`},
 }

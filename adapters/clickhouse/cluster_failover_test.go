@@ -36,6 +36,7 @@ func TestClusterFailover(t *testing.T) {
 	must(t, second.Kill())
 	c.sql("SYSTEM START FETCHES $db.dim_developer")
 	wantOffset(t, table, 5)
+	_ = table.SavePositions(t.Context(), "group", event.Positions{{Topic: "dead letters"}: 1}) // It must not take the warning.
 	wantError(t, table.SavePositions(t.Context(), "group", event.Positions{onlyPartition: 20}), "another server has taken over")
 
 	t.Log("it is given up, and its parts with it")
@@ -45,6 +46,7 @@ func TestClusterFailover(t *testing.T) {
 	})
 	c.await("SELECT count() FROM system.replication_queue WHERE table = 'dim_developer' AND type = 'GET_PART'", "0")
 	wantOffset(t, table, 0)
+	wantError(t, table.SavePositions(t.Context(), "group", event.Positions{onlyPartition: 20}), "given up")
 	consume(t, table, 20, 20)
 	wantOffset(t, table, 20)
 

@@ -18,6 +18,11 @@ func (t storedTable) distributed() bool { return t.distribution.cluster != "" }
 
 func (t storedTable) replicated() bool { return strings.HasPrefix(t.Engine, "Replicated") }
 
+// sameOnEveryServer is true of a Distributed table, and of one in ClickHouse Cloud's shared storage.
+func (t storedTable) sameOnEveryServer() bool {
+	return t.distributed() || strings.HasPrefix(t.Engine, "Shared")
+}
+
 // everyReplica returns a system table with the rows of each server that a read of t may reach.
 func (t storedTable) everyReplica(system string) string {
 	if !t.distributed() {

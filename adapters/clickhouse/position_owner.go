@@ -11,8 +11,6 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var errMoved = errors.New("another server has taken over, and may lack the last rows: they will be read again")
-
 // owner says whose positions are a table's, as a session's server has it. Its DimensionTable is
 // the table's name, and then after slashes:
 //
@@ -22,7 +20,8 @@ var errMoved = errors.New("another server has taken over, and may lack the last 
 type owner struct {
 	table string
 	// server is empty if every server that has the positions has the rows as well.
-	server string
+	server    string
+	lostParts int64
 }
 
 func (o owner) String() string {
@@ -39,7 +38,7 @@ func (o owner) condition() string {
 
 func (t *Table[R]) ownerOn(ctx context.Context, session *native.Session, s *shape) (owner, error) {
 	o := owner{table: t.spec.Name}
-	if s.stored.distributed() {
+	if s.stored.sameOnEveryServer() {
 		return o, nil
 	}
 	if t.declared() && !s.stored.replicated() && s.stored.ID != uuid.Nil { // Replicas may each have their own.
@@ -48,11 +47,14 @@ func (t *Table[R]) ownerOn(ctx context.Context, session *native.Session, s *shap
 	if s.sharedPositions {
 		o.server = session.Server
 	}
-	lost, err := t.checkReplica(ctx, session, s)
-	if lost > 0 {
-		o.table += fmt.Sprint("/lost-", lost)
+	var err error
+	if o.lostParts, err = t.checkReplica(ctx, session, s); err != nil {
+		return owner{}, err
 	}
-	return o, err
+	if t.bases.begin(o.lostParts); o.lostParts > 0 {
+		o.table += fmt.Sprint("/lost-", o.lostParts)
+	}
+	return o, nil
 }
 
 // checkReplica returns an error if the session's server has lost its Keeper, and has the pool
@@ -67,7 +69,7 @@ func (t *Table[R]) checkReplica(ctx context.Context, session *native.Session, s 
 		LostParts int64
 	}
 	replicas, err := query[replica](ctx, t.db.through(session.Pool),
-		"SELECT table, is_readonly OR zookeeper_exception != '', lost_part_count FROM system.replicas WHERE "+t.replicaCondition(s))
+		"SELECT table, "+cutOff+", lost_part_count FROM system.replicas WHERE "+t.replicaCondition(s))
 	for _, r := range replicas {
 		if lostParts += r.LostParts; r.CutOff {
 			session.Leave()
@@ -88,20 +90,4 @@ func (t *Table[R]) holdsAllRows(ctx context.Context, session *native.Session, s 
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// vouch returns errMoved, once, if the rows that were inserted since the group's last positions
-// may be on another server only. Whoever gets it must go back to the stored positions.
-func (t *Table[R]) vouch(ctx context.Context, session *native.Session, s *shape, group string) error {
-	if vouched, _ := t.vouchedMoves.LoadOrStore(group, 0); vouched == session.Moves || s.stored.distributed() {
-		return nil
-	}
-	holds, err := t.holdsAllRows(ctx, session, s)
-	if err != nil {
-		return err
-	}
-	if t.vouchedMoves.Store(group, session.Moves); !holds {
-		return errMoved
-	}
-	return nil
 }

@@ -118,8 +118,10 @@ func (t *Table[R]) savePositions(ctx context.Context, group string, positions ev
 	if err != nil {
 		return err
 	}
-	if err := t.vouch(ctx, session, s, group); err != nil {
-		return err
+	for partition := range positions {
+		if err := t.vouch(ctx, session, s, reader{group, partition.Topic}, owner); err != nil {
+			return err
+		}
 	}
 	var rows []positionRow
 	if owner.server != "" { // The furthest position counts, so none may stay past the new one.

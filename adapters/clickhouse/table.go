@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -46,8 +45,7 @@ type Table[R dimension.Row] struct {
 	// shape is the last that was found, or else a guess. It is current if checked.
 	shape   atomic.Pointer[shape]
 	checked atomic.Bool
-	// vouchedMoves has, for each group, the native.Session.Moves of its last positions.
-	vouchedMoves sync.Map
+	bases   bases
 }
 
 func newTable[R dimension.Row](db *DB, spec TableSpec, rows rowType[R], guess *shape) *Table[R] {

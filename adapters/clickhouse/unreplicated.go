@@ -35,7 +35,7 @@ func (t *Table[R]) replicationWarning(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	plain := slices.DeleteFunc(names, func(name string) bool { return tables[name].replicated() || tables[name].distributed() })
+	plain := slices.DeleteFunc(names, func(name string) bool { return tables[name].replicated() || tables[name].sameOnEveryServer() })
 	if len(plain) == 0 {
 		return "", nil
 	}

@@ -25,7 +25,8 @@ func isHostsFault(ctx context.Context, err error) bool {
 	if exception, ok := errors.AsType[*ch.Error](err); ok {
 		return slices.Contains(leavingCodes, exception.Code)
 	}
-	return err != nil && !errors.Is(context.Cause(ctx), context.Canceled) && !errors.Is(context.Cause(ctx), errClosed)
+	// A caller that stops waiting says nothing of the host.
+	return err != nil && (ctx.Err() == nil || errors.Is(context.Cause(ctx), errNoAnswer))
 }
 
 // failOver runs call on a new connection to the host in use or, if that fails, to each next one.
@@ -70,9 +71,15 @@ func (p *Pool) greet(c *conn) error {
 	timer := time.AfterFunc(patience, c.close)
 	err := c.greet()
 	if !timer.Stop() {
-		return fmt.Errorf("no answer from %s within %s", p.server.Addrs[c.host], patience)
+		return p.noAnswer(c.host, patience)
 	}
 	return err
+}
+
+var errNoAnswer = errors.New("no answer")
+
+func (p *shared) noAnswer(host int64, within time.Duration) error {
+	return fmt.Errorf("%w from %s within %s", errNoAnswer, p.server.Addrs[host], within)
 }
 
 // leave moves the pool on from host, unless another call has done so.

@@ -2,12 +2,15 @@ package native_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/uptrace/go-clickhouse/ch/chproto"
 
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -43,6 +46,24 @@ func TestAReadOnlyReplicaIsLeftForGood(t *testing.T) {
 	}
 	if n := answers.Load(); n != 1 {
 		t.Errorf("the read-only replica was asked %d times", n)
+	}
+}
+
+func TestACallersDeadlineDoesNotMoveThePool(t *testing.T) {
+	direct := newTable(t)
+	first, answers := connected(t, direct, []byte{chproto.ServerEndOfStream})
+	table := direct.behind(t, stacktest.Patience, first.server.Addrs...)
+	must(t, table.ping(t.Context()))
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := table.pool.Query(ctx, "SELECT toString(sleep(0.5))"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("got %v, want the caller's deadline", err)
+	}
+	for range 5 {
+		before := answers.Load()
+		if must(t, table.ping(t.Context())); answers.Load() == before {
+			t.Fatal("the first host was left")
+		}
 	}
 }
 

@@ -72,9 +72,7 @@ func (p *Pool) Lane() Pool { return Pool{shared: p.shared, turns: make(chan stru
 func (p *Pool) do(ctx context.Context, call func(*conn) error) error {
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(p.timeout, func() {
-		cancel(fmt.Errorf("no answer from %s within %s", p.server.Addrs[p.host.Load()], p.timeout))
-	}).Stop()
+	defer time.AfterFunc(p.timeout, func() { cancel(p.noAnswer(p.host.Load(), p.timeout)) }).Stop()
 	defer context.AfterFunc(p.open, func() { cancel(errClosed) })()
 
 	result := make(chan error, 1)

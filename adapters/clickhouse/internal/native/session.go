@@ -24,7 +24,7 @@ func (p *Pool) Session(ctx context.Context) (*Session, error) {
 	var first *conn
 	err := s.do(ctx, func(c *conn) error {
 		first = c
-		return nil
+		return c.greet() // This finds a connection that died while idle, when failing over is still allowed.
 	})
 	if err != nil {
 		s.End()
