@@ -17,7 +17,7 @@ func NewDeclaredIngest(
 }
 
 // NewDeclaredSampler returns the sampler of the stream that NewDeclaredIngest would make.
-// Of the store it reads only the columns.
+// It uses the store only to read the table's columns.
 func NewDeclaredSampler(name string, log ports.Log, store ports.DeclaredStore, decoder ports.DeclaredDecoder, cfg DimensionConfig) *Sampler {
 	return newSampler(declaredSource(name, log, store, decoder, cfg))
 }

@@ -19,9 +19,9 @@ type DimensionConfig struct {
 	Topic           string // default pin.chessboard.{name}-upserted.v1
 	DeadLetterTopic string // default pin.dev-stats.dim-{name}-dlq.v1
 
-	// A batch is inserted once it has BatchSize records, default 1,000, or
-	// FlushAfter its first, default 5 s. Each insert makes a part that ClickHouse
-	// must merge, so small values cost it dearly.
+	// A batch is inserted once it has BatchSize events (default 1,000), or once its
+	// first event has waited for FlushAfter (default 5 s). Each insert makes a part
+	// that ClickHouse must merge, so small values put a heavy load on it.
 	BatchSize  int
 	FlushAfter time.Duration
 	// Concurrency is how many batches, of different partitions, are stored at a
@@ -66,7 +66,7 @@ func newDimensionStream[R dimension.Row](src source.Source[R], broker ports.Brok
 		},
 		freshness: positiveOr(cfg.Freshness, 5*time.Minute), verifyEvery: cfg.VerifyEvery,
 	})
-	// What an operator decodes is compared with the table. A sample is not, and need not wait for it.
+	// The operator's commands compare rows with the table, so they wait until it fits. Sample does not.
 	s.operator.Source.Prepare = h.Prepare
 	return s
 }

@@ -31,8 +31,9 @@ type HandbookConfig struct {
 	// InboxTTL is how long a MessageId is remembered; default 7 days. After that
 	// a redelivery is stale rather than a duplicate.
 	InboxTTL time.Duration
-	// ConflictWait is the first of the five doubling waits of a name refresh that
-	// keeps losing to edits; default 100 ms. Its batch waits meanwhile.
+	// ConflictWait is how long a name refresh waits after concurrent edits of its projects
+	// have made it fail; default 100 ms. The wait doubles over five retries, and holds up
+	// the batch.
 	ConflictWait time.Duration
 	// Retry spaces out retries in an outage.
 	Retry Backoff
@@ -89,7 +90,7 @@ func handbookSource(log ports.Log, decode ports.HandbookDecoder, cfg HandbookCon
 	return source.Source[handbook.Record]{Stream: stream, Log: log, Decoder: replica.Decoder(decode, kindsOf(stream.Topics))}
 }
 
-// kindsOf takes topics in the order of handbook.Kinds.
+// kindsOf returns the kind of each topic. They must be in the order of handbook.Kinds.
 func kindsOf(topics []source.Topic) map[string]handbook.Kind {
 	kinds := map[string]handbook.Kind{}
 	for i, kind := range handbook.Kinds() {

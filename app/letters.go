@@ -33,7 +33,7 @@ func (f LetterFilter) matches(l event.Letter) bool {
 }
 
 // DeadLetters gives each unresolved dead letter that matches filter to each. A
-// record that was dead-lettered twice, as a crash can bring about, comes once.
+// record that was dead-lettered twice, as can happen after a crash, is given once.
 func (s *Stream[R]) DeadLetters(ctx context.Context, filter LetterFilter, each func(event.Letter) error) error {
 	if err := s.source.Check(); err != nil {
 		return err
@@ -78,13 +78,13 @@ type ReplayReport struct {
 	event.Tally
 	// Resolved counts the letters that are no longer listed.
 	Resolved int
-	// StillDead gives the reasons of the first few that are.
+	// StillDead gives the reasons of the first few events that failed again.
 	StillDead []string
 }
 
-// Replay puts dead letters through the stream's handler and resolves those that
-// it takes. It writes nothing to any topic: on the source, compaction would keep
-// the old snapshot and other consumers would see it.
+// Replay applies dead letters as the consumer would, and resolves those that no
+// longer fail. It writes nothing to any topic: on the source topic, compaction
+// would keep the old snapshot and other consumers would see it.
 func (s *Stream[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
 	if err := s.source.Check(); err != nil {
 		return ReplayReport{}, err
@@ -93,7 +93,7 @@ func (s *Stream[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayRepor
 	return ReplayReport(report), err
 }
 
-// ReplayCorrected is Replay for events that someone has mended. Each resolves the
+// ReplayCorrected is Replay for events that someone has corrected. Each resolves the
 // dead letter that its x-source-topic, x-original-partition and
 // x-original-offset headers name, if there is one.
 func (s *Stream[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {

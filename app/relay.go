@@ -13,16 +13,16 @@ import (
 
 // RelayConfig configures a Relay.
 type RelayConfig struct {
-	// Topic takes the events that name none; default pin.chessboard.project-upserted.v1.
+	// Topic receives the events that name no topic; default pin.chessboard.project-upserted.v1.
 	Topic string
 	// Envelope puts every event in another form than the default one.
 	Envelope ports.Envelope
 	// BatchSize is the most events in one round; default 5,000.
 	BatchSize int
-	// PollEvery is how long an event waits at most when this process was not told
-	// of it; default 200 ms.
+	// PollEvery is how often the relay looks for events that it was not signalled, such
+	// as those of another process; default 200 ms.
 	PollEvery time.Duration
-	// Retry spaces out retries, in an outage and of one refused event.
+	// Retry spaces out retries, both in an outage and for an event that the broker refuses.
 	Retry Backoff
 	// CheckEvery is how often the backlog is measured; default 2 s.
 	CheckEvery time.Duration

@@ -30,7 +30,7 @@ func (s *Stream[R]) Rebuild(ctx context.Context, progress Progress) (Report, err
 	return s.RebuildWith(ctx, RebuildOptions{Progress: progress})
 }
 
-// RebuildOptions let a rebuild go further than [Stream.Rebuild] does, or less far.
+// RebuildOptions widen or narrow what [Stream.Rebuild] does.
 type RebuildOptions struct {
 	// TrustLog takes each record's last event on its topic as the truth, also where that
 	// lowers a version. The events that would beat it are overruled for good: later
@@ -39,8 +39,7 @@ type RebuildOptions struct {
 	// Key limits the rebuild to the records with this Kafka key or id, or this name in
 	// a Report, such as "city 7".
 	Key string
-	// AcceptLoss declares the events that retention has taken so far to be dealt with,
-	// so that Verify no longer reports them.
+	// AcceptLoss stops Verify from reporting the events that retention has removed so far.
 	AcceptLoss bool
 	// DryRun reports what would be repaired and changes nothing.
 	DryRun   bool

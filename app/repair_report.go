@@ -15,7 +15,7 @@ type Report struct {
 
 	// RepairedRows and RefreshedProjects count what Rebuild wrote.
 	RepairedRows, RefreshedProjects int64
-	// Unrepaired is the drift that the store did not let Rebuild mend.
+	// Unrepaired is the drift whose repair the store refused.
 	Unrepaired Found
 }
 

@@ -26,9 +26,9 @@ type TopicSample struct {
 // TopicInspection is a TopicSample with the detail behind it.
 type TopicInspection struct {
 	TopicSample
-	// Messages are those that were sampled, up to 32 MiB of them.
+	// Messages are those that were sampled, up to 8 MiB of them.
 	Messages []event.Message
-	// Sound is one that would be stored, or nil.
+	// Sound is a sampled message that has no defect, or nil.
 	Sound *event.Message
 	// CommonDefects has an entry for each cause, the commonest first.
 	CommonDefects []CommonDefect

@@ -31,7 +31,7 @@ type TopicStatus struct {
 
 // Lag is what a topic holds that is not stored yet.
 type Lag struct {
-	// Offsets bounds the number of events: compaction may have removed some.
+	// Offsets is an upper bound on the number of events: compaction may have removed some.
 	Offsets int64
 	// Oldest is the Kafka timestamp of the oldest, or zero.
 	Oldest time.Time

@@ -50,7 +50,7 @@ type Subscription struct {
 	Topics []string
 	// Resume, if set, is given the group's offsets of newly assigned partitions,
 	// 0 where it has none, and returns where to start in each. It may block until
-	// ctx ends, which a rebalance brings about.
+	// ctx ends, as it does in a rebalance.
 	Resume func(ctx context.Context, committed event.Positions) (event.Positions, error)
 }
 
@@ -76,7 +76,7 @@ type Delivery struct {
 	Span     event.Span
 	Messages []event.Message
 	// Removed counts the first offsets of Span that retention deleted before they were
-	// read. A consumer tells of them within seconds, also if no message follows.
+	// read. A consumer reports them within seconds, even if no message follows.
 	Removed int64
 }
 

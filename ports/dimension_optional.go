@@ -8,9 +8,9 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// PositionStore is a DimensionStore that keeps how far each group has come, so that
-// the stream can tell when the table lacks what the group has passed. Without it,
-// the group's offsets are trusted.
+// PositionStore is a DimensionStore that keeps each group's positions beside the rows, so
+// that the stream can tell when the table is behind the group's offsets. Without it,
+// those offsets are trusted.
 type PositionStore interface {
 	// Positions returns ErrNotMigrated if there is nowhere to keep them yet. Those
 	// saved for a table of the same name that was dropped since read as 0.
@@ -20,18 +20,18 @@ type PositionStore interface {
 	SavePositions(ctx context.Context, group string, positions event.Positions) error
 }
 
-// RowMapper is a DimensionStore that knows better than reflection what it stores of
-// a row. Without it, every exported field counts.
+// RowMapper is a DimensionStore that knows which fields of a row it stores, and in what
+// form. Without it, every exported field is compared.
 type RowMapper[R dimension.Row] interface {
-	// Digest hashes exactly the stored columns, but for the time of the Stamp. A row
+	// Digest hashes exactly the stored columns, except the time of the Stamp. A row
 	// has the same digest before it is inserted and when it is read back.
 	Digest(row *R) uint64
-	// Restamp gives row the earliest Stamp time that the table holds as later than after.
+	// Restamp sets row's Stamp time to the first one past after that the table can store.
 	Restamp(row *R, after time.Time)
 }
 
 // ShapedStore is a DimensionStore that learns from its table how a row is stored.
-// Without it, a Stamp is taken to be stored whole.
+// Without it, the table is assumed to keep a Stamp's time to the nanosecond.
 type ShapedStore[R dimension.Row] interface {
 	// Prepare returns an error while the table is missing or does not fit. It is cheap
 	// once it has succeeded. A stream calls it before it consumes or compares a row.
@@ -40,7 +40,7 @@ type ShapedStore[R dimension.Row] interface {
 	Round(row *R)
 }
 
-// DeclaredStore is the store of a dimension that its table declares.
+// DeclaredStore is the store of a declared dimension, whose columns are read from its table.
 type DeclaredStore interface {
 	DimensionStore[dimension.Record]
 	RowMapper[dimension.Record]
@@ -55,7 +55,7 @@ type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.
 // Screener is a DimensionStore that can tell in one pass which rows it would refuse. It is
 // asked after a refused Insert. Without it, the rows are found by smaller inserts.
 type Screener[R dimension.Row] interface {
-	// Screen stores nothing, and returns the defects by index. It judges each row alone, also
-	// among several of one entity. It may miss a row, but never names one that Insert would take.
+	// Screen stores nothing, and returns the defects by index. It judges every row, even one that a
+	// later row of its entity replaces. It may miss a defect, but never names a row that Insert accepts.
 	Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error)
 }

@@ -9,10 +9,10 @@ var (
 	ErrConflict = errors.New("transaction conflict")
 
 	// ErrLockWait means that a transaction gave up waiting for a lock that another holds.
-	// Its events are tried again apart from each other.
+	// Its batch is split, and the pieces are tried again.
 	ErrLockWait = errors.New("gave up waiting for a lock")
-	// ErrUnavailable may mark an error of a store that answers, but would take no other
-	// batch either: it is full, read-only or overloaded. No event is then suspected.
+	// ErrUnavailable means that a store answers, but would refuse any batch: it is full,
+	// read-only or overloaded. The stream then does not look for an event to blame.
 	ErrUnavailable = errors.New("the store takes no writes")
 	// ErrNotMigrated means that a database, schema or table does not exist.
 	ErrNotMigrated = errors.New("run `pinsync migrate` to create the tables")

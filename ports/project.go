@@ -12,7 +12,7 @@ import (
 type ProjectStore interface {
 	// Find gives each project that filter selects to page, in as many calls as it
 	// likes; page calls Refresh and other methods of the transaction. Locking the
-	// projects in id order spares conflicts but is optional. With filter.All it
+	// projects in id order avoids conflicts but is optional. With filter.All it
 	// must not lock.
 	Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error
 

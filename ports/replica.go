@@ -25,7 +25,7 @@ type ReplicaStore interface {
 
 	Count(ctx context.Context, kind handbook.Kind) (int64, error)
 
-	// Positions returns how far the group's transactions have come.
+	// Positions returns the next offset to read in each of the group's partitions.
 	Positions(ctx context.Context, group string) (event.Positions, error)
 
 	// ExpireMarks deletes up to limit marks older than age, and says how many.
@@ -70,10 +70,10 @@ type Tx interface {
 	Attempt(ctx context.Context, fn func() error) error
 }
 
-// Ledger remembers which of a group's dead letters are resolved. Under other group
-// names it also keeps a stream's notes, so it must store any origin and resolution.
+// Ledger remembers which of a group's dead letters are resolved. pinsync keeps other facts
+// in it too, under other group names, so it must store any origin and any resolution.
 type Ledger interface {
 	Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error)
-	// Resolve records how letters were resolved. The latest word on one counts.
+	// Resolve records how letters were resolved. A later call for a letter replaces an earlier one.
 	Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error
 }

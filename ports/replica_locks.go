@@ -15,12 +15,13 @@ type ReferenceReader interface {
 	ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
 }
 
-// FairLocker is a Tx that saves cannot starve, and that does not hold them up for long.
+// FairLocker is a Tx whose locks are granted in order and whose waits are limited. Saves of
+// projects then cannot starve a batch, and a batch does not hold them up for long.
 type FairLocker interface {
 	// LimitLockWaits makes every later wait for a lock, those of the project store included,
 	// end in ErrLockWait after about limit. Tx.Lock then queues ahead of later saves.
 	LimitLockWaits(ctx context.Context, limit time.Duration) error
-	// LockUpTo is Tx.Lock for the keys of ceilings, after LimitLockWaits. A record that is
-	// stored with a version above its ceiling is only read.
+	// LockUpTo is Tx.Lock for the keys of ceilings, but it only reads a record whose stored
+	// version is above its ceiling. Call LimitLockWaits first.
 	LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]handbook.Head, error)
 }

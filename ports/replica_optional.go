@@ -24,6 +24,6 @@ type Overwriter interface {
 
 // LedgerIndex is a Ledger that can look letters up without reading all of its entries.
 type LedgerIndex interface {
-	// ResolutionsOf returns how those among letters that are resolved were resolved.
+	// ResolutionsOf is Ledger.Resolutions for the given letters. It leaves out the unresolved ones.
 	ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error)
 }

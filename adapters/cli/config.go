@@ -12,7 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 )
 
-// plan reads the config file and has the parts declare themselves by it.
+// plan reads the config file, and then has each part add itself to the plan.
 func (p Program) plan(args []string) (*part.Plan, error) {
 	plan, err := p.planWith(configName(args))
 	if err != nil && slices.ContainsFunc(args, func(arg string) bool { return arg == "--help" || arg == "-h" || arg == "--version" }) {

@@ -19,7 +19,7 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// console takes results on out, and logs and progress on err.
+// console writes results to out, and logs and progress to err.
 type console struct {
 	in       io.Reader
 	out, err io.Writer
@@ -58,7 +58,7 @@ func (f format) print(con console, result any, fill func(*table)) error {
 	return t.Flush()
 }
 
-// table aligns rows. A line ends the rows before it, so one table can hold several.
+// table aligns rows. A row with a single cell ends the alignment, so one table can hold several.
 type table struct{ *tabwriter.Writer }
 
 func newTable(w io.Writer) *table { return &table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
@@ -73,7 +73,7 @@ func (t *table) row(cells ...any) {
 
 func (t *table) line(format string, args ...any) { t.row(fmt.Sprintf(format, args...)) }
 
-// printable escapes whatever a terminal would obey rather than show.
+// printable escapes the characters that a terminal would interpret rather than show.
 func printable(text string) string {
 	var b strings.Builder
 	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {

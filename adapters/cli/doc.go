@@ -1,11 +1,11 @@
 // Package cli is the operator's command line, over whichever streams a host has:
-// migrate, topics, run, status, get, dlq, verify and rebuild. A host that runs its
-// streams itself can still serve the [Probes].
+// migrate, topics, run, status, get, dlq, skip, verify and rebuild. A host that runs
+// its streams itself can still serve the [Probes].
 //
 // A [Program] is made of parts. They come from the packages beneath this one, each
 // of which links the client of one server: kafkacli, postgrescli, clickhousecli
 // and otlpcli. This package links none.
 //
-// The file that --config names says how the producers write their events. It shapes
-// every stream that has no decoder of its own, for every command.
+// The file that --config names says how the producers write their events. Every command
+// applies it to each stream that has no decoder of its own.
 package cli

@@ -55,8 +55,8 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 	return err
 }
 
-// kinds returns what get can read. A dimension whose name is taken, as project is
-// by the built-in table, goes by dim_ and its name.
+// kinds returns what get can read. If a dimension's name is taken, as "project" is by the
+// project table, get calls it "dim_" and its name.
 func (sys *system) kinds() []part.Kind {
 	kinds := slices.Clone(sys.plan.Kinds)
 	for _, st := range sys.plan.Streams {

@@ -8,7 +8,7 @@ import (
 )
 
 // safeJSON escapes the characters that JSON allows in a string but a terminal would
-// obey. The JSON stays equal. No Write may end within a character.
+// interpret. The JSON's meaning stays the same. No Write may end within a character.
 type safeJSON struct{ w io.Writer }
 
 func (s safeJSON) Write(text []byte) (int, error) {

@@ -71,7 +71,7 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.Stream) ([]topicReport, configfile.Advice, error) {
 	var reports []topicReport
 	var findings []configfile.Finding
-	// The shared format must not change under a stream that was not looked at, or cannot take it.
+	// Suggest a change to the shared format only if every stream was sampled and can use it.
 	share := len(streams) == len(sys.plan.Streams)
 	for _, st := range streams {
 		share = share && !st.OwnDecoder
@@ -92,14 +92,14 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 	}
 	advice := sys.plan.File.Advise(findings, share)
 	for i := range reports {
-		if reports[i].curable {
+		if reports[i].needsChange {
 			reports[i].Config, reports[i].Conflicts = advice.Text, advice.Conflicts
 		}
 	}
 	return reports, advice, nil
 }
 
-// choose returns what is read and written for the open stores or, if there are none, for all.
+// choose returns the streams and written topics of the open stores, or of all stores if none is open.
 func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []part.TopicSpec) {
 	wanted := func(store *part.Store) bool { return len(sys.stores) == 0 || sys.isOpen(store) }
 	for _, st := range sys.plan.Streams {

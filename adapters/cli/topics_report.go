@@ -14,7 +14,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 )
 
-// The table shows so many of each list, and the JSON all.
+// The text shows at most this many items of each list. The JSON shows all.
 const (
 	shownDefects = 3
 	shownNames   = 12
@@ -37,12 +37,12 @@ type topicReport struct {
 	IgnoredFields  []string       `json:"ignored_fields,omitempty"`
 	IgnoredHeaders []string       `json:"ignored_headers,omitempty"`
 	TimeSources    map[string]int `json:"time_sources,omitempty"`
-	// Config and Conflicts are the advice over all topics, on each that calls for a change.
+	// Config and Conflicts are the advice for all topics together. Each topic that needs a change repeats them.
 	Config    string   `json:"config,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
 
-	section configfile.Section
-	curable bool
+	section     configfile.Section
+	needsChange bool
 }
 
 type defectReport struct {
@@ -58,7 +58,7 @@ func newTopicReport(section configfile.Section, s app.TopicInspection, d part.De
 		Sampled: s.Sampled, Defects: s.Defects, UnknownContracts: s.UnknownContracts, FirstDefect: s.FirstDefect,
 		Stored: d.Stored, UnseenFields: d.UnseenFields, UnseenMetadata: d.UnseenMetadata,
 		IgnoredFields: d.IgnoredFields, IgnoredHeaders: d.IgnoredHeaders, TimeSources: d.TimeSources,
-		section: section, curable: d.Format != nil || len(d.Fields) > 0,
+		section: section, needsChange: d.Format != nil || len(d.Fields) > 0,
 	}
 	for _, c := range s.CommonDefects {
 		r.CommonDefects = append(r.CommonDefects, defectReport{c.Count, string(c.Defect.Code), c.Defect.Reason, c.First.String()})

@@ -66,7 +66,7 @@ func (v verdict) causes() []cause {
 	}, func(c cause) bool { return c.count == 0 })
 }
 
-// print ends with one line that stands by itself.
+// print explains each cause, and ends with a line that sums up the verdict.
 func (v verdict) print(t *table) {
 	if resolved := v.count(audit.DeadLettered); resolved > 0 && v.report.UnresolvedLetters == 0 {
 		t.line("Settled: %s discarded, corrected or superseded as a dead letter.", counted(resolved, "event"))

@@ -11,7 +11,7 @@ type claim struct {
 
 	next, committed int64
 	// rewritten says that the claim was to start past the log's end, and that no
-	// delivery has told so yet.
+	// delivery has reported that yet.
 	rewritten       bool
 	paused, revoked bool
 }

@@ -20,7 +20,7 @@ var (
 
 // Store is a handbook replica with its inbox, positions, ledger and outbox.
 //
-// Transactions take turns, so calling Atomically or ExpireMarks inside
+// Transactions run one at a time, so calling Atomically or ExpireMarks inside
 // Atomically waits until the context ends. Every other method, View included,
 // sees only what is committed and never waits for a transaction.
 type Store struct {

@@ -10,7 +10,7 @@ import (
 // table is a transactional map. Its one writer works on pending rows, which
 // readers cannot see, so a reader never waits for a transaction to end.
 type table[K comparable, V any] struct {
-	// pending belongs to the transaction that has the turn.
+	// pending belongs to the running transaction.
 	pending map[K]V
 
 	mu        sync.Mutex
@@ -28,7 +28,7 @@ func (t *table[K, V]) snapshot() map[K]V {
 	return t.committed
 }
 
-// edit changes the committed rows. The caller has the turn.
+// edit changes the committed rows. The caller must hold Store.turn.
 func (t *table[K, V]) edit(change func(map[K]V)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -59,7 +59,7 @@ func (t *table[K, V]) in(tx *Tx) rows[K, V] {
 	return rows[K, V]{tx: tx, committed: t.committed, pending: t.pending}
 }
 
-// rows is one transaction's sight of a table.
+// rows is a table as one transaction sees it.
 type rows[K comparable, V any] struct {
 	tx                 *Tx
 	committed, pending map[K]V

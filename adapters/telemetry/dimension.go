@@ -54,7 +54,7 @@ func (m *dimensionMetrics) count(report ports.BatchReport) {
 		add(m.mismatches, counts.UnknownContracts, report.Stream)
 	}
 	m.upserted.add(report.Stream, report.Rows)
-	// A batch that only moves offsets past transaction markers has no size to tell.
+	// A batch that only moves offsets past transaction markers is not counted.
 	if records > 0 {
 		m.batchSize.WithLabelValues(report.Stream).Observe(float64(records))
 	}

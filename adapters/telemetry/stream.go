@@ -20,7 +20,7 @@ type streamMetrics struct {
 }
 
 func newStreamMetrics(set *metricSet) *streamMetrics {
-	// The promised freshness (60 and 300 s) and the alerts' limits are bounds.
+	// The buckets include the promised freshness (60 and 300 s) and the lag alerts' limits.
 	latencyBuckets := []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600}
 	return &streamMetrics{
 		startTime: set.gauge("pinsync_stream_start_time_seconds",

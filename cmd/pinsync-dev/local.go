@@ -37,11 +37,11 @@ type local struct {
 	relay      *app.Relay
 }
 
-// servers is where a stack answers, be it single servers or a cluster.
+// servers holds the addresses of a stack, whether of single servers or a cluster.
 type servers struct {
 	brokers                    []string
 	postgresDSN, clickHouseDSN string
-	// cluster names that of the ClickHouse replicas, if there are any.
+	// cluster is the name of the ClickHouse cluster, if there is one.
 	cluster string
 	// ClickHouse is the only server, or the first replica.
 	ClickHouse *stack.ClickHouse

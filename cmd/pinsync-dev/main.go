@@ -22,7 +22,7 @@ type cli struct {
 	Bench   benchCmd   `cmd:"" help:"Measure pinsync run beside its baselines."`
 }
 
-// console takes results on out, and progress on err.
+// console writes results to out, and progress to err.
 type console struct {
 	in       io.Reader
 	out, err io.Writer

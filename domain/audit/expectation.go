@@ -5,12 +5,13 @@ import (
 	"math"
 )
 
+// entry is the snapshot that a row should equal.
 type entry struct {
 	version Version
 	digest  uint64
 	time    int64
-	stored  bool
-	sound   bool
+	// stored says that Compare has seen the row, and sound that it needs no repair.
+	stored, sound bool
 }
 
 func (e entry) print(key Key) Print {
@@ -23,9 +24,9 @@ type Expectation struct {
 	entries map[Key]entry
 	// allowed is the highest version that a row may have without a consumed event.
 	allowed map[Key]Version
-	// rivals holds the times, later than the expected snapshot's, that a repair must beat.
+	// rivals holds, for a row, the latest time of a lower version. A repair must be later still.
 	rivals map[Key]int64
-	// omitted is apart from entries, since few copies have any.
+	// omitted holds each entry's Print.Omitted. It is a separate map since few copies have any.
 	omitted map[Key]uint64
 }
 
@@ -34,8 +35,8 @@ func NewExpectation() *Expectation {
 	return &Expectation{entries: map[Key]entry{}, allowed: map[Key]Version{}, rivals: map[Key]int64{}, omitted: map[Key]uint64{}}
 }
 
-// Expect notes a consumed event. The first of the highest version counts or, if they
-// have times, the latest.
+// Expect notes a consumed event. A row should equal its event of the highest version. Among
+// equal versions that is the one with the latest Time, and then the first.
 func (x *Expectation) Expect(event Print) {
 	e, known := x.entries[event.Key]
 	if !known || event.compare(e.print(event.Key)) > 0 {
@@ -51,11 +52,11 @@ func (x *Expectation) Expect(event Print) {
 	}
 }
 
-// Omitted returns that of the event which the row of key should equal.
+// Omitted returns the Print.Omitted of the event that the row of key should equal.
 func (x *Expectation) Omitted(key Key) uint64 { return x.omitted[key] }
 
-// ExpectSuperseded notes an event whose replay found it stale. It counts only if
-// nothing else explains that, so call it after Expect and Allow.
+// ExpectSuperseded notes a dead letter that was stale when it was replayed. It is expected
+// unless an allowed event of at least its version explains that. Call it after Expect and Allow.
 func (x *Expectation) ExpectSuperseded(event Print) {
 	if !x.allows(event) {
 		x.Expect(event)
@@ -64,8 +65,8 @@ func (x *Expectation) ExpectSuperseded(event Print) {
 
 func (x *Expectation) noteRival(key Key, time int64) { x.rivals[key] = max(x.rivals[key], time) }
 
-// Allow notes an event that the store may or may not have seen, and that so
-// explains a row up to its version.
+// Allow notes an event that may or may not be stored. Its row is then no finding at any
+// version up to the event's.
 func (x *Expectation) Allow(event Print) {
 	if !x.allows(event) {
 		x.allowed[event.Key] = event.Version
@@ -82,7 +83,7 @@ func (x *Expectation) allows(row Print) bool {
 	return ok && row.Version.compare(limit) <= 0
 }
 
-// Compare judges a stored row. It reports false if there is nothing to say.
+// Compare returns the finding for a stored row, or false if it has none.
 func (x *Expectation) Compare(row Print) (Finding, bool) {
 	e, expected := x.entries[row.Key]
 	if !expected {
@@ -101,7 +102,7 @@ func (x *Expectation) Compare(row Print) (Finding, bool) {
 		finding = Outranked
 	case order < 0:
 		finding = Older
-	case row.Digest != e.digest: // a later time alone is that of a repair
+	case row.Digest != e.digest: // a row that is only later was written by a repair
 		finding = Different
 	}
 	if finding != "" && row.Time > e.time {
@@ -145,7 +146,8 @@ func (x *Expectation) Repairs(event Print) bool {
 	return true
 }
 
-// Rival returns the time that the repair of event must beat, if its own will not do.
+// Rival returns the time that the row must be later than when event repairs it. It reports
+// false if the event's own time is late enough.
 func (x *Expectation) Rival(event Print) (time int64, ok bool) {
 	time, ok = x.rivals[event.Key]
 	return time, ok && time > event.Time

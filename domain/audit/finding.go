@@ -7,7 +7,7 @@ type Finding string
 const (
 	Missing     Finding = "missing"      // a consumed event has no row
 	Older       Finding = "older"        // the row's version is below the topic's
-	Outranked   Finding = "outranked"    // so is this row's, but its time is later
+	Outranked   Finding = "outranked"    // the row's version is below the topic's, but its time is later
 	Different   Finding = "different"    // the same version, other content
 	ProjectName Finding = "project-name" // a project shows another name than the replica
 )
@@ -26,7 +26,7 @@ const (
 	DeadLettered Finding = "dead-lettered"        // an event that was set aside
 	Unresolved   Finding = "unresolved-reference" // a reference to a record that is not in the replica
 	Expired      Finding = "expired"              // the topic no longer has an event for the row
-	Overruled    Finding = "overruled"            // an event that a rebuild put below a later one
+	Overruled    Finding = "overruled"            // an event that a rebuild with TrustLog set aside
 )
 
 // Findings returns every finding, drift first.

@@ -13,7 +13,7 @@ func (v Version) compare(other Version) int {
 	return cmp.Or(cmp.Compare(v[0], other[0]), cmp.Compare(v[1], other[1]))
 }
 
-// Print stands for a snapshot. It is small and holds no pointer, so that
+// Print is the fingerprint of a snapshot. It is small and holds no pointer, so that
 // millions of them are cheap to keep.
 type Print struct {
 	Key     Key
@@ -26,7 +26,7 @@ type Print struct {
 	Omitted uint64
 }
 
-// compare orders snapshots as they truly are: by version, and then by time.
+// compare orders snapshots by version and then by time, whichever of them the store prefers.
 func (p Print) compare(other Print) int {
 	return cmp.Or(p.Version.compare(other.Version), cmp.Compare(p.Time, other.Time))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// Each Append method adds one cell to dst, and is for the kinds that it names. If
-// it reports false, the value does not fit and the result is of no use.
+// Each Append method adds one cell to dst, and may be called only for the kinds that its
+// comment names. If it reports false, the value does not fit and the result is invalid.
 
 // begin marks a value as present.
 func (t *Type) begin(dst []byte) []byte {
@@ -33,7 +33,7 @@ func (t *Type) AppendEmpty(dst []byte) []byte {
 	return t.AppendZero(dst)
 }
 
-// AppendZero adds the zero value without a mark for NULL. An Enum's is its first.
+// AppendZero adds the zero value, without the byte that marks NULL. An Enum's zero is its lowest number.
 func (t *Type) AppendZero(dst []byte) []byte {
 	if t.Kind == Enum {
 		first := slices.Min(slices.Collect(maps.Keys(t.Names)))
@@ -96,7 +96,7 @@ func (t *Type) AppendUUID(dst []byte, id uuid.UUID) []byte {
 	return binary.LittleEndian.AppendUint64(dst, binary.BigEndian.Uint64(id[8:]))
 }
 
-// AppendLen begins an Array or a Map. Its elements follow, each after its key.
+// AppendLen begins an Array or a Map of n elements. Append them next, in a Map each after its key.
 func (t *Type) AppendLen(dst []byte, n int) []byte {
 	return binary.AppendUvarint(dst, uint64(n)) //nolint:gosec // A length.
 }

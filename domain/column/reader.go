@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Reader takes cells apart. Ask Null before each value. Past the end it gives zeros.
+// Reader decodes cells. Call Null before reading each value. Past the end, it returns zeros.
 type Reader struct {
 	rest  []byte
 	short bool
@@ -33,7 +33,7 @@ func (r *Reader) take(n int) (taken []byte) {
 	return taken
 }
 
-// Null reports whether the next cell is NULL, in which case it is all read.
+// Null reports whether the next cell is NULL. If it is, the cell has no value left to read.
 func (r *Reader) Null(t *Type) bool { return t.Nullable && r.Bool() }
 
 // Bool reads a Bool.

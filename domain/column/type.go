@@ -39,13 +39,13 @@ type Type struct {
 	Name     string
 	Kind     Kind
 	Nullable bool
-	// Size is that of a value in bytes, or 0 if it varies. A shorter text is padded to it.
+	// Size is the number of bytes in a value, or 0 if that varies. A shorter text is padded to it.
 	Size int
-	// Digits are those of a Decimal, and Scale those after the point, also of a Time.
+	// Digits is a Decimal's precision. Scale is the digits after the point, in a Decimal or a Time.
 	Digits, Scale int
-	// Names are an Enum's.
+	// Names maps an Enum's numbers to their names.
 	Names map[int64]string
-	// Key is a Map's, and Elem is a Map's or an Array's.
+	// Key is the type of a Map's keys, and Elem that of a Map's or an Array's elements.
 	Key, Elem *Type
 }
 

@@ -39,8 +39,8 @@ func Outranked[R Row](rows []R, winners []int) []int {
 	return outranked
 }
 
-// Blocking returns the index of each refused row that would win in Fold once the refused
-// rows above it are gone. The other refused rows are superseded, and do no harm.
+// Blocking returns the index of each refused row that would beat all of its entity's accepted
+// rows in Fold. The other refused rows lose to an accepted one, and so are never inserted.
 func Blocking[R Row](rows []R, refused func(index int) bool) []int {
 	best := map[Key]int{}
 	beatsBest := func(i int) bool {

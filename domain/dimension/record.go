@@ -6,13 +6,13 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
-// Schema is what a declared dimension's table says of its rows. It is never changed once made.
+// Schema describes the columns of a declared dimension's table. It is never changed once made.
 type Schema struct {
 	// Key is the name of the column that takes Id.
 	Key string
 	// Version and Time are the types of SourceVersion and UpsertedAt.
 	Version, Time *column.Type
-	// Columns are the others that an event fills.
+	// Columns are all the other columns that an event fills.
 	Columns []Column
 }
 
@@ -22,12 +22,12 @@ type Column struct {
 	Type *column.Type
 	// Default is the cell of a constant DEFAULT, or nil.
 	Default []byte
-	// Computed is this column's one member of a ColumnSet, if its DEFAULT is one that
-	// only the store can work out, and else 0.
+	// Computed is this column's bit in a ColumnSet if only the store can compute its DEFAULT.
+	// Otherwise it is 0.
 	Computed ColumnSet
 }
 
-// ColumnSet is a union of some columns' Computed.
+// ColumnSet is a set of columns with a computed DEFAULT, one bit for each. See Column.Computed.
 type ColumnSet uint64
 
 // Optional reports whether an event may leave the column's field out.
@@ -43,9 +43,9 @@ type Record struct {
 	// Cells has one cell for each of the Schema's Columns. See [Schema.Values].
 	Cells []byte
 
-	// Omitted are the columns that the event left to the store. Their cells mean nothing.
+	// Omitted are the columns that the event left to their computed DEFAULT. Ignore their cells.
 	Omitted ColumnSet
-	// Defaulted are the columns of a scanned row that hold what their DEFAULT gives, or may give.
+	// Defaulted are the columns of a scanned row that hold their DEFAULT, or that cannot be checked.
 	Defaulted ColumnSet
 	// Unknown is a value of an open enumeration that has no name, if the event had one.
 	Unknown string
@@ -60,8 +60,8 @@ func (r Record) Stamp() Stamp { return Stamp{UpsertedAt: r.UpsertedAt, SourceVer
 // UnknownEnum implements Enumerator.
 func (r Record) UnknownEnum() (value string, unknown bool) { return r.Unknown, r.Unknown != "" }
 
-// Omitting returns a scanned row in the form to compare with an event that omitted some
-// columns. One that does not hold its default still counts, and so differs.
+// Omitting prepares a scanned row for comparison with an event that omitted some columns.
+// Those that hold their default are then ignored. The others remain, and make the row differ.
 func (r Record) Omitting(omitted ColumnSet) Record {
 	r.Omitted = omitted & r.Defaulted
 	return r

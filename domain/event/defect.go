@@ -23,7 +23,7 @@ const (
 	CodeSkipped         Code = "SKIPPED"
 )
 
-// Defect is a fault of one event that no retry can mend. The event becomes a
+// Defect is a fault of one event that no retry can fix. The event becomes a
 // dead letter; any other error is retried.
 type Defect struct {
 	Code   Code

@@ -2,12 +2,12 @@ package event
 
 import "errors"
 
-// Isolate finds which of the suspects make try return a *Defect, and blames each. It stops at
-// any other error. Every suspect ends up, in order, either blamed or in one try that succeeded.
+// Isolate finds the suspects that make try return a *Defect, and calls blame for each. It stops
+// at any other error. Each suspect, in order, is either blamed or part of one try that succeeded.
 //
-// It makes one pass, in steps of half the mean distance between the refusals so far, and halves
-// only a step that fails. So rare refusals cost a few tries each, and common ones about one try
-// for each suspect.
+// It goes through the suspects once, a piece at a time, and halves a piece that fails. After the
+// first refusal, a piece is half the mean distance between the refusals so far. So rare refusals
+// cost a few tries each, and common ones about one try for each suspect.
 func Isolate[T any](suspects []T, try func([]T) error, blame func(T, *Defect)) error {
 	// failing counts the next suspects that are known to include a refused one.
 	var done, blamed, failing int

@@ -19,7 +19,7 @@ const (
 	headerTruncated = "x-dlq-truncated"
 	headerLetter    = "x-dlq-letter"
 
-	// unknownPartition stands for that of a source which the letter does not give.
+	// unknownPartition is the source's partition in a letter that does not name one.
 	unknownPartition = -1
 
 	maxReasonBytes = 1 << 10
@@ -53,14 +53,15 @@ func ParseOrigin(text string) (Origin, bool) {
 	return Origin{Topic: parts[0], Partition: int32(partition), Offset: int64(offset)}, partitionErr == nil && offsetErr == nil
 }
 
-// Letter is a source record that could not be applied, and the reason.
+// Letter is a dead letter: a source record that could not be applied, and the reason.
 type Letter struct {
 	Source Message
 	Defect Defect
 	// Truncated says that Source was cut to fit the dead-letter topic.
 	Truncated bool
-	// Place is the letter's own record, for one that gives no partition of its source, as
-	// the platform's other consumers write them. Source.Partition is then -1.
+	// Place identifies the letter's own record in the dead-letter topic. It is set only if the
+	// letter names no source partition, like those of the platform's other consumers.
+	// Source.Partition is then -1.
 	Place Origin
 }
 
@@ -122,8 +123,8 @@ func ParseLetter(m Message) (Letter, bool) {
 	return letter, true
 }
 
-// formatTimestamp falls to Unix milliseconds past the year 9999, where a producer
-// that sends microseconds lands.
+// formatTimestamp uses RFC 3339, or Unix milliseconds past the year 9999. A producer that
+// sends microseconds instead of milliseconds has such timestamps.
 func formatTimestamp(t time.Time) []byte {
 	if text, err := t.UTC().MarshalText(); err == nil {
 		return text

@@ -1,8 +1,8 @@
 package event
 
-// Lost returns the part of removed, offsets that retention has deleted, that a copy at
-// these positions never stored. A partition with no position has lost nothing: the
-// copy begins wherever the log does.
+// Lost takes offsets that retention has removed, and returns those that a copy at these
+// positions never stored. A partition with no position has lost nothing: the copy begins
+// wherever the log does.
 func (p Positions) Lost(removed Span) (Span, bool) {
 	at, known := p[removed.Partition]
 	removed.From = max(removed.From, at)

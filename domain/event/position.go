@@ -2,8 +2,8 @@ package event
 
 import "github.com/google/uuid"
 
-// Partition is one partition of one incarnation of a topic: a topic that is
-// deleted and created again has another TopicID, and so starts afresh.
+// Partition is one partition of a topic. A topic that is deleted and created again
+// has another TopicID, so its partitions count as new ones.
 type Partition struct {
 	Topic   string
 	TopicID uuid.UUID

@@ -21,7 +21,7 @@ func ResolutionOf(outcome Outcome, corrected, isStored bool) (Resolution, bool) 
 	case corrected:
 		return Corrected, true
 	case outcome == Stale && !isStored:
-		return Superseded, true // or an audit would expect it in place of the event that won
+		return Superseded, true // if it were Replayed, verify would expect it instead of the event that won
 	}
 	return Replayed, true
 }

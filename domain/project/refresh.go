@@ -10,7 +10,7 @@ import (
 // SystemActor is the author of the changes that a name refresh makes.
 const SystemActor = "system:handbook-sync"
 
-// Placement is where a project is, and the names that it shows for that place.
+// Placement is a project's region and city, with the names that it shows for them.
 type Placement struct {
 	ID         ID
 	Version    int64

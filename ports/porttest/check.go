@@ -16,7 +16,7 @@ const (
 	// grace is the time that something forbidden gets to happen. A slow machine
 	// may miss a fault, but cannot fail a sound implementation.
 	grace = 150 * time.Millisecond
-	// glance is the time between two looks at a condition.
+	// glance is the time between two checks of a condition.
 	glance = 10 * time.Millisecond
 
 	// awkwardText breaks careless quoting in SQL, arrays, COPY and JSON.

@@ -80,7 +80,7 @@ func projectsOf(t *testing.T, tx ports.Tx) ports.ProjectStore {
 	return projects
 }
 
-// find returns what filter selects, sorted by id, since Find owes no order.
+// find returns what filter selects, sorted by id, since Find promises no order.
 func find(ctx context.Context, t *testing.T, tx ports.Tx, filter project.Filter) []project.Placement {
 	t.Helper()
 	var found []project.Placement
@@ -92,7 +92,7 @@ func find(ctx context.Context, t *testing.T, tx ports.Tx, filter project.Filter)
 	return found
 }
 
-// refresh returns the events sorted by project, since Refresh owes no order.
+// refresh returns the events sorted by project, since Refresh promises no order.
 func refresh(ctx context.Context, t *testing.T, tx ports.Tx, refreshes ...project.Refresh) []event.Outgoing {
 	t.Helper()
 	events, err := projectsOf(t, tx).Refresh(ctx, refreshes)

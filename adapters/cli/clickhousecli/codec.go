@@ -7,11 +7,11 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 )
 
-// shaped returns d with the decoder that the file describes, unless the host has its own.
-func (d definition[R]) shaped(file *configfile.File) (_ definition[R], err error) {
+// withDecoder returns d with the decoder that the file describes, unless the host has its own.
+func (d definition[R]) withDecoder(file *configfile.File) (_ definition[R], err error) {
 	section := configfile.DimensionSection(d.Name)
 	if d.Decode != nil {
-		return d, file.CheckUnshaped(section)
+		return d, file.RefuseCodecKeys(section)
 	}
 	if d.codec, err = jsoncodec.NewDimensionCodec(d.Read, file.FormatOf(section), file.Dimensions[d.Name]); err != nil {
 		return d, file.Locate(section, err)

@@ -25,7 +25,8 @@ type DeclaredConfig struct {
 	Name string
 	// Table defaults to dim_ and the name.
 	Table string
-	// Codec gives way, in its Format and in its Mapping, to a config file that has one.
+	// Codec reads the events. A config file's format replaces its Format, and the file's fields
+	// or enums replace its Mapping.
 	Codec jsoncodec.Declared
 }
 
@@ -34,8 +35,8 @@ func Declared(cfg DeclaredConfig) cli.Part {
 	return part.New(func(plan *part.Plan) error { return (&declared{DeclaredConfig: cfg}).declare(plan) })
 }
 
-// Listed returns the part with a declared dimension for each that the config file lists,
-// and that no part before this one has.
+// Listed returns the part that declares each dimension in the config file, except those
+// that an earlier part has added.
 func Listed() cli.Part {
 	return part.New(func(plan *part.Plan) error {
 		for _, name := range plan.File.DimensionNames() {
@@ -112,7 +113,7 @@ func (d *declared) describe(sample app.TopicInspection) (part.Description, error
 	return definition[dimension.Record]{Config: config, codec: codec, stored: d.entry}.describe(sample)
 }
 
-// entry leaves out the columns that an event leaves to the server.
+// entry returns a row for printing, without the columns that its event left to a computed DEFAULT.
 func (d *declared) entry(r dimension.Record) (part.Entry, error) {
 	schema, err := d.schema()
 	if err != nil {

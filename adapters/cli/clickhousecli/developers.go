@@ -16,8 +16,8 @@ import (
 
 // DevelopersConfig describes the built-in dimension. The zero value works.
 type DevelopersConfig struct {
-	// Decode reads its events, which the config file then cannot shape. By default
-	// they are read as that file describes them.
+	// Decode reads its events, and the config file may then not describe them. By default
+	// they are read as that file says.
 	Decode ports.DimensionDecoder[dimension.Developer]
 	// Build is as in [Config].
 	Build func(Deps[dimension.Developer]) *app.Stream[dimension.Developer]

@@ -29,7 +29,7 @@ type Config[R dimension.Row] struct {
 	Table clickhouse.TableSpec
 	// Read makes a row of an event, in whatever format the config file describes.
 	Read jsoncodec.RowReader[R]
-	// Decode takes the place of Read, for events that are not JSON. The file cannot shape it.
+	// Decode takes the place of Read, for events that are not JSON. The config file does not apply to it.
 	Decode ports.DimensionDecoder[R]
 
 	// Build is for a host that builds the stream itself, with wire or to wrap a
@@ -61,9 +61,9 @@ type definition[R dimension.Row] struct {
 	newTable    func(*clickhouse.DB, clickhouse.TableSpec) (*clickhouse.Table[R], error)
 	sharesTopic bool
 	header      []any
-	// entry is a row for get, and stored is one for topics.
+	// entry prints a row for the command get, and stored prints one for topics.
 	entry, stored func(R) (part.Entry, error)
-	codec         *jsoncodec.DimensionCodec[R] // set by shaped, unless the host has a Decode
+	codec         *jsoncodec.DimensionCodec[R] // set by withDecoder, unless the host has a Decode
 }
 
 var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
@@ -88,11 +88,11 @@ func (d definition[R]) part() cli.Part {
 		if (d.Read == nil) == (d.Decode == nil) {
 			return fmt.Errorf("dimension %s: set either Read or Decode", d.Name)
 		}
-		shaped, err := d.shaped(plan.File)
+		ready, err := d.withDecoder(plan.File)
 		if err != nil {
 			return err
 		}
-		_, _, err = shaped.declare(plan)
+		_, _, err = ready.declare(plan)
 		return err
 	})
 }

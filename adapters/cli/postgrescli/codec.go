@@ -8,11 +8,11 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-// shape makes the decoder from the file, unless the host has its own.
-func (r *replica) shape(file *configfile.File) (err error) {
+// chooseCodecs takes the outbox's envelope from the file, and the decoder too unless the host has its own.
+func (r *replica) chooseCodecs(file *configfile.File) (err error) {
 	r.envelope = file.Envelope
 	if r.cfg.Decode != nil {
-		return file.CheckUnshaped(configfile.HandbookSection)
+		return file.RefuseCodecKeys(configfile.HandbookSection)
 	}
 	if r.codec, err = jsoncodec.NewHandbookCodec(file.FormatOf(configfile.HandbookSection), file.Handbook); err != nil {
 		return file.Locate(configfile.HandbookSection, err)

@@ -62,6 +62,6 @@ func (r *replica) runHostSQL(ctx context.Context, tx bun.Tx) error {
 	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('pinsync host migration', 0))"); err != nil {
 		return err
 	}
-	_, err := tx.Tx.ExecContext(ctx, r.cfg.MigrationSQL) // past bun, to which ? is a placeholder
+	_, err := tx.Tx.ExecContext(ctx, r.cfg.MigrationSQL) // not through bun, which would take ? for a placeholder
 	return err
 }

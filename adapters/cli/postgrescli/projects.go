@@ -16,7 +16,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
-// chooseProjects lets the file replace the built-in table, or the lack of one.
+// chooseProjects applies the file's handbook.projects, unless the host has a project table of its own.
 func (r *replica) chooseProjects(file *configfile.File) error {
 	cfg, p := &r.cfg, file.Projects
 	own := cfg.Projects != nil || cfg.ProjectSpec != nil
@@ -73,7 +73,7 @@ func (r *replica) mappedProjects(store *part.Store) part.Kind {
 		Parse: uuid.Parse,
 		Find: func(ctx context.Context, ids ...project.ID) ([]postgres.MappedProject, error) {
 			found, err := r.mapped.Get(ctx, ids...)
-			if err != nil { // The server's own words would blame a migration.
+			if err != nil { // The server's error would suggest migrate, which cannot fix the host's table.
 				err = cmp.Or(r.store.CheckShape(ctx), err)
 			}
 			return found, err

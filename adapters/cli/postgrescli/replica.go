@@ -23,8 +23,8 @@ import (
 
 // Config describes a host's replica. The zero value is a replica with no projects.
 type Config struct {
-	// Decode reads the handbook's events, which the config file then cannot shape. By
-	// default they are read as that file describes them.
+	// Decode reads the handbook's events, and the config file may then not describe them.
+	// By default they are read as that file says.
 	Decode ports.HandbookDecoder
 
 	// ProjectSpec describes the host's own project table, which get can read.
@@ -77,7 +77,7 @@ func Replica(cfg Config) cli.Part {
 	}
 	return part.New(func(plan *part.Plan) error {
 		r := &replica{cfg: cfg}
-		if err := cmp.Or(r.chooseProjects(plan.File), r.shape(plan.File)); err != nil {
+		if err := cmp.Or(r.chooseProjects(plan.File), r.chooseCodecs(plan.File)); err != nil {
 			return err
 		}
 		r.declare(plan)
@@ -92,7 +92,7 @@ type replica struct {
 	handbook handbookSettings
 	outbox   outboxSettings
 
-	// Set by shape. Either may be nil.
+	// Set by chooseCodecs. Either may be nil.
 	codec    *jsoncodec.HandbookCodec
 	envelope ports.Envelope
 

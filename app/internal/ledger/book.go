@@ -78,18 +78,18 @@ func (b Book) Skip(ctx context.Context, origin event.Origin) error {
 	return b.write(ctx, skippedSuffix, "skipped", []event.Origin{origin})
 }
 
-// Stragglers returns the places in the dead-letter topic, before its bookmark, whose
-// letters were unresolved when the bookmark passed them.
+// Stragglers returns the records of the dead-letter topic that were still unresolved when
+// the bookmark moved past them.
 func (b Book) Stragglers(ctx context.Context) (map[event.Origin]bool, error) {
 	return b.read(ctx, waitingSuffix, "waiting")
 }
 
-// SetStragglers adds and removes places of Stragglers.
+// SetStragglers adds records to Stragglers, and removes others.
 func (b Book) SetStragglers(ctx context.Context, add, remove []event.Origin) error {
 	return errors.Join(b.write(ctx, waitingSuffix, "waiting", add), b.write(ctx, waitingSuffix, "resolved", remove))
 }
 
-// read returns the entries of one sort of note that say word.
+// read returns the entries under suffix whose resolution is word.
 func (b Book) read(ctx context.Context, suffix string, word event.Resolution) (map[event.Origin]bool, error) {
 	entries, err := b.Ledger.Resolutions(ctx, b.Group+suffix)
 	found := map[event.Origin]bool{}

@@ -9,8 +9,8 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// A loss is entered at its first offset. Its word says where it ends, and whether an
-// operator has accepted it.
+// A loss is stored under its first offset. The text of its resolution says whether an
+// operator has accepted it and where it ends, as in "lost before 120".
 const (
 	lossFormat = "%s before %d"
 	lost       = "lost"

@@ -11,8 +11,8 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// partitionEntry enters an offset under "topic topic-id", since a topic that is
-// created again has other offsets.
+// partitionEntry returns the ledger's key for an offset. Its Topic is "topic topic-id",
+// since a recreated topic uses the same offsets again.
 func partitionEntry(p event.Partition, offset int64) event.Origin {
 	return event.Origin{Topic: p.Topic + " " + p.TopicID.String(), Partition: p.Index, Offset: offset}
 }
@@ -36,7 +36,7 @@ func (b Book) NoteStarts(ctx context.Context, starts event.Positions) error {
 	return b.write(ctx, startsSuffix, "started", entries)
 }
 
-// WithStarts returns stored, with each partition at no less than its noted start.
+// WithStarts returns stored, with each position raised to its partition's recorded start.
 func (b Book) WithStarts(ctx context.Context, stored event.Positions) (event.Positions, error) {
 	entries, err := b.read(ctx, startsSuffix, "started")
 	if err != nil {

@@ -45,7 +45,7 @@ func (r Reader) MoveBookmark(ctx context.Context) error {
 		if err != nil && !errors.Is(err, errEnoughStragglers) {
 			return err
 		}
-		// One at or past the bookmark may be another command's, whose bookmark is on its way.
+		// Keep the stragglers at or past our bookmark: another command may be about to move it past them.
 		maps.DeleteFunc(settled, func(place event.Origin, _ bool) bool {
 			return place.Partition == bounds.Partition.Index && place.Offset >= to
 		})

@@ -14,11 +14,12 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// lookupSize is how many letters share one question to the ledger.
+// lookupSize is how many letters are looked up in the ledger at a time.
 const lookupSize = 2000
 
-// Reader finds the letters that wait. It reads the topic from its bookmark on, and the
-// few stragglers before that, so that resolved letters cost it nothing.
+// Reader finds the unresolved letters without reading the whole topic. It keeps a bookmark:
+// an offset before which every letter is resolved, except for a few that the ledger lists
+// as stragglers. It reads only those and what follows the bookmark.
 type Reader struct {
 	Log   ports.Log
 	Topic string
@@ -46,7 +47,7 @@ type unread struct {
 }
 
 func (r Reader) unread(ctx context.Context) (u unread, err error) {
-	// The bookmark comes first, since it is saved after the stragglers that it passes.
+	// Read the bookmark first. It is saved after the stragglers, so none that it has passed is missed.
 	if u.bookmark, err = r.Store.Positions(ctx); err != nil {
 		return u, err
 	}

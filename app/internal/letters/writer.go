@@ -17,8 +17,8 @@ import (
 type Writer struct {
 	publisher ports.Publisher
 	topic     string
-	// turn lets one call write at a time. The broker refuses the letters in flight
-	// together, and only one that is too large by itself may be cut.
+	// turn lets one call write at a time. The broker may refuse letters for their combined
+	// size, and a letter must be cut only if it is too large by itself.
 	turn *semaphore.Weighted
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Reporter speaks for one stream, or for the relay.
+// Reporter reports for one stream, or for the relay.
 type Reporter struct {
 	Name     string
 	Log      *slog.Logger

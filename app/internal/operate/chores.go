@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// firstChore is the longest wait for a chore's first run, so that it also comes on
-	// an instance that is restarted more often than it is due. A failed one waits as long.
+	// firstChore is the longest wait for a chore's first run, or for a retry. Without it, an
+	// instance that is restarted often would never run a chore that is due rarely.
 	firstChore    = time.Minute
 	bookmarkEvery = time.Hour
 )
@@ -37,14 +37,14 @@ func (o *Operator[R]) VerifyEvery(ctx context.Context, c Chores, every time.Dura
 	})
 }
 
-// KeepBookmark moves the bookmark of the dead letters until ctx ends, for the ones
-// that were resolved by a version which kept none.
+// KeepBookmark moves the dead letters' bookmark until ctx ends. Replay and Discard move it
+// too, but not those of the first release, which had no bookmark.
 func (o *Operator[R]) KeepBookmark(ctx context.Context, c Chores) {
 	c.repeat(ctx, bookmarkEvery, func() error {
 		if err := o.Letters.MoveBookmark(ctx); err != nil && ctx.Err() == nil {
 			c.Reporter.Log.DebugContext(ctx, "the dead letters' bookmark was not moved", "error", err)
 		}
-		return nil // only the speed of a command is at stake
+		return nil // an old bookmark only makes commands slower
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 // Filter chooses dead letters.
 type Filter func(event.Letter) bool
 
-// unlessNoTopic takes a topic that does not exist for an empty one.
+// unlessNoTopic drops ErrNoTopic, so that a missing topic counts as an empty one.
 func unlessNoTopic(err error) error {
 	if errors.Is(err, ports.ErrNoTopic) {
 		return nil

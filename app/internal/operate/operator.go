@@ -16,7 +16,9 @@ import (
 
 // Copy is what the operator's commands need of one sort of store.
 type Copy[R any] interface {
+	// Print returns the fingerprint by which row is compared.
 	Print(row *R) audit.Print
+	// Describe names a row for a report, as in "city 7".
 	Describe(key audit.Key) string
 	// Count returns the number of rows that come from topic.
 	Count(ctx context.Context, topic string) (int64, error)
@@ -37,7 +39,7 @@ type latestWins[R any] interface {
 	Restamp(row *R, after time.Time) error
 }
 
-// projectNames is a Copy whose names are repeated in projects.
+// projectNames is a Copy whose region and city names also appear in projects.
 type projectNames interface {
 	VerifyProjects(ctx context.Context, report *Report) error
 	RepairProjects(ctx context.Context, report *Report) error

@@ -18,7 +18,7 @@ type repair[R any] struct {
 	*comparison[R]
 	opts RebuildOptions
 
-	// raised are the rows to write under the version guard, and lowered those without it.
+	// raised are the rows to write under the version guard. lowered are those whose version goes down.
 	raised, lowered []*source.Event[R]
 	letters         []event.Letter
 	bytes           int
@@ -61,7 +61,7 @@ func (r *repair[R]) addRow(e *source.Event[R]) {
 		return
 	}
 	r.bytes += e.Message.Size()
-	// A copy with an empty value lets go of the whole fetch that it came in.
+	// Drop the message, whose value would keep its whole Kafka fetch in memory. A nil value would be a tombstone.
 	e = &source.Event[R]{Message: &event.Message{Topic: e.Message.Topic, Value: []byte{}}, Row: e.Row, Meta: e.Meta}
 	if timed, ok := r.Copy.(latestWins[R]); ok {
 		if rival, ok := r.expected.Rival(snapshot); ok {

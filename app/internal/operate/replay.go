@@ -22,7 +22,7 @@ type ReplayReport struct {
 	StillDead []string
 }
 
-// Replay puts dead letters through the stream's handler and resolves those that it takes.
+// Replay applies dead letters as the consumer would, and resolves those that no longer fail.
 func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
 	r := replay[R]{Operator: o, dryRun: opts.DryRun}
 	err := o.DeadLetters(ctx, opts.Matches, opts.Meter, func(letter event.Letter) error {
@@ -34,7 +34,7 @@ func (o *Operator[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayRep
 	return r.report, err
 }
 
-// ReplayCorrected is Replay for events that someone has mended. Each resolves the
+// ReplayCorrected is Replay for events that someone has corrected. Each resolves the
 // dead letter that its headers name, if there is one.
 func (o *Operator[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
 	type listing struct {

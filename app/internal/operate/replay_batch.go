@@ -22,7 +22,7 @@ type replay[R any] struct {
 	bytes  int
 }
 
-// add takes a letter, and the id under which the ledger hears of its success, if any.
+// add puts a letter in the batch. If it is applied, id is resolved in the ledger, unless id is zero.
 func (r *replay[R]) add(ctx context.Context, letter event.Letter, id event.Origin) error {
 	if err := r.Source.Ready(ctx); err != nil {
 		return err

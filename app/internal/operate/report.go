@@ -34,7 +34,7 @@ func (r *Report) Note(finding audit.Finding, describe func() string) {
 	r.Findings[finding] = found
 }
 
-// noteSpan counts every offset of span as a case, and names them as one.
+// noteSpan counts every offset of span as a case, and gives the span as one example.
 func (r *Report) noteSpan(finding audit.Finding, span event.Span, why string) {
 	found := r.Findings[finding]
 	if found.Count += span.To - span.From; len(found.Examples) < maxExamples {

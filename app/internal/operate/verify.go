@@ -27,7 +27,7 @@ func (o *Operator[R]) Verify(ctx context.Context, m *source.Meter) (Report, erro
 type comparison[R any] struct {
 	*Operator[R]
 	meter *source.Meter
-	// expectPending takes the events that are not consumed yet as consumed.
+	// expectPending also expects the events that are not consumed yet, as a rebuild does.
 	expectPending bool
 	// only limits it to some records, unless it is nil.
 	only map[audit.Key]bool
@@ -90,8 +90,8 @@ func (c *comparison[R]) noteUnreadable(ctx context.Context) error {
 
 func (c *comparison[R]) covers(key audit.Key) bool { return c.only == nil || c.only[key] }
 
-// readRows compares each row. An event that came after the extent may be in a row by
-// now, so before each page it reads what has come since the last.
+// readRows compares each row. A row may come from an event that arrived after the topics
+// were read, so it reads the new events before each page.
 func (c *comparison[R]) readRows(ctx context.Context) error {
 	read := event.Positions{}
 	for _, span := range c.extent.Bounds {
@@ -119,7 +119,7 @@ type defaulting[R any] interface {
 	Omit(row *R, omitted uint64)
 }
 
-// printStored leaves out of a row's print the defaults that its event asked for.
+// printStored returns a stored row's fingerprint, without the columns that its event left to their defaults.
 func (c *comparison[R]) printStored(row *R) audit.Print {
 	stored := c.Copy.Print(row)
 	if store, ok := c.Copy.(defaulting[R]); ok {

@@ -17,7 +17,8 @@ type decisions struct {
 	overruled map[event.Origin]bool
 }
 
-// counts reports whether the copy should reflect an event that has a row.
+// counts reports whether a valid event should be in the copy: it is not overruled, and was
+// either never a dead letter or was replayed.
 func (d decisions) counts(origin event.Origin) bool {
 	how, resolved := d.resolved[origin]
 	return !d.overruled[origin] && (how == event.Replayed || !resolved && !d.waiting[origin])
@@ -105,12 +106,12 @@ func (c *comparison[R]) consumed() event.Positions {
 	return consumed
 }
 
-// lacksLetter reports whether e is a defect that neither waits nor was resolved.
+// lacksLetter reports whether e is a defect that has no dead letter, resolved or not.
 func (c *comparison[R]) lacksLetter(e *source.Event[R]) bool {
 	return e.Defect != nil && !c.decided.waiting[e.Message.Origin()] && c.decided.resolved[e.Message.Origin()] == ""
 }
 
-// allowLateEvents reads the topics on from read, which it moves.
+// allowLateEvents allows the events from the positions in read on, and moves those to the topics' ends.
 func (c *comparison[R]) allowLateEvents(ctx context.Context, read event.Positions) error {
 	late, err := c.Source.Bounds(ctx, c.Source.Log)
 	if err != nil {

@@ -54,7 +54,8 @@ func (t Tracker) awaitEnds(ctx context.Context) error {
 	}
 }
 
-// readableEnds returns what exists now, once no open transaction hides any of it.
+// readableEnds returns the topics' current bounds. It waits for open transactions to end, and
+// includes the offsets that they hid.
 func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
 	extent, err := t.Extent(ctx, t.TopicNames()...)
 	for _, open := range extent.Open {
@@ -77,8 +78,9 @@ func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
 	return extent.Bounds, err
 }
 
-// reached reports whether no message lies between the positions and the ends. It
-// looks into the log only where a position has stopped short of its end.
+// reached reports whether no message lies between the positions and the ends. It reads the
+// log only where a position has stopped short of its end, since the offsets that are left
+// may hold no message.
 func (t Tracker) reached(ctx context.Context, ends []event.Span, before, now event.Positions) (bool, error) {
 	var stopped []event.Span
 	for _, span := range ends {

@@ -16,11 +16,11 @@ func (e Extent) Removed() []event.Span {
 	return removed
 }
 
-// Losses returns what was removed before it was stored, and no operator has accepted:
-// the losses that book has recorded, and those among removed that it has not.
+// Losses returns the offsets that retention removed before they were stored, except those
+// that an operator has accepted. recorded are in book already, and fresh are new among removed.
 func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.Span) (recorded, fresh []event.Span, err error) {
-	// The positions are read anew, or events that were stored and then removed would look
-	// lost. And before the book, since a consumer records a loss before it moves past it.
+	// Read the positions again, or events that were stored and then removed would look lost.
+	// Read them before the book, since a consumer records a loss before it moves past it.
 	stored, err := t.Stored(ctx)
 	if err != nil {
 		return nil, nil, err

@@ -1,5 +1,5 @@
-// Package progress is the one place that says what is stored and what exists. Lag,
-// readiness, status and verify all ask it, so they cannot disagree.
+// Package progress compares what a copy has stored with what its topics hold. Lag,
+// readiness, status and verify all use it, so they cannot disagree.
 package progress
 
 import (
@@ -35,15 +35,15 @@ func (t Tracker) Stored(ctx context.Context) (event.Positions, error) {
 	return t.Log.Committed(ctx, t.Group, t.Topics[0].Name)
 }
 
-// Extent is what exists of one or more topics.
+// Extent is the offsets that one or more topics hold.
 type Extent struct {
-	// Bounds is what can be read, and Open what lies beyond that.
+	// Bounds is what can be read. Open is what open transactions hide beyond that.
 	Bounds []event.Span
 	Open   []ports.OpenTransaction
 }
 
-// Extent returns what exists of the named topics. Ask for Stored first: a position
-// past the bounds would pass for that of a log which lost its tail.
+// Extent returns the offsets that the named topics hold. Call Stored first: a position that
+// is read later may lie past these bounds, which would look as if the log had been truncated.
 func (t Tracker) Extent(ctx context.Context, topics ...string) (Extent, error) {
 	var extent Extent
 	for _, topic := range topics {
@@ -63,7 +63,7 @@ func (t Tracker) Extent(ctx context.Context, topics ...string) (Extent, error) {
 	return extent, nil
 }
 
-// Lag is what exists and is not stored yet.
+// Lag is what the topics hold that is not stored yet.
 type Lag struct {
 	Offsets int64
 	Oldest  time.Time

@@ -15,15 +15,15 @@ type Finding struct {
 	Section Section
 	// Kind is that of a handbook's topic.
 	Kind string
-	// Sound says that some event is read well as things are.
+	// Sound says that the current file reads at least one of the events correctly.
 	Sound bool
 }
 
-// Advice is what the findings make of the file.
+// Advice is the changes to the file that the findings call for.
 type Advice struct {
 	// Text is the whole file as it should be, or empty if nothing should change.
 	Text string
-	// Conflicts say what no file can mend.
+	// Conflicts name the streams whose topics need different formats, which no file can give.
 	Conflicts []string
 }
 
@@ -102,7 +102,7 @@ func (f *File) merge(findings []Finding) (merged changes, conflicts []string) {
 		}
 	}
 	if slices.Contains(conflicts, "payload") {
-		return nil, []string{"payload"} // the rest was found around a payload
+		return nil, []string{"payload"} // the other changes depend on where the payload is
 	}
 	return merged, conflicts
 }
@@ -126,8 +126,8 @@ func (x Finding) changes(now jsoncodec.Format) changes {
 	return c
 }
 
-// brokenBy reports whether another topic's change would lose what this one has. A
-// framing, a time layout and the payload $ read plain events too.
+// brokenBy reports whether a change that another topic needs would break this one. A
+// framing, a time layout and the payload $ break nothing, since they read plain events too.
 func (x Finding) brokenBy(key, value string) bool {
 	if item, ok := strings.CutPrefix(key, "metadata."); ok {
 		return !slices.Contains(x.UnseenMetadata, item)

@@ -17,8 +17,8 @@ import (
 
 const maxBytes = 64 << 10
 
-// File is a config file whose keys are known and whose formats work. Its mappings are
-// checked by the parts that know their fields.
+// File is a config file whose keys and formats are valid. Its field mappings are
+// checked later, by the parts that know the fields.
 type File struct {
 	// Name is empty if there is no file.
 	Name string
@@ -112,11 +112,11 @@ func (f *File) formatNode(s Section) *node {
 	return f.root.at("format")
 }
 
-// Locate gives the place in the file of a codec's *jsoncodec.SettingError.
+// Locate adds the file's name and line to a codec's *jsoncodec.SettingError.
 func (f *File) Locate(s Section, err error) error { return f.named(f.root.at(s...).locate(err)) }
 
-// CheckUnshaped refuses every key that would shape a stream with a decoder of its own.
-func (f *File) CheckUnshaped(s Section) error {
+// RefuseCodecKeys refuses format, fields and enums for a stream that has a decoder of its own.
+func (f *File) RefuseCodecKeys(s Section) error {
 	for _, n := range []*node{f.root.at(s...).at("fields"), f.root.at(s...).at("enums"), f.formatNode(s)} {
 		if n.given() && len(n.children) > 0 {
 			return f.named(n.errorf("it cannot apply to %s, which this program reads with a decoder of its own", s))

@@ -70,7 +70,7 @@ func (f *File) readEnvelope(n *node) error {
 	return n.locate(err)
 }
 
-// nameInto takes ASCII letters, digits and marks.
+// nameInto accepts ASCII letters, digits and the characters in marks.
 func nameInto(to *string, marks string) func(*node) error {
 	const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	return func(n *node) (err error) {

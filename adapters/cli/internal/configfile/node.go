@@ -41,7 +41,7 @@ func (n *node) errorf(format string, args ...any) error {
 	return &mistake{n.line, strings.TrimPrefix(n.path()+": ", ": ") + fmt.Sprintf(format, args...)}
 }
 
-// locate moves a *jsoncodec.SettingError, whose key starts at n, to its line.
+// locate gives a *jsoncodec.SettingError the line of its key, which is relative to n.
 func (n *node) locate(err error) error {
 	bad, ok := errors.AsType[*jsoncodec.SettingError](err)
 	if !ok || n.at(bad.Key...) == nil {

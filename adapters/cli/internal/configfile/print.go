@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// plain is text that needs no quotes, and reserved is what of it YAML takes for something else.
+// Text needs no quotes if it matches plain, unless it is one of YAML's reserved words.
 var (
 	plain    = regexp.MustCompile(`^[$A-Za-z0-9][A-Za-z0-9_./-]*$`)
 	reserved = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off)$`)
 )
 
-// quoted also escapes what a terminal would obey. Go's escapes are YAML's too.
+// quoted also escapes control characters. Go's escapes are valid in YAML too.
 func quoted(text string) string {
 	if plain.MatchString(text) && !reserved.MatchString(text) {
 		return text

@@ -16,12 +16,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxBrackets keeps nesting from the parser, whose cost grows with its square.
+// maxBrackets limits nesting, since the parser's time grows with the square of the depth.
 const maxBrackets = 1000
 
 var (
 	tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
-	// pastedSpaces are no-break spaces where a web page or a chat had YAML's own.
+	// pastedSpaces are the no-break spaces that come with YAML copied from a web page or a chat.
 	pastedSpaces = regexp.MustCompile(`(?m)(^|:) *\x{A0}[ \x{A0}]*`)
 )
 

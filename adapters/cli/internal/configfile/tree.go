@@ -23,7 +23,7 @@ func (b *builder) fill(n *node, value ast.Node) error {
 		return nil
 	case *ast.AnchorNode:
 		err := b.fill(n, v.Value)
-		b.anchors[v.Name.GetToken().Value] = n // only now, so that none can hold itself
+		b.anchors[v.Name.GetToken().Value] = n // after filling it, so that an anchor cannot contain itself
 		return err
 	case *ast.AliasNode:
 		name := v.Value.GetToken().Value

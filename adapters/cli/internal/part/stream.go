@@ -22,12 +22,12 @@ type Stream struct {
 	Group *string // within Flags.Values
 	// Topics are those that it reads and writes.
 	Topics []Topic
-	// Sampler needs no open store, unless SamplesStore: then it reads the table's columns.
+	// Sampler needs no open store, unless SamplesStore says that it reads the table's columns.
 	Sampler      func(Env) *app.Sampler
 	SamplesStore bool
-	// Describe says what the stream makes of one topic's sample.
+	// Describe says how the stream reads one topic's sample.
 	Describe func(app.TopicInspection) (Description, error)
-	// Section is its place in the config file, which cannot shape it if it has its OwnDecoder.
+	// Section is its place in the config file. With OwnDecoder, the file cannot say how its events are read.
 	Section    configfile.Section
 	OwnDecoder bool
 	Build      func(Env) Operations
@@ -35,13 +35,13 @@ type Stream struct {
 	Rows *Kind
 }
 
-// Description is what a stream makes of a topic's events.
+// Description says how a stream reads a topic's events.
 type Description struct {
 	// Inspection is empty for a stream with its own decoder.
 	jsoncodec.Inspection
 	// Kind is that of a handbook's topic.
 	Kind string
-	// Stored is a sound event as it would be stored, or nil.
+	// Stored is a valid event as it would be stored, or nil.
 	Stored jsontext.Value
 }
 
