@@ -46,5 +46,5 @@ func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (
 		DELETE FROM {schema}.pinsync_inbox WHERE ctid = ANY(ARRAY(
 			SELECT ctid FROM {schema}.pinsync_inbox
 			WHERE marked_at < now() - make_interval(secs => $1)
-			ORDER BY marked_at LIMIT $2 FOR UPDATE SKIP LOCKED))`, age.Seconds(), limit)
+			LIMIT $2 FOR UPDATE SKIP LOCKED))`, age.Seconds(), limit)
 }

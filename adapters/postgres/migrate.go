@@ -18,6 +18,8 @@ var (
 	replicaV2 string
 	//go:embed migrations/replica_3.sql
 	replicaV3 string
+	//go:embed migrations/replica_4.sql
+	replicaV4 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -28,7 +30,9 @@ var (
 type migration struct{ name, sql string }
 
 func storeMigrations() []migration {
-	return []migration{{"replica_1", replicaV1}, {"outbox_1", outboxV1}, {"replica_2", replicaV2}, {"replica_3", replicaV3}}
+	return []migration{
+		{"replica_1", replicaV1}, {"outbox_1", outboxV1}, {"replica_2", replicaV2}, {"replica_3", replicaV3}, {"replica_4", replicaV4},
+	}
 }
 
 func projectMigrations() []migration { return []migration{{"projects_1", projectsV1}} }

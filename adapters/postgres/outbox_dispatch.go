@@ -14,15 +14,15 @@ import (
 const maxDispatchBytes = 16 << 20
 
 // selectWaiting always starts from the oldest row. A cursor would miss a row that
-// took its seq early and committed late. OFFSET 0 keeps the test for a hold an
-// index probe, whatever the statistics say.
+// took its seq early and committed late. Rows are tested for a hold only if there is
+// one, and OFFSET 0 keeps that test an index probe, whatever the statistics say.
 const selectWaiting = `
 	SELECT seq, message_id, aggregate_id, version, occurred_at, topic, aggregate_type,
 		traceparent, tracestate, correlation_id, payload, failures
 	FROM (
 		SELECT *, sum(octet_length(payload)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - octet_length(payload) AS bytes_before
 		FROM {schema}.pinsync_outbox AS o
-		WHERE NOT EXISTS (
+		WHERE NOT EXISTS (SELECT FROM {schema}.pinsync_outbox WHERE held_until > now()) OR NOT EXISTS (
 			SELECT FROM {schema}.pinsync_outbox AS h
 			WHERE h.aggregate_id = o.aggregate_id AND h.held_until > now() OFFSET 0)
 		ORDER BY seq LIMIT $1

@@ -50,7 +50,7 @@ func refresh[T any](
 	}
 	statement := fmt.Sprintf(`
 		UPDATE %[1]s SET %[2]s
-		FROM unnest($1::uuid[], $2::bigint[], $3::text[], $4::text[]) AS u(id, version, region_name, city_name)
+		FROM (SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[])) AS u(id, version, region_name, city_name)
 		WHERE p.%[3]s BETWEEN u.id AND u.id AND %[4]s = u.version
 		RETURNING u.id, %[4]s, %[5]s, statement_timestamp(), %[6]s`,
 		t.spec.from(t.spec.Table), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content)

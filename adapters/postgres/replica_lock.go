@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -82,15 +83,21 @@ func (t *transaction) lockKind(ctx context.Context, kind handbook.Kind, ids []in
 	return all, nil
 }
 
+// lockFree takes ids in order. width_bucket finds a row's place among them, and so its ceiling,
+// at less cost than a join.
 func (t *transaction) lockFree(ctx context.Context, kind handbook.Kind, ids []int64, ceilings map[handbook.Key]int64) ([]handbook.Record, error) {
 	table := tableOf(kind)
 	bounds := column(ids, func(id *int64) handbook.Record {
-		return handbook.Record{Kind: kind, ID: *id, Version: ceilings[handbook.Key{Kind: kind, ID: *id}]}
+		return handbook.Record{Kind: kind, Version: ceilings[handbook.Key{Kind: kind, ID: *id}]}
 	})
-	source, arrays := slices.Concat(table.head()[:1], table.version).unnest(bounds)
-	return t.selectRecords(ctx, kind, table.head(), fmt.Sprintf(
-		"SELECT %s FROM %s JOIN %s AS r ON r.id BETWEEN u.id AND u.id WHERE (%s) <= (%s) FOR NO KEY UPDATE OF r SKIP LOCKED",
-		table.head().list("r."), source, table.name, table.version.list("r."), table.version.list("u.")), arrays...)
+	args := []any{ids}
+	var ceiling []string
+	for _, f := range table.version {
+		args = append(args, f.array(bounds))
+		ceiling = append(ceiling, fmt.Sprintf("($%d::%s[])[width_bucket(id, $1::bigint[])]", len(args), f.sqlType))
+	}
+	return t.records(ctx, kind, replicaTable.head, fmt.Sprintf(
+		"id = ANY($1::bigint[]) AND (%s) <= (%s) FOR NO KEY UPDATE SKIP LOCKED", table.version.list(""), strings.Join(ceiling, ", ")), args...)
 }
 
 // queueFor waits for a row's turn, which keeps later saves back, and then for the row.

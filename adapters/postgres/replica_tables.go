@@ -114,13 +114,14 @@ func (fs fields) list(prefix string) string {
 	return strings.Join(column(fs, func(f *field) string { return prefix + f.column }), ", ")
 }
 
-// unnest returns a row source, named u, and the arrays to bind for it.
+// unnest returns a row source, named u, and the arrays to bind for it. In a FROM clause,
+// unnest would first copy each array to a store of its own.
 func (fs fields) unnest(records []handbook.Record) (string, []any) {
 	parameters, arrays := make([]string, len(fs)), make([]any, len(fs))
 	for i, f := range fs {
-		parameters[i], arrays[i] = fmt.Sprintf("$%d::%s[]", i+1, f.sqlType), f.array(records)
+		parameters[i], arrays[i] = fmt.Sprintf("unnest($%d::%s[])", i+1, f.sqlType), f.array(records)
 	}
-	return "unnest(" + strings.Join(parameters, ", ") + ") AS u(" + fs.list("") + ")", arrays
+	return "(SELECT " + strings.Join(parameters, ", ") + ") AS u(" + fs.list("") + ")", arrays
 }
 
 func (fs fields) targets(r *handbook.Record) []any {
