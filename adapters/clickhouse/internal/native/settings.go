@@ -23,7 +23,8 @@ func (p *shared) ddlSettings() settings {
 // insertSettings make an acknowledgement mean that the rows are in the table.
 func (p *shared) insertSettings() settings {
 	s := settings{
-		"async_insert": 0,
+		"async_insert":       0,
+		"optimize_on_insert": 0, // A block has one row for each key already.
 		// A Distributed table would only spool the rows, or pass over a shard that is down.
 		"distributed_foreground_insert": 1,
 		"skip_unavailable_shards":       0,

@@ -2,6 +2,7 @@ package native
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
@@ -53,7 +54,11 @@ func (v *values) add(cells *column.Reader) {
 	case null:
 		v.data = append(v.data, v.zero...)
 	case v.elems == nil:
-		v.data = append(v.data, cells.Raw(v.of)...)
+		cell := cells.Raw(v.of)
+		if len(v.data)+len(cell) > cap(v.data) { // append grows a large slice by only a quarter.
+			v.data = slices.Grow(v.data, len(v.data))
+		}
+		v.data = append(v.data, cell...)
 	default:
 		for range cells.Len() {
 			if v.end++; v.keys != nil {
