@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -10,31 +11,33 @@ import (
 
 const refusedDeveloperEvents = 150_000
 
-// dimensionRefusals drains backlogs of which a constraint refuses a third, beside a clean one.
+// Each of these makes dim_developer refuse a row whose name is 'Refused'.
+const (
+	byConstraint = "ADD CONSTRAINT named CHECK Name != 'Refused'"
+	byExpression = "ADD COLUMN NameCheck UInt8 MATERIALIZED throwIf(Name = 'Refused')"
+)
+
+// dimensionRefusals drains backlogs of which the table refuses a third, beside a clean one.
 func (l *lab) dimensionRefusals(ctx context.Context) error {
 	n, hotKey := l.scaled(refusedDeveloperEvents), uuid.New()
-	clean, err := l.constrainedDevelopers(ctx, "none refused", n, nil)
-	if err != nil {
+	clean, cleanErr := l.refusedDevelopers(ctx, "none refused", byConstraint, n, nil)
+	spread, spreadErr := l.refusedDevelopers(ctx, "a third refused by a constraint", byConstraint, n, uuid.New)
+	hot, hotErr := l.refusedDevelopers(ctx, "the same, all of one key", byConstraint, n, func() uuid.UUID { return hotKey })
+	failing, failingErr := l.refusedDevelopers(ctx, "a third refused by an expression that fails", byExpression, max(1, n/10), uuid.New)
+	if err := errors.Join(cleanErr, spreadErr, hotErr, failingErr); err != nil {
 		return err
 	}
-	spread, err := l.constrainedDevelopers(ctx, "a third refused", n, uuid.New)
-	if err != nil {
-		return err
-	}
-	hot, err := l.constrainedDevelopers(ctx, "a third refused, all of one key", n, func() uuid.UUID { return hotKey })
-	if err != nil {
-		return err
-	}
-	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events, under a constraint", n), clean, spread, hot); err != nil {
+	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events, and a tenth as many for the expression", n), clean, spread, hot, failing); err != nil {
 		return err
 	}
 	l.ratio("rate, to the clean one", spread.rate()/clean.rate(), "at least 0.01")
 	l.ratio("rate on one key, to the clean one", hot.rate()/clean.rate(), "at least 0.01")
+	l.ratio("rate by an expression, to the clean one", failing.rate()/clean.rate(), "at least 0.01")
 	return nil
 }
 
-// constrainedDevelopers has every third event refused, unless refusedKey is nil.
-func (l *lab) constrainedDevelopers(ctx context.Context, name string, n int, refusedKey func() uuid.UUID) (*contender, error) {
+// refusedDevelopers has every third event break the rule, unless refusedKey is nil.
+func (l *lab) refusedDevelopers(ctx context.Context, name, rule string, n int, refusedKey func() uuid.UUID) (*contender, error) {
 	refused := 0
 	topic, err := l.fill(ctx, "developers", n, func(topic string, i int) *kgo.Record {
 		d := newDeveloper(i)
@@ -45,7 +48,7 @@ func (l *lab) constrainedDevelopers(ctx context.Context, name string, n int, ref
 		return d.record(topic)
 	})
 	return l.intoDimension(name, n-refused, func(ctx context.Context, database string) (sample, error) {
-		if _, err := l.ClickHouse.Query(ctx, "ALTER TABLE "+database+".dim_developer ADD CONSTRAINT named CHECK Name != 'Refused'"); err != nil {
+		if _, err := l.ClickHouse.Query(ctx, "ALTER TABLE "+database+".dim_developer "+rule); err != nil {
 			return sample{}, err
 		}
 		group := l.name("group")

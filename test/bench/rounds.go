@@ -96,7 +96,7 @@ func (l *lab) ratio(what string, value float64, goal string) {
 		goal = "  (goal: " + goal + ")"
 	}
 	if !math.IsNaN(value) {
-		fmt.Fprintf(l.out, "  => %-39s %8.2f%s\n", what, value, goal)
+		fmt.Fprintf(l.out, "  => %-39s %8.3g%s\n", what, value, goal)
 	}
 }
 
