@@ -106,6 +106,30 @@ func TestASaveHoldsOffAPlainWriterOfItsRegionAndCityOnly(t *testing.T) {
 	}
 }
 
+func TestEachRecordIsLockedByItsOwnCeiling(t *testing.T) {
+	store, db := newStore(t)
+	ceilings := map[handbook.Key]int64{{Kind: handbook.City, ID: 5}: 9} // not stored
+	for id, ceiling := range map[int64]int64{2: 4, 10: 5, 11: 4, 300: 6, 1 << 40: 0} {
+		city := kazan()
+		city.ID, city.Version = id, 5
+		must(t, insert(t, store, city))
+		ceilings[city.Key()] = ceiling
+	}
+	must(t, store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
+		locker := tx.(ports.FairLocker) //nolint:forcetypeassert // It is what is tested.
+		must(t, locker.LimitLockWaits(ctx, time.Minute))
+		heads, err := locker.LockUpTo(ctx, ceilings)
+		must(t, err)
+		var free string
+		err = db.QueryRowContext(ctx, `SELECT array_agg(id ORDER BY id)::text
+			FROM (SELECT id FROM chessboard.handbook_cities FOR SHARE SKIP LOCKED) AS free`).Scan(&free)
+		if want := "{2,11,1099511627776}"; len(heads) != 5 || free != want {
+			t.Errorf("%d records were read and %s left free, want 5 and %s", len(heads), free, want)
+		}
+		return err
+	}))
+}
+
 func TestABulkImportTakesFewAdvisoryLocks(t *testing.T) {
 	c := newConsumer(t)
 	c.addProjects(100)
