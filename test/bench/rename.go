@@ -83,6 +83,9 @@ func (l *lab) renameIn(name string, table projectTable, n int) *contender {
 			defer func() { s.took = time.Since(began) }()
 			return until(ctx, func() (bool, error) {
 				published, err := l.countEvents(ctx, c.projectsTopic)
+				if published > 0 && s.untilFirst == 0 {
+					s.untilFirst = time.Since(began)
+				}
 				if published > n {
 					err = fmt.Errorf("%d events were published for %d projects", published, n)
 				}

@@ -13,6 +13,8 @@ type sample struct {
 	took time.Duration
 	// events is how many the time is for, or 0 if it is a latency.
 	events int
+	// untilFirst, for a rename, is the time to its first published event, which follows the commit.
+	untilFirst time.Duration
 	usage
 }
 
@@ -76,17 +78,20 @@ func (c *contender) summary() string {
 		text += fmt.Sprintf(" %7.0f/s", c.rate())
 	}
 	var (
-		peak int64
-		cpu  []time.Duration
+		peak       int64
+		cpu, first []time.Duration
 	)
 	for _, s := range c.samples {
-		peak, cpu = max(peak, s.peakBytes), append(cpu, s.cpu)
+		peak, cpu, first = max(peak, s.peakBytes), append(cpu, s.cpu), append(first, s.untilFirst)
 	}
 	if peak > 0 {
 		text += fmt.Sprintf("  peak %d MB", peak/1e6)
 	}
 	if slices.Sort(cpu); cpu[0] > 0 {
 		text += "  CPU " + brief(quantile(cpu, 0.5))
+	}
+	if slices.Sort(first); first[0] > 0 {
+		text += "  first event after " + brief(quantile(first, 0.5))
 	}
 	return text
 }
