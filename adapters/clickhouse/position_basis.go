@@ -49,9 +49,9 @@ func (b *bases) swap(r reader, now basis) basis {
 	return was
 }
 
-// vouch returns an error, once, if the session's server may lack rows that were inserted before
-// the reader's next positions.
-func (t *Table[R]) vouch(ctx context.Context, session *native.Session, s *shape, r reader, o owner) error {
+// checkNoRowsMissing returns an error, once, if the session's server may lack rows that were
+// inserted before the reader's next positions.
+func (t *Table[R]) checkNoRowsMissing(ctx context.Context, session *native.Session, s *shape, r reader, o owner) error {
 	if s.stored.sameOnEveryServer() {
 		return nil
 	}

@@ -119,7 +119,7 @@ func (t *Table[R]) savePositions(ctx context.Context, group string, positions ev
 		return err
 	}
 	for partition := range positions {
-		if err := t.vouch(ctx, session, s, reader{group, partition.Topic}, owner); err != nil {
+		if err := t.checkNoRowsMissing(ctx, session, s, reader{group, partition.Topic}, owner); err != nil {
 			return err
 		}
 	}

@@ -43,12 +43,12 @@ func inspect(r *reader, subject string, messages []event.Message, readMetadata f
 		}
 	}
 
-	// Each cure may lay bare the need for the next, so they are tried in turn.
-	cured := s.cureFraming().curePayload().cureFields(subject).cureMetadata().cureTimeLayout()
-	if !reflect.DeepEqual(cured.Format, r.Format) {
-		inspection.Format = &cured.Format
+	// One setting may show the need for the next, so they are tried in turn.
+	better := s.suggestFraming().suggestPayload().suggestFields(subject).suggestMetadata().suggestTimeLayout()
+	if !reflect.DeepEqual(better.Format, r.Format) {
+		inspection.Format = &better.Format
 	}
-	for name, p := range cured.fields {
+	for name, p := range better.fields {
 		if r.fields[name] == nil {
 			if inspection.Fields == nil {
 				inspection.Fields = map[string]string{}

@@ -36,10 +36,10 @@ type extras map[string]*extra
 
 type extra struct {
 	path path // nil for a header
-	// values has the first of its texts, and echoes says that one of them is part of
-	// its event or key.
+	// values has the first of its texts.
 	values []string
-	echoes bool
+	// repeatsEvent says that one of them is also among the event's own values.
+	repeatsEvent bool
 	// nested says that its parent was not read either.
 	nested bool
 }
@@ -134,7 +134,7 @@ func (e extras) add(name string, fresh *extra, text []byte, own map[string]bool)
 		e[name] = fresh
 	}
 	if x := e[name]; x != nil && len(text) > 0 && len(text) <= maxTraceBytes && len(x.values) < maxValues {
-		x.values, x.echoes = append(x.values, string(text)), x.echoes || own[string(text)]
+		x.values, x.repeatsEvent = append(x.values, string(text)), x.repeatsEvent || own[string(text)]
 	}
 }
 

@@ -23,8 +23,8 @@ func (c *consumer) wakeCommitter() {
 	}
 }
 
-// commitMarks keeps the round trip to the coordinator off the store's path.
-func (c *consumer) commitMarks(ctx context.Context) {
+// commitInBackground keeps the round trip to the coordinator off the store's path.
+func (c *consumer) commitInBackground(ctx context.Context) {
 	var failing bool
 	for {
 		select {

@@ -92,18 +92,18 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	}
 	c.client = client
 	client.AddConsumeTopics(sub.Topics...) // only now, because the callbacks use c.client
-	c.background.Go(func() { c.commitMarks(life) })
+	c.background.Go(func() { c.commitInBackground(life) })
 	c.background.Go(func() { c.watchStarts(life, b) })
 	return c, nil
 }
 
 func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error) {
 	for {
-		deliveries, troubled, err := c.pollOnce(ctx, limit)
+		deliveries, fetchFailed, err := c.pollOnce(ctx, limit)
 		if len(deliveries) > 0 || err != nil {
 			return deliveries, err
 		}
-		if troubled {
+		if fetchFailed {
 			select { // the client repeats a refused fetch at once
 			case <-ctx.Done():
 			case <-time.After(250 * time.Millisecond):
@@ -115,7 +115,7 @@ func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error
 	}
 }
 
-func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.Delivery, troubled bool, err error) {
+func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.Delivery, fetchFailed bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startsEvery/2) // to look for removals
 	defer cancel()
 	if err := c.remindOfOversize(ctx); err != nil {
@@ -139,7 +139,7 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 				case isAny(p.Err, kerr.UnknownTopicID, kerr.InconsistentTopicID, kgo.ErrClientClosed):
 					return nil, true, topicError(topic.Topic, p.Err)
 				default:
-					troubled = true
+					fetchFailed = true
 					c.complain(ctx, claimKey{topic.Topic, anyPartition}, p.Err)
 				}
 				if len(p.Records) == 0 {
@@ -152,7 +152,7 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 			}
 		}
 	}
-	return append(deliveries, c.removals(ctx)...), troubled, nil
+	return append(deliveries, c.removals(ctx)...), fetchFailed, nil
 }
 
 // fitting lowers limit to as many of the buffered records as make pollBytes, on average.

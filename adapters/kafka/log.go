@@ -69,18 +69,18 @@ func (b *Broker) Committed(ctx context.Context, group, topic string) (event.Posi
 	})
 }
 
-// ask is persist for a question about topic.
+// ask is askUntilSettled for a question about topic.
 func ask[T any](ctx context.Context, b *Broker, topic string, question func(context.Context) (T, error)) (T, error) {
-	answer, err := persist(ctx, b, question)
+	answer, err := askUntilSettled(ctx, b, question)
 	if err != nil {
 		return answer, topicError(topic, err)
 	}
 	return answer, nil
 }
 
-// persist repeats a question while leaders or coordinators change, for at most the
+// askUntilSettled repeats a question while leaders or coordinators change, for at most the
 // broker's timeout.
-func persist[T any](ctx context.Context, b *Broker, question func(context.Context) (T, error)) (T, error) {
+func askUntilSettled[T any](ctx context.Context, b *Broker, question func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, b.cfg.Timeout)
 	defer cancel()
 	var last error

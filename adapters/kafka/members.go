@@ -15,7 +15,7 @@ import (
 // Members implements ports.GroupDirectory. A member is foreign unless its client id is
 // "pinsync", or the one that Config.Options give this Broker.
 func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, error) {
-	members, err := persist(ctx, b, func(ctx context.Context) ([]ports.Member, error) { return b.members(ctx, group) })
+	members, err := askUntilSettled(ctx, b, func(ctx context.Context) ([]ports.Member, error) { return b.members(ctx, group) })
 	if err != nil {
 		return nil, fmt.Errorf("kafka group %s: %w", group, err)
 	}

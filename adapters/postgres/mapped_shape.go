@@ -111,15 +111,15 @@ func (r role) faultIn(found []foundColumn) string {
 
 func (t projectTable) indexWarning(ctx context.Context) (string, error) {
 	found, err := t.columnsOf(ctx, t.spec.Table)
-	var cures []string
+	var statements []string
 	for _, c := range found {
 		if !c.indexed && (c.name == t.spec.Columns.RegionID || c.name == t.spec.Columns.CityID) {
-			cures = append(cures, fmt.Sprintf("CREATE INDEX CONCURRENTLY ON %s (%s)", t.spec.relation(t.spec.Table), pgx.Identifier{c.name}.Sanitize()))
+			statements = append(statements, fmt.Sprintf("CREATE INDEX CONCURRENTLY ON %s (%s)", t.spec.relation(t.spec.Table), pgx.Identifier{c.name}.Sanitize()))
 		}
 	}
-	if err != nil || len(cures) == 0 {
+	if err != nil || len(statements) == 0 {
 		return "", err
 	}
-	slices.Sort(cures)
-	return "an index is missing, so each new or renamed region or city reads the whole project table: " + strings.Join(cures, "; "), nil
+	slices.Sort(statements)
+	return "an index is missing, so each new or renamed region or city reads the whole project table: " + strings.Join(statements, "; "), nil
 }

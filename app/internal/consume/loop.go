@@ -85,7 +85,7 @@ func (l *Loop[R]) Run(ctx context.Context) {
 
 	for failures := 0; ctx.Err() == nil; {
 		began := time.Now()
-		// Joining again resumes from the store, which is the cure for one that is behind.
+		// Joining again resumes from the store, which mends one that is behind.
 		if err := l.join(ctx); err != nil && !errors.Is(err, batch.ErrStoreBehind) {
 			if time.Since(began) > l.Retry.After(failures) {
 				failures = 0

@@ -23,12 +23,12 @@ type queue[R any] struct {
 	Settings
 	parts []*part[R]
 
-	busy     map[ports.Claim]bool // in a batch that is being stored
-	troubled map[ports.Claim]*trouble
+	busy    map[ports.Claim]bool // in a batch that is being stored
+	failing map[ports.Claim]*retryState
 }
 
 func newQueue[R any](settings Settings) *queue[R] {
-	return &queue[R]{Settings: settings, busy: map[ports.Claim]bool{}, troubled: map[ports.Claim]*trouble{}}
+	return &queue[R]{Settings: settings, busy: map[ports.Claim]bool{}, failing: map[ports.Claim]*retryState{}}
 }
 
 func (q *queue[R]) add(parts []*part[R], now time.Time) {
@@ -39,11 +39,11 @@ func (q *queue[R]) add(parts []*part[R], now time.Time) {
 }
 
 func (q *queue[R]) blocked(claim ports.Claim) bool {
-	return q.troubled[claim] != nil && q.troubled[claim].blocked
+	return q.failing[claim] != nil && q.failing[claim].blocked
 }
 
 func (q *queue[R]) suspected(claim ports.Claim) bool {
-	return q.troubled[claim] != nil && q.troubled[claim].suspected
+	return q.failing[claim] != nil && q.failing[claim].suspected
 }
 
 // ready reports whether p may join a batch now.
@@ -64,7 +64,7 @@ func (q *queue[R]) roomForSuspect() bool {
 
 // apart reports whether two partitions must not share a batch.
 func (q *queue[R]) apart(a, b ports.Claim) bool {
-	return a != b && (q.suspected(a) || q.suspected(b) || q.RetryApart && (q.troubled[a] != nil || q.troubled[b] != nil))
+	return a != b && (q.suspected(a) || q.suspected(b) || q.RetryApart && (q.failing[a] != nil || q.failing[b] != nil))
 }
 
 // reaches reports whether the matching parts hold at least n events, or batch.MaxBytes.
@@ -102,7 +102,7 @@ func (q *queue[R]) due() (time.Time, bool) {
 	switch {
 	case first < 0:
 		return time.Time{}, false
-	case q.troubled[q.parts[first].claim] != nil, q.reaches(q.BatchSize, q.ready):
+	case q.failing[q.parts[first].claim] != nil, q.reaches(q.BatchSize, q.ready):
 		return q.parts[first].arrived, true
 	}
 	return q.parts[first].arrived.Add(q.FlushAfter), true
@@ -111,7 +111,7 @@ func (q *queue[R]) due() (time.Time, bool) {
 // alarm fires when take may have something new to give.
 func (q *queue[R]) alarm() <-chan time.Time {
 	at, ok := q.due()
-	for _, t := range q.troubled {
+	for _, t := range q.failing {
 		if t.blocked && (!ok || t.retryAt.Before(at)) {
 			at, ok = t.retryAt, true
 		}
@@ -126,7 +126,7 @@ func (q *queue[R]) alarm() <-chan time.Time {
 // small it is, and none that failed is tried again.
 func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	q.dropRevoked()
-	for _, t := range q.troubled {
+	for _, t := range q.failing {
 		t.blocked = t.blocked && (flushing || now.Before(t.retryAt))
 	}
 	if at, ok := q.due(); !ok || !flushing && now.Before(at) {
@@ -140,7 +140,7 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 			rest = append(rest, p)
 			continue
 		}
-		if t := q.troubled[p.claim]; len(taken) == 0 && t != nil && t.suspected && t.limit > 0 {
+		if t := q.failing[p.claim]; len(taken) == 0 && t != nil && t.suspected && t.limit > 0 {
 			room = t.limit
 		}
 		if len(p.events) > room {

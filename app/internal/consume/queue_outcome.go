@@ -22,11 +22,11 @@ func (q *queue[R]) failed(parts, concerned []*part[R], f failure, now time.Time)
 	f.shared = len(events) > 1
 	soonest := q.Retry.Max
 	for claim, n := range events {
-		if q.troubled[claim] == nil {
-			q.troubled[claim] = new(trouble)
+		if q.failing[claim] == nil {
+			q.failing[claim] = new(retryState)
 			claim.Pause()
 		}
-		t := q.troubled[claim]
+		t := q.failing[claim]
 		wait := t.fail(f, n, q.Retry)
 		t.blocked, t.retryAt, soonest = true, now.Add(wait), min(soonest, wait)
 	}
@@ -37,21 +37,21 @@ func (q *queue[R]) failed(parts, concerned []*part[R], f failure, now time.Time)
 func (q *queue[R]) stored(parts []*part[R]) {
 	for _, p := range parts {
 		delete(q.busy, p.claim)
-		t := q.troubled[p.claim]
+		t := q.failing[p.claim]
 		if t == nil {
 			continue
 		}
 		// The fault may have passed, so the rest is tried whole.
 		if t.limit = 0; !slices.ContainsFunc(q.parts, func(other *part[R]) bool { return other.claim == p.claim }) {
 			p.claim.Resume()
-			delete(q.troubled, p.claim)
+			delete(q.failing, p.claim)
 		}
 	}
 }
 
 // retryNow ends every wait.
 func (q *queue[R]) retryNow() {
-	for _, t := range q.troubled {
+	for _, t := range q.failing {
 		t.retryAt = time.Time{}
 	}
 }
@@ -63,7 +63,7 @@ func (q *queue[R]) dropRevoked() {
 	for _, p := range q.parts {
 		if p.claim.Revoked() {
 			revoked[p.claim] = true
-			delete(q.troubled, p.claim)
+			delete(q.failing, p.claim)
 		}
 	}
 	q.parts = slices.DeleteFunc(q.parts, func(p *part[R]) bool { return revoked[p.claim] })

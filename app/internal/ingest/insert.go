@@ -13,11 +13,11 @@ import (
 // insert is a batch.Write. It leaves out the events that are stale beside stored. It returns all
 // the refusals at once, since each return has the rest of the batch written again.
 func (h *Handler[R]) insert(ctx context.Context, events []*source.Event[R], stored dimension.Stamps) (batch.Result, error) {
-	echoes, err := h.echoes(ctx, events, stored)
+	alreadyStored, err := h.alreadyStored(ctx, events, stored)
 	if err != nil {
 		return batch.Result{}, err
 	}
-	in := &insertion[R]{handler: h, stored: stored, echoes: echoes}
+	in := &insertion[R]{handler: h, stored: stored, alreadyStored: alreadyStored}
 	all, rest := batch.Refusals{}, events
 	for {
 		result, err := in.write(ctx, rest)

@@ -13,9 +13,9 @@ import (
 
 // insertion is what the tries at one batch have learnt, so that none repeats another's work.
 type insertion[R dimension.Row] struct {
-	handler *Handler[R]
-	stored  dimension.Stamps
-	echoes  map[*source.Event[R]]bool
+	handler       *Handler[R]
+	stored        dimension.Stamps
+	alreadyStored map[*source.Event[R]]bool
 
 	inserted map[*source.Event[R]]bool
 	// screened has the store's verdicts, and is nil until it has been asked.
@@ -46,7 +46,7 @@ func (in *insertion[R]) write(ctx context.Context, events []*source.Event[R]) (r
 }
 
 func (in *insertion[R]) wanted(e *source.Event[R]) bool {
-	return in.stored == nil || in.stored.Outcome(e.Row.Key(), e.Row.Stamp()) != event.Stale || in.echoes[e]
+	return in.stored == nil || in.stored.Outcome(e.Row.Key(), e.Row.Stamp()) != event.Stale || in.alreadyStored[e]
 }
 
 // store inserts the winners, or returns batch.Refusals.

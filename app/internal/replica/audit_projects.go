@@ -30,7 +30,7 @@ func (h *Handler) RepairProjects(ctx context.Context, report *operate.Report) er
 		return err
 	}
 	refresh := func(places []handbook.Key) error {
-		return h.outwait(ctx, func(lockWait time.Duration) error { return h.refreshPlaces(ctx, places, lockWait, report) })
+		return h.retryLockWaits(ctx, func(lockWait time.Duration) error { return h.refreshPlaces(ctx, places, lockWait, report) })
 	}
 	return event.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
 		report.Unrepaired.Add(func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })

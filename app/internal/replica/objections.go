@@ -91,7 +91,7 @@ func (s *search) controls(ctx context.Context, found suspect) ([]handbook.Record
 	case found.inProjects && stored == nil:
 		return []handbook.Record{renamed}, nil
 	case found.inProjects:
-		return []handbook.Record{{Kind: row.Kind, ID: row.ID, Name: nearly(stored.Name)}, renamed}, nil
+		return []handbook.Record{{Kind: row.Kind, ID: row.ID, Name: similarName(stored.Name)}, renamed}, nil
 	case stored == nil:
 		moved := row
 		moved.ID = math.MaxInt32 - row.ID%math.MaxInt16 // unlikely to be in use
@@ -108,14 +108,14 @@ func (s *search) controls(ctx context.Context, found suspect) ([]handbook.Record
 	controls, err := s.tx.Read(ctx, keys)
 	for i := range controls {
 		if controls[i].Version++; row.Name != stored.Name {
-			controls[i].Name = nearly(controls[i].Name)
+			controls[i].Name = similarName(controls[i].Name)
 		}
 	}
 	return append(controls, renamed), err
 }
 
-// nearly returns another name in the same alphabet, and if possible no longer.
-func nearly(name string) string {
+// similarName returns another name in the same alphabet, and if possible no longer.
+func similarName(name string) string {
 	if letters := []rune(name); len(letters) > 1 {
 		return string(letters[:len(letters)-1])
 	}

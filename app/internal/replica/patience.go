@@ -39,7 +39,7 @@ func (h *Handler) atomically(ctx context.Context, lockWait time.Duration, fn fun
 
 // writePatiently is write for a command, which has no loop to try again for it.
 func (h *Handler) writePatiently(ctx context.Context, events []*Event, opts options) (result batch.Result, err error) {
-	err = h.outwait(ctx, func(lockWait time.Duration) (err error) {
+	err = h.retryLockWaits(ctx, func(lockWait time.Duration) (err error) {
 		opts.lockWait = lockWait
 		result, err = h.write(ctx, events, opts)
 		opts.checkAllMarks = true
@@ -48,9 +48,9 @@ func (h *Handler) writePatiently(ctx context.Context, events []*Event, opts opti
 	return result, err
 }
 
-// outwait repeats try while it gives up on a lock, and lets saves through in between.
+// retryLockWaits repeats try while it gives up on a lock, and lets saves through in between.
 // Its patience grows slowly, since a whole batch is locked meanwhile.
-func (h *Handler) outwait(ctx context.Context, try func(lockWait time.Duration) error) error {
+func (h *Handler) retryLockWaits(ctx context.Context, try func(lockWait time.Duration) error) error {
 	for waits := 0; ; waits++ {
 		err := try(patienceAfter(waits / 3))
 		if !errors.Is(err, ports.ErrLockWait) || waits == commandWaits {

@@ -7,13 +7,13 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-// echoes returns the replayed events whose very row is the stored one. They are stale, yet
+// alreadyStored returns the replayed events whose very row is the stored one. They are stale, yet
 // are inserted: a materialized view that refused a row may have left it in the table, and
 // only another insert brings it to the view, or shows that it is still refused.
-func (h *Handler[R]) echoes(ctx context.Context, events []*source.Event[R], stored dimension.Stamps) (map[*source.Event[R]]bool, error) {
-	echoes := map[*source.Event[R]]bool{}
+func (h *Handler[R]) alreadyStored(ctx context.Context, events []*source.Event[R], stored dimension.Stamps) (map[*source.Event[R]]bool, error) {
+	alreadyStored := map[*source.Event[R]]bool{}
 	if len(stored) == 0 {
-		return echoes, nil
+		return alreadyStored, nil
 	}
 	var keys []dimension.Key
 	tied := map[dimension.Key][]*source.Event[R]{}
@@ -23,7 +23,7 @@ func (h *Handler[R]) echoes(ctx context.Context, events []*source.Event[R], stor
 		}
 	}
 	if len(keys) == 0 {
-		return echoes, nil
+		return alreadyStored, nil
 	}
 	rows, err := h.Store.Latest(ctx, keys...)
 	for _, row := range rows {
@@ -33,8 +33,8 @@ func (h *Handler[R]) echoes(ctx context.Context, events []*source.Event[R], stor
 				record.Defaulted = dimension.ColumnSet(offered.Omitted) // Whatever the server filled in will do.
 			}
 			h.Omit(&held, offered.Omitted)
-			echoes[e] = h.Print(&held) == offered
+			alreadyStored[e] = h.Print(&held) == offered
 		}
 	}
-	return echoes, err
+	return alreadyStored, err
 }

@@ -32,9 +32,9 @@ func patterns(texts ...string) (all []*regexp.Regexp) {
 	return all
 }
 
-// cureMetadata maps each item that was never seen to a header, or a field around the
+// suggestMetadata maps each item that was never seen to a header, or a field around the
 // event, whose name and values both suit it.
-func (s *survey) cureMetadata() *survey {
+func (s *survey) suggestMetadata() *survey {
 	candidates := maps.Clone(s.headers)
 	maps.Copy(candidates, s.around)
 	places := map[string]string{}
@@ -73,7 +73,7 @@ func anyValue(*extra) bool { return true }
 // identifiesEvents rules out a record's own id, which would make its updates duplicates.
 // A few events may have been sent twice.
 func identifiesEvents(x *extra) bool {
-	return !x.echoes && 4*len(slices.Compact(slices.Sorted(slices.Values(x.values)))) >= 3*len(x.values)
+	return !x.repeatsEvent && 4*len(slices.Compact(slices.Sorted(slices.Values(x.values)))) >= 3*len(x.values)
 }
 
 // isInstant rules out a time with no zone, which only its producer can interpret.

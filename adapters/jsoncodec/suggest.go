@@ -9,10 +9,10 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// Each cure returns the survey of a reader that has one more setting, or else s itself.
+// Each suggestion is the survey of a reader that has one more setting, or else s itself.
 // They only advise: nothing that they find is ever used to decode.
 
-func (s *survey) cureFraming() *survey {
+func (s *survey) suggestFraming() *survey {
 	if s.Framing != "" || !slices.ContainsFunc(s.messages, func(m event.Message) bool { return isFramed(m.Value) }) {
 		return s
 	}
@@ -21,21 +21,21 @@ func (s *survey) cureFraming() *survey {
 	return s.with(format, s.mapping)
 }
 
-func (s *survey) curePayload() *survey {
+func (s *survey) suggestPayload() *survey {
 	if len(s.wrappers) == 0 {
 		return s
 	}
 	format := s.Format
 	format.Payload = slices.MaxFunc(slices.Sorted(maps.Keys(s.wrappers)), func(a, b string) int { return s.wrappers[a] - s.wrappers[b] })
-	if cured := s.with(format, s.mapping); cured.sound >= s.sound {
-		return cured
+	if better := s.with(format, s.mapping); better.sound >= s.sound {
+		return better
 	}
 	return s // most events are not wrapped
 }
 
-// cureFields maps a field that was never seen to the one ignored field with a near
+// suggestFields maps a field that was never seen to the one ignored field with a near
 // name, if that has the right type.
-func (s *survey) cureFields(subject string) *survey {
+func (s *survey) suggestFields(subject string) *survey {
 	for _, name := range s.unseenFields() {
 		place, found := s.inside.best(func(_ string, x *extra) int { return nearness(name, subject, x.path) })
 		if !found || s.fields[name] != nil {
@@ -43,8 +43,8 @@ func (s *survey) cureFields(subject string) *survey {
 		}
 		mapping := Mapping{Fields: map[string]string{name: place}, Enums: s.mapping.Enums}
 		maps.Copy(mapping.Fields, s.mapping.Fields)
-		if cured := s.with(s.Format, mapping); !cured.mistyped[name] || len(cured.badTimes) > len(s.badTimes) {
-			s = cured
+		if better := s.with(s.Format, mapping); !better.mistyped[name] || len(better.badTimes) > len(s.badTimes) {
+			s = better
 		}
 	}
 	return s
@@ -85,8 +85,8 @@ func (e extras) best(score func(name string, x *extra) int) (best string, found 
 // dateLayouts are those that .NET's common cultures give a time.
 var dateLayouts = []string{"02.01.2006 15:04:05", "1/2/2006 15:04:05", "2/1/2006 15:04:05", "1/2/2006 3:04:05 PM"}
 
-// cureTimeLayout names a layout only if the sample rules out the others.
-func (s *survey) cureTimeLayout() *survey {
+// suggestTimeLayout names a layout only if the sample rules out the others.
+func (s *survey) suggestTimeLayout() *survey {
 	var fitting []string
 	for _, date := range dateLayouts {
 		for _, layout := range []string{date, date + " -07:00"} {

@@ -19,11 +19,11 @@ type failure struct {
 	shared bool
 }
 
-// trouble is the state of a partition from a failed batch until it has none waiting.
+// retryState is kept for a partition from a failed batch until the partition has no events waiting.
 // Each has its own backoff. If the fault may be one event's, the partition's batches
 // are halved until that event stands alone, so that those before it are stored, it holds
 // no lock of theirs, and the log can name it.
-type trouble struct {
+type retryState struct {
 	failures int
 	// blocked keeps it out of batches until retryAt.
 	blocked bool
@@ -35,7 +35,7 @@ type trouble struct {
 
 // fail notes a failed batch that had so many of the partition's events, and returns
 // the wait until the next.
-func (t *trouble) fail(f failure, events int, backoff retry.Backoff) time.Duration {
+func (t *retryState) fail(f failure, events int, backoff retry.Backoff) time.Duration {
 	t.suspected = f.lockWait || f.ownFault && t.failures >= narrowAfter
 	narrowing := t.suspected && (f.shared || events > 1)
 	if narrowing && !f.shared {
