@@ -43,7 +43,7 @@ const tourDDL = `(
 func TestVerifyOfAHostsRowCoversExactlyTheStoredColumns(t *testing.T) {
 	server := stacktest.ClickHouse(t)
 	t.Parallel()
-	s, ctx := &site{T: t, name: stacktest.Name(t)}, t.Context()
+	s, ctx := &site{T: t, name: stacktest.Name(t), stats: server}, t.Context()
 	db, err := clickhouse.Open(server.DSN(s.name), clickhouse.Config{})
 	must(t, err)
 	defer db.Close()
