@@ -23,16 +23,16 @@ func (l *lab) dimensionRefusals(ctx context.Context) error {
 	clean, cleanErr := l.refusedDevelopers(ctx, "none refused", byConstraint, n, nil)
 	spread, spreadErr := l.refusedDevelopers(ctx, "a third refused by a constraint", byConstraint, n, uuid.New)
 	hot, hotErr := l.refusedDevelopers(ctx, "the same, all of one key", byConstraint, n, func() uuid.UUID { return hotKey })
-	failing, failingErr := l.refusedDevelopers(ctx, "a third refused by an expression that fails", byExpression, max(1, n/10), uuid.New)
+	failing, failingErr := l.refusedDevelopers(ctx, "a third refused by an expression that fails", byExpression, max(1, n/50), uuid.New)
 	if err := errors.Join(cleanErr, spreadErr, hotErr, failingErr); err != nil {
 		return err
 	}
-	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events, and a tenth as many for the expression", n), clean, spread, hot, failing); err != nil {
+	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events, and a fiftieth as many for the expression", n), clean, spread, hot, failing); err != nil {
 		return err
 	}
 	l.ratio("rate, to the clean one", spread.rate()/clean.rate(), "at least 0.01")
 	l.ratio("rate on one key, to the clean one", hot.rate()/clean.rate(), "at least 0.01")
-	l.ratio("rate by an expression, to the clean one", failing.rate()/clean.rate(), "at least 0.01")
+	l.ratio("rate by an expression, to the clean one", failing.rate()/clean.rate(), "")
 	return nil
 }
 

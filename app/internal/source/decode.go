@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"runtime"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -57,31 +54,15 @@ func (s Source[R]) Ready(ctx context.Context) error {
 	return s.Prepare(ctx)
 }
 
-// decodeShare is the fewest messages that are worth a goroutine.
-const decodeShare = 500
-
 // Decode returns an event for each message.
 func (s Source[R]) Decode(messages []event.Message) []*Event[R] {
 	now := time.Now()
 	backing := make([]Event[R], len(messages))
 	events := make([]*Event[R], len(messages))
 	for i := range messages {
-		events[i], backing[i].Message = &backing[i], &messages[i]
-	}
-	share := max(decodeShare, 1+len(events)/runtime.GOMAXPROCS(0))
-	own := min(share, len(events))
-	var others sync.WaitGroup
-	for some := range slices.Chunk(events[own:], share) {
-		others.Go(func() { s.fill(some, now) })
-	}
-	s.fill(events[:own], now)
-	others.Wait()
-	return events
-}
-
-func (s Source[R]) fill(events []*Event[R], now time.Time) {
-	for _, e := range events {
-		switch m := e.Message; {
+		e, m := &backing[i], &messages[i]
+		events[i], e.Message = e, m
+		switch {
 		case s.KindOf(m.Topic) == "":
 			e.Defect = event.Defectf(event.CodeMalformed, "the %s stream does not read topic %q", s.Name, m.Topic)
 		case m.Value == nil: // a tombstone
@@ -94,6 +75,7 @@ func (s Source[R]) fill(events []*Event[R], now time.Time) {
 			}
 		}
 	}
+	return events
 }
 
 func asDefect(err error) *event.Defect {
