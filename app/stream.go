@@ -45,7 +45,8 @@ func newStream[R any](
 	if src.Check() == nil {
 		reporter.Observer.Started(src.Name, src.Kinds())
 	}
-	tracker := progress.Tracker{Stream: src.Stream, Log: broker, Store: h}
+	replicas, _ := store.(ports.ReplicatedStore)
+	tracker := progress.Tracker{Stream: src.Stream, Log: broker, Store: h, Replicas: replicas}
 	book, writer := ledger.Book{Ledger: store, Group: src.Group}, letters.NewWriter(broker, src.LetterTopic)
 	s := &Stream[R]{
 		source: src, progress: tracker,

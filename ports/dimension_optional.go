@@ -20,6 +20,14 @@ type PositionStore interface {
 	SavePositions(ctx context.Context, group string, positions event.Positions) error
 }
 
+// ReplicatedStore is a PositionStore whose server may lag behind its replicas. Without it,
+// rows that the server has yet to fetch count as lost once retention removes their events.
+type ReplicatedStore interface {
+	// FurthestPositions returns how far any replica has stored, or nil if there are none.
+	// If a replica's rows can never be fetched, its positions no longer count.
+	FurthestPositions(ctx context.Context, group string) (event.Positions, error)
+}
+
 // RowMapper is a DimensionStore that knows which fields of a row it stores, and in what
 // form. Without it, every exported field is compared.
 type RowMapper[R dimension.Row] interface {

@@ -18,6 +18,13 @@ func TestClusterFailover(t *testing.T) {
 		rows := newDevelopers(n)
 		stacktest.Eventually(t, "an insert", func() bool { return table.Insert(t.Context(), rows) == nil })
 	}
+	wantFurthest := func(want int64) {
+		t.Helper()
+		furthest, err := table.FurthestPositions(t.Context(), "group")
+		if must(t, err); furthest == nil || furthest[onlyPartition] != want {
+			t.Fatalf("the furthest positions are %v, want %d", furthest, want)
+		}
+	}
 	consume(t, table, 5, 5)
 	awaitOffset(t, c.other.developers(replicas), 5)
 
@@ -36,6 +43,7 @@ func TestClusterFailover(t *testing.T) {
 	must(t, second.Kill())
 	c.sql("SYSTEM START FETCHES $db.dim_developer")
 	wantOffset(t, table, 5)
+	wantFurthest(15)
 	_ = table.SavePositions(t.Context(), "group", event.Positions{{Topic: "dead letters"}: 1}) // It must not take the warning.
 	wantError(t, table.SavePositions(t.Context(), "group", event.Positions{onlyPartition: 20}), "another server has taken over")
 
@@ -46,6 +54,7 @@ func TestClusterFailover(t *testing.T) {
 	})
 	c.await("SELECT count() FROM system.replication_queue WHERE table = 'dim_developer' AND type = 'GET_PART'", "0")
 	wantOffset(t, table, 0)
+	wantFurthest(0)
 	wantError(t, table.SavePositions(t.Context(), "group", event.Positions{onlyPartition: 20}), "given up")
 	consume(t, table, 20, 20)
 	wantOffset(t, table, 20)

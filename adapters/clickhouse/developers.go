@@ -44,6 +44,7 @@ var (
 	_ ports.ShapedStore[dimension.Developer]    = (*Table[dimension.Developer])(nil)
 	_ ports.Screener[dimension.Developer]       = (*Table[dimension.Developer])(nil)
 	_ ports.PositionStore                       = (*Table[dimension.Developer])(nil)
+	_ ports.ReplicatedStore                     = (*Table[dimension.Developer])(nil)
 	_ ports.LedgerIndex                         = (*Table[dimension.Developer])(nil)
 )
 

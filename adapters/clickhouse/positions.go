@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -52,11 +53,7 @@ func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions
 }
 
 func (t *Table[R]) positions(ctx context.Context, group string) (event.Positions, error) {
-	shapeOf := t.readable
-	if t.declared() { // It may have been made again this instant.
-		shapeOf = t.readShape
-	}
-	s, err := shapeOf(ctx)
+	s, err := t.shapeForPositions(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,15 +62,55 @@ func (t *Table[R]) positions(ctx context.Context, group string) (event.Positions
 		return nil, err
 	}
 	defer session.End()
-	owner, err := t.ownerOn(ctx, session, s)
+	here, furthest, err := t.positionsOn(ctx, session, s, group)
+	if err != nil || maps.Equal(furthest.Capped(here), furthest) {
+		return furthest, err
+	}
+	if holds, err := t.holdsAllRows(ctx, session, s); !holds {
+		return here, err
+	}
+	return furthest, nil
+}
+
+// FurthestPositions implements ports.ReplicatedStore. They start afresh when ClickHouse gives
+// up a part for lost.
+func (t *Table[R]) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	positions, err := t.furthestPositions(ctx, group)
+	return positions, t.wrap("read the positions of", err)
+}
+
+func (t *Table[R]) furthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	s, err := t.shapeForPositions(ctx)
+	if err != nil || !s.stored.replicated() {
+		return nil, err
+	}
+	session, err := t.db.pool.Session(ctx)
 	if err != nil {
 		return nil, err
+	}
+	defer session.End()
+	_, furthest, err := t.positionsOn(ctx, session, s, group)
+	return furthest, err
+}
+
+func (t *Table[R]) shapeForPositions(ctx context.Context) (*shape, error) {
+	if t.declared() { // It may have been made again this instant.
+		return t.readShape(ctx)
+	}
+	return t.readable(ctx)
+}
+
+// positionsOn returns those that were saved on the session's server, and the furthest of any.
+func (t *Table[R]) positionsOn(ctx context.Context, session *native.Session, s *shape, group string) (here, furthest event.Positions, err error) {
+	owner, err := t.ownerOn(ctx, session, s)
+	if err != nil {
+		return nil, nil, err
 	}
 	saved, err := t.db.through(session.Pool).savedPositions(ctx, owner, group)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	here, furthest := event.Positions{}, event.Positions{}
+	here, furthest = event.Positions{}, event.Positions{}
 	for _, row := range saved {
 		partition := row.partition()
 		furthest[partition] = max(furthest[partition], row.NextOffset)
@@ -81,13 +118,7 @@ func (t *Table[R]) positions(ctx context.Context, group string) (event.Positions
 			here[partition] = row.NextOffset
 		}
 	}
-	if maps.Equal(furthest.Capped(here), furthest) {
-		return furthest, nil
-	}
-	if holds, err := t.holdsAllRows(ctx, session, s); !holds {
-		return here, err
-	}
-	return furthest, nil
+	return here, furthest, nil
 }
 
 // savedPositions returns each server's. Once merged, rows of two servers have no order.

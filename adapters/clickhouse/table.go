@@ -34,9 +34,9 @@ type TableSpec struct {
 	DDL string
 }
 
-// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.RowMapper,
-// ports.ShapedStore, ports.Screener and ports.LedgerIndex. It is safe for concurrent use. It has
-// up to 8 statements running, whatever the database's other tables do.
+// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.ReplicatedStore,
+// ports.RowMapper, ports.ShapedStore, ports.Screener and ports.LedgerIndex. It is safe for
+// concurrent use. It has up to 8 statements running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
 	db   *DB
 	spec TableSpec

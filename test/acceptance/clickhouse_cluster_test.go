@@ -54,14 +54,16 @@ func TestClusterRunGoesOnWithAReplicaThatLacksRows(t *testing.T) {
 	lagging.settings = append(slices.Clone(s.settings), clickHouseDSN+"="+second.DSN(s.name), "PINSYNC_CLICKHOUSE_TIMEOUT=3s")
 	s.contains(lagging.run(2, "verify", "developer").Stderr, "is behind its replicas, which is no drift")
 
+	s.deleteBefore(developers, 0, 5) // These five are not lost: their rows come back with the first replica.
 	must(t, first.Kill())
 	in.awaitLog("rewinding")
-	s.eventually("the rows to be stored again", func() bool { return s.on(second, countDevelopers) == "20" })
+	s.eventually("the rows to be stored again", func() bool { return s.on(second, countDevelopers) == "15" })
+	s.contains(lagging.run(2, "verify", "developer").Stderr, "is behind its replicas")
 
 	must(t, first.Start(t.Context()))
 	s.on(second, "SYSTEM START FETCHES {db}.dim_developer")
 	s.consume(developer(21, "Later", 1))
-	s.eventually("the first replica to catch up", func() bool { return s.on(first, countDevelopers) == "21" })
+	s.eventually("the replicas to catch up", func() bool { return s.on(first, countDevelopers) == "21" && s.on(second, countDevelopers) == "21" })
 	s.run(0, "verify", "developer", "--strict")
 }
 

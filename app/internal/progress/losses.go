@@ -2,9 +2,11 @@ package progress
 
 import (
 	"context"
+	"errors"
 
 	"github.com/pin-chessboard/pinsync/app/internal/ledger"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Removed returns the offsets that retention has deleted from each partition.
@@ -21,7 +23,7 @@ func (e Extent) Removed() []event.Span {
 func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.Span) (recorded, fresh []event.Span, err error) {
 	// Read the positions again, or events that were stored and then removed would look lost.
 	// Read them before the book, since a consumer records a loss before it moves past it.
-	stored, err := t.Stored(ctx)
+	stored, err := t.storedOnAnyReplica(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,4 +48,15 @@ func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.
 		}
 	}
 	return recorded, fresh, nil
+}
+
+// storedOnAnyReplica also covers the rows that the server in use has yet to fetch.
+func (t Tracker) storedOnAnyReplica(ctx context.Context) (event.Positions, error) {
+	if t.Replicas != nil {
+		furthest, err := t.Replicas.FurthestPositions(ctx, t.Group)
+		if furthest != nil || err != nil && !errors.Is(err, ports.ErrNotMigrated) {
+			return furthest, err
+		}
+	}
+	return t.Stored(ctx)
 }

@@ -25,6 +25,8 @@ type Tracker struct {
 	source.Stream
 	Log   ports.Log
 	Store Store
+	// Replicas is nil for a store that has none.
+	Replicas ports.ReplicatedStore
 }
 
 // Stored returns the store's own positions if it keeps any, or else the group's offsets.

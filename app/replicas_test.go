@@ -1,0 +1,64 @@
+package app_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/memory"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// laggingReplica is a table whose other replica has stored as far as furthest.
+type laggingReplica struct {
+	*memory.Dimension[dimension.Developer]
+	furthest event.Positions
+	err      error
+}
+
+func (r laggingReplica) FurthestPositions(context.Context, string) (event.Positions, error) {
+	return r.furthest, r.err
+}
+
+func TestRemovedEventsAreLostOnlyIfNoReplicaStoredThem(t *testing.T) {
+	for name, tc := range map[string]struct {
+		furthest, lost int64
+		err            error
+	}{
+		"another replica has them all": {furthest: 4, lost: 0},
+		"it has some":                  {furthest: 2, lost: 1},
+		"there is no other":            {lost: 2},
+		"no positions can be read yet": {err: ports.ErrNotMigrated, lost: 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				table := laggingReplica{Dimension: w.table, err: tc.err}
+				consume := func() *app.Stream[dimension.Developer] {
+					stream := app.NewDimensionIngest("developer", w.broker, table, jsoncodec.DecodeDeveloper, app.DimensionConfig{})
+					stop := w.run(stream)
+					w.pass(time.Minute)
+					stop()
+					return stream
+				}
+				w.send(developer(1, "One", 1))
+				consume()
+
+				w.send(developer(2, "Two", 1), developer(3, "Three", 1), developer(4, "Four", 1))
+				w.broker.Expire(developers, 0, 3)
+				if tc.furthest > 0 {
+					bounds, err := w.broker.Bounds(w.Context(), developers)
+					w.must(err)
+					table.furthest = event.Positions{bounds[0].Partition: tc.furthest}
+				}
+				status, err := consume().Status(w.Context())
+				w.must(err)
+				w.equal("lost", status.Topics[0].Lost, tc.lost)
+				w.equal("offset", w.committed(developers), 4)
+			})
+		})
+	}
+}
