@@ -42,12 +42,14 @@ func (m *member[R]) noteStarts(ctx context.Context, committed, stored event.Posi
 func (m *member[R]) recordLoss(ctx context.Context, d ports.Delivery) error {
 	removed := event.Span{Partition: d.Span.Partition, From: d.Span.From, To: d.Span.From + d.Removed}
 	_, fresh, err := m.Progress.Losses(ctx, m.Book, removed)
-	if err != nil || len(fresh) == 0 {
+	if err != nil {
 		return err
 	}
-	if err := m.Book.RecordLoss(ctx, ledger.Loss{Span: fresh[0]}); err != nil {
-		return fmt.Errorf("record a loss: %w", err)
+	for _, span := range fresh {
+		if err := m.Book.RecordLoss(ctx, ledger.Loss{Span: span}); err != nil {
+			return fmt.Errorf("record a loss: %w", err)
+		}
+		m.Reporter.Lost(ctx, span)
 	}
-	m.Reporter.Lost(ctx, fresh[0])
 	return nil
 }

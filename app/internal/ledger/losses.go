@@ -26,14 +26,23 @@ type Loss struct {
 // Losses are in the order of their topics and offsets.
 type Losses []Loss
 
-// New returns the part of span that no loss covers yet.
-func (losses Losses) New(span event.Span) (event.Span, bool) {
+// Uncovered returns the parts of span that no loss covers yet. After a restore, a span
+// can begin before a loss that is known.
+func (losses Losses) Uncovered(span event.Span) []event.Span {
+	var parts []event.Span
 	for _, loss := range losses {
-		if loss.Partition == span.Partition && loss.From <= span.From {
-			span.From = max(span.From, loss.To)
+		if loss.Partition != span.Partition || loss.From >= span.To {
+			continue
 		}
+		if span.From < loss.From {
+			parts = append(parts, event.Span{Partition: span.Partition, From: span.From, To: loss.From})
+		}
+		span.From = max(span.From, loss.To)
 	}
-	return span, span.From < span.To
+	if span.From < span.To {
+		parts = append(parts, span)
+	}
+	return parts
 }
 
 // Losses returns every loss that was recorded.

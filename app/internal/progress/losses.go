@@ -42,9 +42,7 @@ func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.
 	}
 	for _, span := range removed {
 		if span, lost := stored.Lost(span); lost {
-			if span, unknown := known.New(span); unknown {
-				fresh = append(fresh, span)
-			}
+			fresh = append(fresh, known.Uncovered(span)...)
 		}
 	}
 	return recorded, fresh, nil

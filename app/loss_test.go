@@ -62,3 +62,31 @@ func TestRemovedEventsAreLostOnlyIfNoReplicaStoredThem(t *testing.T) {
 		})
 	}
 }
+
+func TestALossThatARestoreWidensCountsEachOffsetOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.handbook(app.HandbookConfig{})
+		wantLost := func(when string, want int64) {
+			w.Helper()
+			status, err := stream.Status(w.Context())
+			w.must(err)
+			var lost int64
+			for _, topic := range status.Topics {
+				lost += topic.Lost
+			}
+			w.equal("lost "+when, lost, want)
+		}
+		w.send(city(1, "Omsk", 1), city(2, "Perm", 1))
+		w.run(stream)()
+		w.send(city(3, "Tver", 1), city(4, "Ufa", 1), city(5, "Tula", 1), city(6, "Orel", 1))
+		w.broker.Expire(cities, 0, 4)
+		w.run(w.handbook(app.HandbookConfig{}))()
+		wantLost("at first", 2)
+
+		w.restore(1)
+		w.broker.Expire(cities, 0, 5)
+		wantLost("after the restore", 4)
+		w.run(w.handbook(app.HandbookConfig{}))()
+		wantLost("once the consumer has passed them", 4)
+	})
+}
