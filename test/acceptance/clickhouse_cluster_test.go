@@ -85,6 +85,7 @@ func TestClusterStepsFromAReleasedSingleServer(t *testing.T) {
 	s.on(s.stats, steps[1]...)
 
 	s.stats = cluster.Replicas[1]
+	s.clickHouse("SYSTEM SYNC REPLICA {db}.pinsync_positions") // or the run below may rightly start without them
 	s.set(clickHouseDSN + "=" + s.stats.DSN(s.name))
 	s.run(0, "verify", "developer")
 	s.wantDimension(developerNames, rows)

@@ -75,17 +75,18 @@ func TestPausedPartitionThatMovesAwayAndComesBackIsConsumed(t *testing.T) {
 
 func TestMemberJoinsWhileABatchFillsAndSIGTERMStoresHalfABatch(t *testing.T) {
 	s := twoPartitions(t, developers)
-	s.set("PINSYNC_DEVELOPER_FLUSH_AFTER=1h")
+	s.set("PINSYNC_DEVELOPER_FLUSH_AFTER=1h", "PINSYNC_DEVELOPER_BATCH_SIZE=100")
+	events := series(250, func(i int) *kgo.Record { return inPartition(i%2, developer(i, "N", 1)) })
 	first := s.start()
-	s.awaitMembers(developers, 1)
-	s.produce(series(100, func(i int) *kgo.Record { return inPartition(i%2, developer(i, "N", 1)) })...)
+	s.consume(events[:200]...) // Full batches show that it is fetching from both partitions.
+	s.produce(events[200:]...)
 	second := s.start()
 	s.awaitMembers(developers, 2)
-	equal(t, "offset with nothing stored", s.committed(developers), 0)
+	equal(t, "offset before SIGTERM", s.committed(developers), 200)
 
 	first.stop()
 	second.stop()
-	if s.committed(developers) == 0 {
+	if s.committed(developers) == 200 {
 		t.Error("SIGTERM stored nothing of the batches in hand")
 	}
 	s.wantDimension(countDevelopers, fmt.Sprint(s.committed(developers)))
