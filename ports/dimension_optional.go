@@ -23,8 +23,8 @@ type PositionStore interface {
 // ReplicatedStore is a PositionStore whose server may lag behind its replicas. Without it,
 // rows that the server has yet to fetch count as lost once retention removes their events.
 type ReplicatedStore interface {
-	// FurthestPositions returns how far any replica has stored, or nil if there are none.
-	// If a replica's rows can never be fetched, its positions no longer count.
+	// FurthestPositions returns how far any replica has stored, or nil if the table is not
+	// replicated. If a replica's rows can never be fetched, its positions no longer count.
 	FurthestPositions(ctx context.Context, group string) (event.Positions, error)
 }
 

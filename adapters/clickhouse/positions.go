@@ -42,8 +42,8 @@ func (r positionRow) partition() event.Partition {
 	return event.Partition{Topic: r.SourceTopic, TopicID: r.SourceTopicID, Index: r.SourcePartition}
 }
 
-// Positions implements ports.PositionStore. They never pass the rows of the server in use: one
-// that lacks rows of its replicas answers with the positions that were saved on itself.
+// Positions implements ports.PositionStore. A server that lacks rows of its replicas answers
+// with the positions that were saved on itself.
 func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
 	positions, err := t.positions(ctx, group)
 	if err != nil {

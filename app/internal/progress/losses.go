@@ -50,11 +50,16 @@ func (t Tracker) Losses(ctx context.Context, book ledger.Book, removed ...event.
 
 // storedOnAnyReplica also covers the rows that the server in use has yet to fetch.
 func (t Tracker) storedOnAnyReplica(ctx context.Context) (event.Positions, error) {
-	if t.Replicas != nil {
-		furthest, err := t.Replicas.FurthestPositions(ctx, t.Group)
-		if furthest != nil || err != nil && !errors.Is(err, ports.ErrNotMigrated) {
-			return furthest, err
-		}
+	if t.Replicas == nil {
+		return t.Stored(ctx)
+	}
+	furthest, err := t.Replicas.FurthestPositions(ctx, t.Group)
+	switch {
+	case errors.Is(err, ports.ErrNotMigrated): // Stored knows what to do without positions.
+	case err != nil:
+		return nil, err
+	case furthest != nil:
+		return furthest, nil
 	}
 	return t.Stored(ctx)
 }

@@ -25,7 +25,7 @@ type Tracker struct {
 	source.Stream
 	Log   ports.Log
 	Store Store
-	// Replicas is nil for a store that has none.
+	// Replicas is nil for a store that cannot tell how far its replicas are.
 	Replicas ports.ReplicatedStore
 }
 
