@@ -18,7 +18,7 @@ import (
 // comes first or sees the saved project. Call Resolve before locking or writing
 // the project's row: the rename takes its locks in that order too.
 func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (handbook.Names, error) {
-	records, err := readReferences(ctx, tx, refs.Keys())
+	records, err := referenceReader(tx).ReadReferences(ctx, refs)
 	if err != nil {
 		return handbook.Names{}, err
 	}
@@ -32,18 +32,29 @@ func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (h
 // A region or a city stays share-locked until tx ends, as in Resolve. Check several in the
 // order of handbook.Key.Compare, in which the consumer locks them.
 func CheckReference(ctx context.Context, tx ports.Tx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
-	records, err := readReferences(ctx, tx, []handbook.Key{key})
+	records, err := referenceReader(tx).ReadReference(ctx, key)
 	if err != nil {
 		return handbook.Record{}, err
 	}
 	return handbook.CheckReference(key, had, records)
 }
 
-func readReferences(ctx context.Context, tx ports.Tx, keys []handbook.Key) ([]handbook.Record, error) {
+func referenceReader(tx ports.Tx) ports.ReferenceReader {
 	if reader, ok := tx.(ports.ReferenceReader); ok {
-		return reader.ReadReferences(ctx, keys)
+		return reader
 	}
-	return tx.Share(ctx, keys)
+	return shareAll{tx}
+}
+
+// shareAll reads references from a Tx that has no narrower lock than Share.
+type shareAll struct{ tx ports.Tx }
+
+func (s shareAll) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+	return s.tx.Share(ctx, []handbook.Key{key})
+}
+
+func (s shareAll) ReadReferences(ctx context.Context, refs handbook.References) ([]handbook.Record, error) {
+	return s.tx.Share(ctx, refs.Keys())
 }
 
 // SaveProject creates or updates a project of the built-in store: it resolves the

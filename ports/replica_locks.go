@@ -10,9 +10,12 @@ import (
 // ReferenceReader is a Tx that reads a save's references with no more locks than a
 // rename needs. Without it, Tx.Share locks them all.
 type ReferenceReader interface {
-	// ReadReferences is Tx.Share for a few regions and cities, and Tx.Read for the other
-	// kinds. It waits its turn behind a FairLocker that waits for one of them.
-	ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
+	// ReadReference is Tx.Share for a region or a city, and Tx.Read for the other kinds.
+	// It waits its turn behind a FairLocker that waits for the record.
+	ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error)
+	// ReadReferences is ReadReference for each of refs.Keys(), in that order. A record need
+	// only have what handbook.Resolve reads: its key, Name, Archived, CountryID and RegionID.
+	ReadReferences(ctx context.Context, refs handbook.References) ([]handbook.Record, error)
 }
 
 // FairLocker is a Tx whose locks are granted in order and whose waits are limited. Saves of

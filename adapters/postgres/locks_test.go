@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +29,16 @@ func TestASaveQueuesBehindAWriterThatWaits(t *testing.T) {
 			names, err := app.Resolve(ctx, c.store.JoinPgx(tx), inKazan, handbook.References{})
 			return names.City, err
 		}
+		afterAWrite saver = func(ctx context.Context, c *consumer, tx pgx.Tx) (string, error) {
+			if _, err := tx.Exec(ctx, "UPDATE chessboard.handbook_countries SET name = name"); err != nil {
+				return "", err
+			}
+			return resolve(ctx, c, tx)
+		}
+		check saver = func(ctx context.Context, c *consumer, tx pgx.Tx) (string, error) {
+			city, err := app.CheckReference(ctx, c.store.JoinPgx(tx), kazan().Key())
+			return city.Name, err
+		}
 		function saver = func(ctx context.Context, _ *consumer, tx pgx.Tx) (name string, err error) {
 			err = tx.QueryRow(ctx, "SELECT city_name FROM chessboard.pinsync_lock_names(16, $1)", kazan().ID).Scan(&name)
 			return name, err
@@ -40,7 +49,8 @@ func TestASaveQueuesBehindAWriterThatWaits(t *testing.T) {
 		}
 	)
 	for name, pair := range map[string][2]saver{
-		"Resolve": {resolve, resolve}, "the function": {resolve, function}, "after a plain share lock": {released, resolve},
+		"Resolve": {resolve, resolve}, "Resolve after a write": {resolve, afterAWrite}, "CheckReference": {check, check},
+		"the function": {resolve, function}, "after a plain share lock": {released, resolve},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, ctx := newConsumer(t), t.Context()
@@ -80,32 +90,6 @@ func TestASaveQueuesBehindAWriterThatWaits(t *testing.T) {
 	}
 }
 
-func TestASaveHoldsOffAPlainWriterOfItsRegionAndCityOnly(t *testing.T) {
-	c, ctx := newConsumer(t), t.Context()
-	code := "RUB"
-	rouble := handbook.Record{Kind: handbook.Currency, ID: 643, Name: "Rouble", Code: &code, Version: 3}
-	must(t, insert(t, c.store, rouble))
-	c.exec(t, "UPDATE chessboard.handbook_regions SET last_event_at = now(), last_event_ticks = 7, country_id = 1")
-	refs := inKazan
-	refs.CurrencyID = rouble.ID
-
-	tx := c.store.JoinPgx(c.hold(t, "SELECT"))
-	reader, ok := tx.(ports.ReferenceReader)
-	if !ok {
-		t.Fatal("the transaction is no ReferenceReader")
-	}
-	got, err := reader.ReadReferences(ctx, refs.Keys())
-	must(t, err)
-	if want, err := tx.Read(ctx, refs.Keys()); len(got) != 4 || !reflect.DeepEqual(got, want) {
-		t.Errorf("the references are %+v, want %+v (%v)", got, want, err)
-	}
-	for table, locked := range map[string]bool{"countries": false, "regions": true, "cities": true, "currencies": false} {
-		if _, err := c.pool.Exec(ctx, "SELECT FROM chessboard.handbook_"+table+" FOR NO KEY UPDATE NOWAIT"); (err != nil) != locked {
-			t.Errorf("a writer of %s got %v", table, err)
-		}
-	}
-}
-
 func TestEachRecordIsLockedByItsOwnCeiling(t *testing.T) {
 	store, db := newStore(t)
 	ceilings := map[handbook.Key]int64{{Kind: handbook.City, ID: 5}: 9} // not stored
@@ -128,19 +112,6 @@ func TestEachRecordIsLockedByItsOwnCeiling(t *testing.T) {
 		}
 		return err
 	}))
-}
-
-func TestABulkImportTakesFewAdvisoryLocks(t *testing.T) {
-	c := newConsumer(t)
-	c.addProjects(100)
-	c.hold(t, "SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, 100) AS i")
-	tx := c.store.JoinPgx(c.hold(t, "SELECT"))
-	for id := range int64(100) {
-		_, err := app.CheckReference(t.Context(), tx, handbook.Key{Kind: handbook.City, ID: id + 1})
-		must(t, err)
-	}
-	c.eventually(t, `SELECT FROM pg_locks JOIN pg_stat_activity USING (pid)
-		WHERE datname = current_database() AND locktype = 'advisory' HAVING count(*) = 16 + 32`)
 }
 
 func TestStaleAndDuplicateEventsPassAHeldRowAndANewerOneNamesItsHolder(t *testing.T) {

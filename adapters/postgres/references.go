@@ -3,66 +3,58 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-// A share lock on a row overtakes a writer that waits for it, whereas advisory locks queue.
-// So each row has an advisory lock, its turn, which is taken before the row's own. Safety
-// rests on the row locks alone. pinsync_lock_names follows the same protocol.
-const (
-	turnKey = "tableoid::int, (id % 2147483647)::int"
+// selectReferences runs for every save, and the server spends more on setting up its columns
+// than on its locks, so it has as few as the rules need. The branches run in key order.
+var selectReferences = inTurn(2, fmt.Sprintf(`
+	SELECT 0, name, is_archived, NULL::bigint, NULL::bigint FROM {schema}.handbook_countries WHERE id = $1
+	UNION ALL SELECT 1, name, is_archived, country_id, NULL FROM %s
+	UNION ALL SELECT 2, name, is_archived, country_id, region_id FROM %s
+	UNION ALL SELECT 3, name, is_archived, NULL, NULL FROM {schema}.handbook_currencies WHERE id = $4`,
+	shareLocked("name, is_archived, country_id", "{schema}.handbook_regions", "$2"),
+	shareLocked("name, is_archived, country_id, region_id", "{schema}.handbook_cities", "$3")))
 
-	// shareTurn counts the turns of its transaction, and takes only the first 32: the
-	// server's lock table has no room for all the cities of a bulk import.
-	shareTurn = `CASE WHEN set_config('pinsync.turns',
-		(coalesce(nullif(current_setting('pinsync.turns', true), ''), '0')::int + 1)::text, true)::int <= 32
-		THEN pg_advisory_xact_lock_shared(` + turnKey + `) END`
-)
-
-// anyKind has the fields of all kinds, and selectReference each kind's query for them.
-var anyKind, selectReference = referenceQueries()
-
-func referenceQueries() (all fields, queries map[handbook.Kind]string) {
-	for _, kind := range handbook.Kinds() {
-		all = append(all, slices.DeleteFunc(tableOf(kind).all(), all.has)...)
-	}
-	queries = map[handbook.Kind]string{}
-	for _, kind := range handbook.Kinds() {
-		table := tableOf(kind)
-		source := table.name + " WHERE id = {id}"
-		if kind == handbook.Region || kind == handbook.City {
-			// The server computes a row's columns, and so takes its turn, before it locks the row.
-			source = fmt.Sprintf("(SELECT %s, %s FROM %s FOR SHARE) AS locked", table.all().list(""), shareTurn, source)
-		}
-		columns := column(all, func(f *field) string {
-			if table.all().has(*f) {
-				return f.column
-			}
-			return "NULL::" + f.sqlType
-		})
-		queries[kind] = fmt.Sprintf("SELECT %d, %s FROM %s", kind, strings.Join(columns, ", "), source)
-	}
-	return all, queries
+// referenceRow is a row of selectReferences.
+type referenceRow struct {
+	branch              int32
+	name                string
+	archived            bool
+	countryID, regionID pgtype.Int8 // Pointers would be scanned by reflection.
 }
 
-// ReadReferences takes one statement, whose branches run in key order.
-func (t *transaction) ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-	var (
-		branches []string
-		ids      []any
-	)
-	for _, key := range slices.Compact(slices.SortedFunc(slices.Values(keys), handbook.Key.Compare)) {
-		if branch, known := selectReference[key.Kind]; known {
-			ids = append(ids, key.ID)
-			branches = append(branches, strings.Replace(branch, "{id}", fmt.Sprintf("$%d::bigint", len(ids)), 1))
+func (r *referenceRow) targets() []any {
+	return []any{&r.branch, &r.name, &r.archived, &r.countryID, &r.regionID}
+}
+
+func (t *transaction) ReadReferences(ctx context.Context, refs handbook.References) ([]handbook.Record, error) {
+	currencyID := pgtype.Int8{Int64: refs.CurrencyID, Valid: refs.CurrencyID != 0}
+	rows, err := query(ctx, t.session, (*referenceRow).targets, selectReferences, refs.CountryID, refs.RegionID, refs.CityID, currencyID)
+	keys := refs.Keys()
+	return column(rows, func(r *referenceRow) handbook.Record {
+		return handbook.Record{
+			Kind: keys[r.branch].Kind, ID: keys[r.branch].ID, Name: r.name, Archived: r.archived,
+			CountryID: optional(&r.countryID), RegionID: optional(&r.regionID),
 		}
+	}), err
+}
+
+func optional(id *pgtype.Int8) *int64 {
+	if !id.Valid {
+		return nil
 	}
-	if len(ids) == 0 {
-		return nil, nil
+	return &id.Int64
+}
+
+func (t *transaction) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+	if key.Kind != handbook.Region && key.Kind != handbook.City {
+		return t.Read(ctx, []handbook.Key{key})
 	}
-	targets := func(r *handbook.Record) []any { return append([]any{&r.Kind}, anyKind.targets(r)...) }
-	return query(ctx, t.session, targets, strings.Join(branches, " UNION ALL "), ids...)
+	table := tableOf(key.Kind)
+	columns := table.all().list("")
+	return t.selectRecords(ctx, key.Kind, table.all(), inTurn(1, "SELECT "+columns+" FROM "+shareLocked(columns, table.name, "$1")), key.ID)
 }

@@ -38,7 +38,6 @@ func plain[V any](name, sqlType string, in func(*handbook.Record) *V) field {
 func tableOf(kind handbook.Kind) replicaTable {
 	type record = handbook.Record
 	version := fields{plain("replica_version", "bigint", func(r *record) *int64 { return &r.Version })}
-	version[0].target = sumVersion
 	country := plain("country_id", "bigint", func(r *record) **int64 { return &r.CountryID })
 	switch kind {
 	case handbook.Country:
@@ -79,20 +78,18 @@ func (t replicaTable) all() fields {
 func regionVersion() fields {
 	microseconds := func(r *handbook.Record) time.Time { return r.LastEventAt().Truncate(time.Microsecond) }
 	ticks := func(r *handbook.Record) int64 { return r.Version - handbook.VersionAt(microseconds(r)) }
+	sum := func(r *handbook.Record) any { return (*versionSum)(&r.Version) }
 	return fields{
-		{"last_event_at", "timestamptz", func(records []handbook.Record) any { return column(records, microseconds) }, sumVersion},
-		{"last_event_ticks", "smallint", func(records []handbook.Record) any { return column(records, ticks) }, sumVersion},
+		{"last_event_at", "timestamptz", func(records []handbook.Record) any { return column(records, microseconds) }, sum},
+		{"last_event_ticks", "smallint", func(records []handbook.Record) any { return column(records, ticks) }, sum},
 	}
 }
 
-// versionSum adds up the columns of a version as they are scanned. Those of another kind are NULL.
+// versionSum adds up the two columns of a region's version as they are scanned.
 type versionSum int64
-
-func sumVersion(r *handbook.Record) any { return (*versionSum)(&r.Version) }
 
 func (v *versionSum) Scan(src any) error {
 	switch part := src.(type) {
-	case nil:
 	case time.Time:
 		*v += versionSum(handbook.VersionAt(part))
 	case int64:
@@ -104,10 +101,6 @@ func (v *versionSum) Scan(src any) error {
 }
 
 type fields []field
-
-func (fs fields) has(f field) bool {
-	return slices.ContainsFunc(fs, func(other field) bool { return other.column == f.column })
-}
 
 // list returns the column names, each after prefix.
 func (fs fields) list(prefix string) string {

@@ -1,0 +1,125 @@
+package postgres_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+func rouble() handbook.Record {
+	return handbook.Record{Kind: handbook.Currency, ID: 643, Name: "Rouble", Code: new("RUB"), Version: 3}
+}
+
+// Resolve's statement reads only some columns, so it is held to the rule's verdict on whole records.
+func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
+	onEachKind(t, func(t *testing.T, kind string) {
+		h, ctx := newHost(t, kind), t.Context()
+		store := migrated(t, h.db, postgres.Config{})
+		h.exec(t, `
+			INSERT INTO chessboard.handbook_countries (id, name, is_archived, replica_version) VALUES (1, 'A', false, 1), (2, 'B', false, 1), (3, 'C', true, 1);
+			INSERT INTO chessboard.handbook_regions (id, name, is_archived, country_id, last_event_at)
+				VALUES (1, 'D', false, 2, now()), (2, 'E', false, NULL, now()), (3, 'F', true, 1, now());
+			INSERT INTO chessboard.handbook_cities (id, name, is_archived, country_id, region_id, replica_version)
+				VALUES (1, 'G', false, 1, 2, 1), (2, 'H', false, NULL, NULL, 1), (3, 'I', true, NULL, 3, 1);
+			INSERT INTO chessboard.handbook_currencies (id, name, is_archived, replica_version) VALUES (0, 'J', true, 1), (1, 'K', false, 1), (2, 'L', true, 1)`)
+		must(t, h.joined(ctx, store, func(tx ports.Tx, _ execFunc) error {
+			verdicts := map[string]bool{}
+			for i := range int64(4 * 4 * 4 * 4) {
+				refs := handbook.References{CountryID: 1 + i%4, RegionID: 1 + i/4%4, CityID: 1 + i/16%4, CurrencyID: i / 64}
+				records, err := tx.Read(ctx, refs.Keys())
+				must(t, err)
+				for _, had := range []handbook.References{{}, refs} {
+					want, wantErr := handbook.Resolve(refs, had, records)
+					if got, err := app.Resolve(ctx, tx, refs, had); got != want || !reflect.DeepEqual(err, wantErr) {
+						t.Errorf("%+v after %+v gives %+v, %v; want %+v, %v", refs, had, got, err, want, wantErr)
+					}
+					verdicts[fmt.Sprint(errors.Unwrap(wantErr))] = true
+				}
+			}
+			if len(verdicts) != 12 {
+				t.Errorf("the cases lack one of the 11 refusals or a success: %v", verdicts)
+			}
+			return nil
+		}))
+	})
+}
+
+func TestCheckReferenceReturnsTheWholeRecord(t *testing.T) {
+	c, ctx := newConsumer(t), t.Context()
+	must(t, insert(t, c.store, rouble()))
+	c.exec(t, "UPDATE chessboard.handbook_regions SET last_event_at = now(), last_event_ticks = 7, country_id = 1")
+	tx := c.store.JoinPgx(c.hold(t, "SELECT"))
+	for _, record := range append(places(), rouble()) {
+		got, err := app.CheckReference(ctx, tx, record.Key())
+		must(t, err)
+		if want, err := tx.Read(ctx, []handbook.Key{record.Key()}); !reflect.DeepEqual([]handbook.Record{got}, want) {
+			t.Errorf("the record is %+v, want %+v (%v)", got, want, err)
+		}
+	}
+}
+
+// checkers are the two ways in which a save checks its references.
+var checkers = map[string]func(context.Context, ports.Tx, handbook.References) error{
+	"Resolve": func(ctx context.Context, tx ports.Tx, refs handbook.References) error {
+		_, err := app.Resolve(ctx, tx, refs, handbook.References{})
+		return err
+	},
+	"CheckReference": func(ctx context.Context, tx ports.Tx, refs handbook.References) (all error) {
+		for _, key := range refs.Keys() {
+			_, err := app.CheckReference(ctx, tx, key)
+			all = errors.Join(all, err)
+		}
+		return all
+	},
+}
+
+func TestASaveHoldsOffAPlainWriterOfItsRegionAndCityOnly(t *testing.T) {
+	for name, check := range checkers {
+		t.Run(name, func(t *testing.T) {
+			c, refs := newConsumer(t), inKazan
+			must(t, insert(t, c.store, rouble()))
+			refs.CurrencyID = rouble().ID
+			must(t, check(t.Context(), c.store.JoinPgx(c.hold(t, "SELECT")), refs))
+			for table, locked := range map[string]bool{"countries": false, "regions": true, "cities": true, "currencies": false} {
+				if _, err := c.pool.Exec(t.Context(), "SELECT FROM chessboard.handbook_"+table+" FOR NO KEY UPDATE NOWAIT"); (err != nil) != locked {
+					t.Errorf("a writer of %s got %v", table, err)
+				}
+			}
+		})
+	}
+}
+
+func TestABulkImportTakesFewAdvisoryLocks(t *testing.T) {
+	const cities = 100
+	c := newConsumer(t)
+	c.addProjects(cities)
+	wantFew := func(name string, tx pgx.Tx) {
+		var held int
+		must(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'").Scan(&held))
+		if held < 16 || held > 34 {
+			t.Errorf("%s holds %d advisory locks, want 16 to 34", name, held)
+		}
+		must(t, tx.Rollback(t.Context()))
+	}
+	wantFew("the function", c.hold(t, fmt.Sprintf("SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, %d) AS i", cities)))
+	for name, check := range checkers {
+		for region, want := range map[int64]error{16: nil, 404: handbook.ErrRegionNotFound} {
+			tx := c.hold(t, "SELECT")
+			for id := range int64(cities) {
+				if err := check(t.Context(), c.store.JoinPgx(tx), handbook.References{CountryID: 1, RegionID: region, CityID: id + 1}); !errors.Is(err, want) {
+					t.Fatalf("%s in region %d: %v", name, region, err)
+				}
+			}
+			wantFew(fmt.Sprint(name, " in region ", region), tx)
+		}
+	}
+}
