@@ -18,7 +18,12 @@ import (
 // comes first or sees the saved project. Call Resolve before locking or writing
 // the project's row: the rename takes its locks in that order too.
 func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (handbook.Names, error) {
-	records, err := referenceReader(tx).ReadReferences(ctx, refs)
+	if reader, ok := tx.(ports.ReferenceReader); ok {
+		if names, usual, err := reader.ReadNames(ctx, refs); usual || err != nil {
+			return names, err
+		}
+	}
+	records, err := readReferences(ctx, tx, refs.Keys())
 	if err != nil {
 		return handbook.Names{}, err
 	}
@@ -32,29 +37,27 @@ func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (h
 // A region or a city stays share-locked until tx ends, as in Resolve. Check several in the
 // order of handbook.Key.Compare, in which the consumer locks them.
 func CheckReference(ctx context.Context, tx ports.Tx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
-	records, err := referenceReader(tx).ReadReference(ctx, key)
+	records, err := readReferences(ctx, tx, []handbook.Key{key})
 	if err != nil {
 		return handbook.Record{}, err
 	}
 	return handbook.CheckReference(key, had, records)
 }
 
-func referenceReader(tx ports.Tx) ports.ReferenceReader {
-	if reader, ok := tx.(ports.ReferenceReader); ok {
-		return reader
+func readReferences(ctx context.Context, tx ports.Tx, keys []handbook.Key) ([]handbook.Record, error) {
+	reader, ok := tx.(ports.ReferenceReader)
+	if !ok {
+		return tx.Share(ctx, keys)
 	}
-	return shareAll{tx}
-}
-
-// shareAll reads references from a Tx that has no narrower lock than Share.
-type shareAll struct{ tx ports.Tx }
-
-func (s shareAll) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
-	return s.tx.Share(ctx, []handbook.Key{key})
-}
-
-func (s shareAll) ReadReferences(ctx context.Context, refs handbook.References) ([]handbook.Record, error) {
-	return s.tx.Share(ctx, refs.Keys())
+	var all []handbook.Record
+	for _, key := range keys {
+		records, err := reader.ReadReference(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, records...)
+	}
+	return all, nil
 }
 
 // SaveProject creates or updates a project of the built-in store: it resolves the

@@ -108,6 +108,40 @@ func TestResolveShareLocksAndDoesNotTakeAnOutageForAMissingRecord(t *testing.T) 
 	}
 }
 
+func TestResolveReadsWholeRecordsOnlyIfTheShortcutDeclines(t *testing.T) {
+	refs := riverside().References
+	for name, test := range map[string]struct {
+		usual    bool
+		err      error
+		wantCity string
+		reads    int
+	}{
+		"the usual save": {usual: true, wantCity: "Kazan"},
+		"another":        {wantCity: "Archived", reads: 3},
+		"an outage":      {err: errDown},
+	} {
+		reader := &portmock.ReferenceReaderMock{
+			ReadNamesFunc: func(context.Context, handbook.References) (names handbook.Names, usual bool, err error) {
+				if test.usual {
+					names.City = "Kazan"
+				}
+				return names, test.usual, test.err
+			},
+			ReadReferenceFunc: func(_ context.Context, key handbook.Key) ([]handbook.Record, error) {
+				return []handbook.Record{{Kind: key.Kind, ID: key.ID, Name: "Archived", Archived: true}}, nil
+			},
+		}
+		tx := struct {
+			ports.Tx
+			ports.ReferenceReader
+		}{&portmock.TxMock{}, reader}
+		names, err := app.Resolve(t.Context(), tx, refs, refs)
+		if reads := len(reader.ReadReferenceCalls()); names.City != test.wantCity || !errors.Is(err, test.err) || reads != test.reads {
+			t.Errorf("%s gave %+v and %v after %d reads", name, names, err, reads)
+		}
+	}
+}
+
 func TestCheckReferenceShareLocksOneRecordAndLetsAnArchivedOneStay(t *testing.T) {
 	mark := handbook.Record{Kind: handbook.Currency, ID: 276, Name: "Mark", Archived: true}
 	tx := &portmock.TxMock{ShareFunc: func(_ context.Context, keys []handbook.Key) ([]handbook.Record, error) {

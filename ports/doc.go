@@ -8,4 +8,4 @@
 // retried for ever. Every call that waits on a server has a deadline of its own.
 package ports
 
-//go:generate go tool moq -rm -pkg portmock -out portmock/mocks.go . Broker Consumer Claim Publisher ReplicaStore Tx ProjectStore DimensionStore Outbox Observer
+//go:generate go tool moq -rm -pkg portmock -out portmock/mocks.go . Broker Consumer Claim Publisher ReplicaStore Tx ReferenceReader ProjectStore DimensionStore Outbox Observer

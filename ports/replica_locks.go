@@ -13,9 +13,10 @@ type ReferenceReader interface {
 	// ReadReference is Tx.Share for a region or a city, and Tx.Read for the other kinds.
 	// It waits its turn behind a FairLocker that waits for the record.
 	ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error)
-	// ReadReferences is ReadReference for each of refs.Keys(), in that order. A record need
-	// only have what handbook.Resolve reads: its key, Name, Archived, CountryID and RegionID.
-	ReadReferences(ctx context.Context, refs handbook.References) ([]handbook.Record, error)
+	// ReadNames is a shortcut for the usual save. If the records of refs all exist, none is
+	// archived and none names another parent, it returns their names and true, having locked
+	// them as ReadReference does, in key order. With false it leaves the verdict to the caller.
+	ReadNames(ctx context.Context, refs handbook.References) (names handbook.Names, usual bool, err error)
 }
 
 // FairLocker is a Tx whose locks are granted in order and whose waits are limited. Saves of

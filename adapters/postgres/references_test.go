@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
 	"github.com/pin-chessboard/pinsync/app"
@@ -19,7 +20,7 @@ func rouble() handbook.Record {
 	return handbook.Record{Kind: handbook.Currency, ID: 643, Name: "Rouble", Code: new("RUB"), Version: 3}
 }
 
-// Resolve's statement reads only some columns, so it is held to the rule's verdict on whole records.
+// Resolve has a shortcut in SQL, which must never disagree with the rule.
 func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
 	onEachKind(t, func(t *testing.T, kind string) {
 		h, ctx := newHost(t, kind), t.Context()
@@ -44,6 +45,11 @@ func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
 					}
 					verdicts[fmt.Sprint(errors.Unwrap(wantErr))] = true
 				}
+				_, refusal := handbook.Resolve(refs, handbook.References{}, records)
+				_, taken, err := tx.(ports.ReferenceReader).ReadNames(ctx, refs) //nolint:forcetypeassert // It is what is tested.
+				if err != nil || taken != (refusal == nil) {
+					t.Errorf("for %+v the shortcut says %t, %v; the rule says %v", refs, taken, err, refusal)
+				}
 			}
 			if len(verdicts) != 12 {
 				t.Errorf("the cases lack one of the 11 refusals or a success: %v", verdicts)
@@ -64,6 +70,42 @@ func TestCheckReferenceReturnsTheWholeRecord(t *testing.T) {
 		if want, err := tx.Read(ctx, []handbook.Key{record.Key()}); !reflect.DeepEqual([]handbook.Record{got}, want) {
 			t.Errorf("the record is %+v, want %+v (%v)", got, want, err)
 		}
+	}
+}
+
+func TestASaveThatWaitedJudgesWhatTheWriterLeft(t *testing.T) {
+	for change, want := range map[string]error{
+		"cities SET is_archived = true":  handbook.ErrCityArchived,
+		"cities SET region_id = 2":       handbook.ErrCityRegionMismatch,
+		"regions SET is_archived = true": handbook.ErrRegionArchived,
+		"regions SET country_id = 2":     handbook.ErrRegionCountryMismatch,
+	} {
+		t.Run(change, func(t *testing.T) {
+			c, ctx := newConsumer(t), t.Context()
+			writer, tx := c.hold(t, "UPDATE chessboard.handbook_"+change), c.store.JoinPgx(c.hold(t, "SELECT"))
+			var save errgroup.Group
+			save.Go(func() error { return checkers["Resolve"](ctx, tx, inKazan) })
+			c.awaitWaiting(t, 1)
+			must(t, writer.Commit(ctx))
+			if err := save.Wait(); !errors.Is(err, want) {
+				t.Errorf("the save got %v, want %v", err, want)
+			}
+		})
+	}
+}
+
+func TestASaveThatWaitsForItsRegionHoldsNothingOfItsCity(t *testing.T) {
+	c, ctx := newConsumer(t), t.Context()
+	writer, tx := c.hold(t, "SELECT FROM chessboard.handbook_regions FOR NO KEY UPDATE"), c.store.JoinPgx(c.hold(t, "SELECT"))
+	var save errgroup.Group
+	save.Go(func() error { return checkers["Resolve"](ctx, tx, inKazan) })
+	c.awaitWaiting(t, 1)
+	var free bool
+	err := writer.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock(tableoid::int, id::int)
+		FROM chessboard.handbook_cities FOR NO KEY UPDATE NOWAIT`).Scan(&free)
+	must(t, errors.Join(err, writer.Commit(ctx), save.Wait()))
+	if !free {
+		t.Error("the save took its city's turn before its region's row")
 	}
 }
 
@@ -98,28 +140,36 @@ func TestASaveHoldsOffAPlainWriterOfItsRegionAndCityOnly(t *testing.T) {
 	}
 }
 
-func TestABulkImportTakesFewAdvisoryLocks(t *testing.T) {
+func TestABulkImportLocksEveryCityButTakesFewAdvisoryLocks(t *testing.T) {
 	const cities = 100
-	c := newConsumer(t)
+	c, ctx := newConsumer(t), t.Context()
 	c.addProjects(cities)
-	wantFew := func(name string, tx pgx.Tx) {
-		var held int
-		must(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'").Scan(&held))
-		if held < 16 || held > 34 {
-			t.Errorf("%s holds %d advisory locks, want 16 to 34", name, held)
+	wantLocks := func(name string, tx pgx.Tx) {
+		var turns, free int
+		must(t, tx.QueryRow(ctx, "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'").Scan(&turns))
+		must(t, c.pool.QueryRow(ctx, `SELECT count(*)
+			FROM (SELECT FROM chessboard.handbook_cities WHERE id <= $1 FOR NO KEY UPDATE SKIP LOCKED) AS free`, cities).Scan(&free))
+		if turns < 1 || turns > 34 || free > 0 {
+			t.Errorf("%s holds %d advisory locks and leaves %d cities free, want 1 to 34 and none", name, turns, free)
 		}
-		must(t, tx.Rollback(t.Context()))
+		must(t, tx.Rollback(ctx))
 	}
-	wantFew("the function", c.hold(t, fmt.Sprintf("SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, %d) AS i", cities)))
+	wantLocks("the function", c.hold(t, fmt.Sprintf("SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, %d) AS i", cities)))
 	for name, check := range checkers {
 		for region, want := range map[int64]error{16: nil, 404: handbook.ErrRegionNotFound} {
-			tx := c.hold(t, "SELECT")
-			for id := range int64(cities) {
-				if err := check(t.Context(), c.store.JoinPgx(tx), handbook.References{CountryID: 1, RegionID: region, CityID: id + 1}); !errors.Is(err, want) {
-					t.Fatalf("%s in region %d: %v", name, region, err)
+			for _, joinsEachTime := range []bool{false, true} {
+				tx := c.hold(t, "SELECT")
+				joined := c.store.JoinPgx(tx)
+				for id := range int64(cities) {
+					if joinsEachTime {
+						joined = c.store.JoinPgx(tx)
+					}
+					if err := check(ctx, joined, handbook.References{CountryID: 1, RegionID: region, CityID: id + 1}); !errors.Is(err, want) {
+						t.Fatalf("%s in region %d: %v", name, region, err)
+					}
 				}
+				wantLocks(fmt.Sprint(name, " in region ", region), tx)
 			}
-			wantFew(fmt.Sprint(name, " in region ", region), tx)
 		}
 	}
 }

@@ -55,20 +55,24 @@ func (s session) control(ctx context.Context, statement string, args ...any) (in
 
 // query returns every row, scanned into the targets that fields gives for it.
 func query[T any](ctx context.Context, s session, fields func(*T) []any, statement string, args ...any) ([]T, error) {
-	if err := s.planFor(ctx, s.author); err != nil {
-		return nil, err
-	}
-	ctx, cancel := s.deadline(ctx)
-	defer cancel()
 	var (
 		all       []T
 		row, zero T
 	)
-	err := s.on.query(ctx, s.cfg.expand(statement), args, fields(&row), func() { all, row = append(all, row), zero })
-	if err != nil {
-		return nil, classify(err)
+	if err := s.eachRow(ctx, s.cfg.expand(statement), args, fields(&row), func() { all, row = append(all, row), zero }); err != nil {
+		return nil, err
 	}
 	return all, nil
+}
+
+// eachRow is conn.query for a statement that is already expanded.
+func (s session) eachRow(ctx context.Context, expanded string, args, targets []any, scanned func()) error {
+	if err := s.planFor(ctx, s.author); err != nil {
+		return err
+	}
+	ctx, cancel := s.deadline(ctx)
+	defer cancel()
+	return classify(s.on.query(ctx, expanded, args, targets, scanned))
 }
 
 // queryValues is query for one column.

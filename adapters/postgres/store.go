@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,6 +39,7 @@ type Store struct {
 	begin    beginFunc
 	projects lender
 	enqueued chan struct{}
+	names    namesQueries
 	// sawRecordColumn says that the inbox was last seen with its record_id.
 	sawRecordColumn atomic.Bool
 	// outboxFits says that the outbox has passed its check.
@@ -70,8 +70,9 @@ func NewPgxStore(db *bun.DB, projects func(pgx.Tx) ports.ProjectStore, cfg Confi
 }
 
 func newStore(db *bun.DB, begin beginFunc, projects lender, cfg Config) *Store {
+	cfg = cfg.withDefaults()
 	return &Store{
-		db: db, pool: session{cfg: cfg.withDefaults(), on: sqlConn{db.DB}},
+		db: db, pool: session{cfg: cfg, on: sqlConn{db.DB}}, names: newNamesQueries(cfg),
 		begin: begin, projects: projects, enqueued: make(chan struct{}, 1),
 	}
 }
@@ -92,10 +93,7 @@ func (s *Store) join(tx anyTx) *transaction {
 }
 
 func (s *Store) lend(tx anyTx, on session) *transaction {
-	return &transaction{
-		session: on, store: s,
-		projects: sync.OnceValue(func() ports.ProjectStore { return s.projects(tx, on) }),
-	}
+	return &transaction{session: on, store: s, tx: tx}
 }
 
 // Atomically implements ports.ReplicaStore, under READ COMMITTED.

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -10,10 +11,14 @@ import (
 // transaction implements ports.Tx.
 type transaction struct {
 	session
-	projects func() ports.ProjectStore
+	tx       anyTx
+	lendOnce sync.Once
+	projects ports.ProjectStore
 	enqueued bool
 	store    *Store
 	waits    *lockWaits // nil unless they are limited
+	// outOfTurns spares a bulk import the statement that would only say so again.
+	outOfTurns bool
 }
 
 var (
@@ -24,7 +29,10 @@ var (
 	_ ports.Overwriter      = (*transaction)(nil)
 )
 
-func (t *transaction) Projects() ports.ProjectStore { return t.projects() }
+func (t *transaction) Projects() ports.ProjectStore {
+	t.lendOnce.Do(func() { t.projects = t.store.projects(t.tx, t.session) })
+	return t.projects
+}
 
 // run takes a transaction of ours from its beginning to just before its commit.
 func (t *transaction) run(ctx context.Context, fn func(context.Context, ports.Tx) error) error {

@@ -16,9 +16,9 @@ type References struct {
 
 // Keys returns the keys of the references, in order.
 func (r References) Keys() []Key {
-	keys := []Key{{Country, r.CountryID}, {Region, r.RegionID}, {City, r.CityID}, {Currency, r.CurrencyID}}
-	if r.CurrencyID == 0 {
-		return keys[:3]
+	keys := []Key{{Country, r.CountryID}, {Region, r.RegionID}, {City, r.CityID}}
+	if r.CurrencyID != 0 {
+		keys = append(keys, Key{Currency, r.CurrencyID})
 	}
 	return keys
 }
@@ -49,10 +49,9 @@ func CheckReference(key Key, had []Key, records []Record) (Record, error) {
 // together. It returns their names, or a *ReferenceError. A region or city that
 // names no parent fits any.
 func Resolve(refs, had References, records []Record) (Names, error) {
-	var found [Currency + 1]Record
-	hadKeys := had.Keys()
+	found := make(map[Kind]Record, len(records))
 	for _, key := range refs.Keys() {
-		record, err := CheckReference(key, hadKeys, records)
+		record, err := CheckReference(key, had.Keys(), records)
 		if err != nil {
 			return Names{}, err
 		}

@@ -1817,6 +1817,128 @@ func (mock *TxMock) UpdateCalls() []struct {
 	return calls
 }
 
+// Ensure, that ReferenceReaderMock does implement ports.ReferenceReader.
+// If this is not the case, regenerate this file with moq.
+var _ ports.ReferenceReader = &ReferenceReaderMock{}
+
+// ReferenceReaderMock is a mock implementation of ports.ReferenceReader.
+//
+//	func TestSomethingThatUsesReferenceReader(t *testing.T) {
+//
+//		// make and configure a mocked ports.ReferenceReader
+//		mockedReferenceReader := &ReferenceReaderMock{
+//			ReadNamesFunc: func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
+//				panic("mock out the ReadNames method")
+//			},
+//			ReadReferenceFunc: func(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+//				panic("mock out the ReadReference method")
+//			},
+//		}
+//
+//		// use mockedReferenceReader in code that requires ports.ReferenceReader
+//		// and then make assertions.
+//
+//	}
+type ReferenceReaderMock struct {
+	// ReadNamesFunc mocks the ReadNames method.
+	ReadNamesFunc func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error)
+
+	// ReadReferenceFunc mocks the ReadReference method.
+	ReadReferenceFunc func(ctx context.Context, key handbook.Key) ([]handbook.Record, error)
+
+	// calls tracks calls to the methods.
+	calls struct {
+		// ReadNames holds details about calls to the ReadNames method.
+		ReadNames []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Refs is the refs argument value.
+			Refs handbook.References
+		}
+		// ReadReference holds details about calls to the ReadReference method.
+		ReadReference []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Key is the key argument value.
+			Key handbook.Key
+		}
+	}
+	lockReadNames     sync.RWMutex
+	lockReadReference sync.RWMutex
+}
+
+// ReadNames calls ReadNamesFunc.
+func (mock *ReferenceReaderMock) ReadNames(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
+	if mock.ReadNamesFunc == nil {
+		panic("ReferenceReaderMock.ReadNamesFunc: method is nil but ReferenceReader.ReadNames was just called")
+	}
+	callInfo := struct {
+		Ctx  context.Context
+		Refs handbook.References
+	}{
+		Ctx:  ctx,
+		Refs: refs,
+	}
+	mock.lockReadNames.Lock()
+	mock.calls.ReadNames = append(mock.calls.ReadNames, callInfo)
+	mock.lockReadNames.Unlock()
+	return mock.ReadNamesFunc(ctx, refs)
+}
+
+// ReadNamesCalls gets all the calls that were made to ReadNames.
+// Check the length with:
+//
+//	len(mockedReferenceReader.ReadNamesCalls())
+func (mock *ReferenceReaderMock) ReadNamesCalls() []struct {
+	Ctx  context.Context
+	Refs handbook.References
+} {
+	var calls []struct {
+		Ctx  context.Context
+		Refs handbook.References
+	}
+	mock.lockReadNames.RLock()
+	calls = mock.calls.ReadNames
+	mock.lockReadNames.RUnlock()
+	return calls
+}
+
+// ReadReference calls ReadReferenceFunc.
+func (mock *ReferenceReaderMock) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+	if mock.ReadReferenceFunc == nil {
+		panic("ReferenceReaderMock.ReadReferenceFunc: method is nil but ReferenceReader.ReadReference was just called")
+	}
+	callInfo := struct {
+		Ctx context.Context
+		Key handbook.Key
+	}{
+		Ctx: ctx,
+		Key: key,
+	}
+	mock.lockReadReference.Lock()
+	mock.calls.ReadReference = append(mock.calls.ReadReference, callInfo)
+	mock.lockReadReference.Unlock()
+	return mock.ReadReferenceFunc(ctx, key)
+}
+
+// ReadReferenceCalls gets all the calls that were made to ReadReference.
+// Check the length with:
+//
+//	len(mockedReferenceReader.ReadReferenceCalls())
+func (mock *ReferenceReaderMock) ReadReferenceCalls() []struct {
+	Ctx context.Context
+	Key handbook.Key
+} {
+	var calls []struct {
+		Ctx context.Context
+		Key handbook.Key
+	}
+	mock.lockReadReference.RLock()
+	calls = mock.calls.ReadReference
+	mock.lockReadReference.RUnlock()
+	return calls
+}
+
 // Ensure, that ProjectStoreMock does implement ports.ProjectStore.
 // If this is not the case, regenerate this file with moq.
 var _ ports.ProjectStore = &ProjectStoreMock{}

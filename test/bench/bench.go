@@ -50,6 +50,7 @@ func works() []work {
 		{"rename", (*lab).rename},
 		{"latency", (*lab).latency},
 		{"contention", (*lab).contention},
+		{"saves", (*lab).saves},
 		{"refusals", (*lab).handbookRefusals},
 		{"envelope", (*lab).envelope},
 		{"declared", (*lab).declared},

@@ -11,7 +11,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
@@ -19,7 +18,6 @@ import (
 const (
 	contendedUpdates = 200
 	bystanderCities  = 30_000
-	timedSaves       = 12_000
 	projectHeldFor   = 5 * time.Second
 )
 
@@ -37,18 +35,6 @@ func (l *lab) contention(ctx context.Context) error {
 	}
 	l.ratio("seconds until an update is visible", visible.seconds(), "at most 1")
 	l.ratio("seconds that a save elsewhere waits", max(held.seconds(), refused.seconds()), "under 1")
-
-	checked := l.saving("through the write path", func(ctx context.Context, h host) error {
-		return h.save(ctx, 1, func(tx pgx.Tx, names handbook.Names) error { return insertProject(ctx, tx, 1, names) })
-	})
-	bare := l.saving("the same insert with no check", func(ctx context.Context, h host) error {
-		names := handbook.Names{Region: "Татарстан", City: city{1, 1}.name()}
-		return pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error { return insertProject(ctx, tx, 1, names) })
-	})
-	if err := l.compete(ctx, fmt.Sprintf("Saves: %d users in one city", busyUsers), checked, bare); err != nil {
-		return err
-	}
-	l.ratio("rate, to the bare insert", checked.rate()/bare.rate(), "at least 0.6")
 	return nil
 }
 
@@ -125,29 +111,4 @@ func (l *lab) saveElsewhere(ctx context.Context, c *chessboard, h host, n int, h
 	s.took = slices.Max(slowest)
 	return s, errors.Join(err, c.want(ctx, n-n/every, "chessboard.handbook_cities WHERE replica_version = 2"),
 		c.want(ctx, 0, "chessboard.projects AS p JOIN chessboard.handbook_cities AS c ON c.id = p.city_id WHERE p.city_name <> c.name"))
-}
-
-// saving makes a contender whose users share a number of saves.
-func (l *lab) saving(name string, save func(context.Context, host) error) *contender {
-	each := l.scaled(timedSaves / busyUsers)
-	return l.withHost(name, busyUsers, func(ctx context.Context, c *chessboard, h host) (sample, error) {
-		run := func(saves int) error {
-			var users errgroup.Group
-			for range busyUsers {
-				users.Go(func() (err error) {
-					for i := 0; i < saves && err == nil; i++ {
-						err = save(ctx, h)
-					}
-					return err
-				})
-			}
-			return users.Wait()
-		}
-		const warmUp = 10 // to connect and to plan
-		warmUpErr := run(warmUp)
-		began := time.Now()
-		err := run(each)
-		return sample{took: time.Since(began), events: each * busyUsers},
-			errors.Join(warmUpErr, err, c.want(ctx, (1+warmUp+each)*busyUsers, "chessboard.projects"))
-	})
 }
