@@ -9,53 +9,55 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-// namesQueries are expanded ahead of time, since every save runs one.
-type namesQueries struct {
-	// inTurn returns no row, and locks none, if the transaction has run out of turns.
-	inTurn    string
-	outOfTurn string
-}
+// namesQueries read a save's names. The first is for a transaction that has turns left and the
+// second for one that has none; in any other, each returns no row and locks none. They are
+// expanded ahead of time, since every save runs one.
+type namesQueries struct{ withCurrency, without [2]string }
 
 func newNamesQueries(cfg Config) namesQueries {
+	both := func(currency string) [2]string {
+		return [2]string{
+			cfg.expand(selectNames(currency, shareTurn+" IS NOT NULL", hasTurns(2))),
+			cfg.expand(selectNames(currency, "true", "NOT "+hasTurns(0))),
+		}
+	}
 	return namesQueries{
-		inTurn:    cfg.expand(selectNames(shareTurn+" IS NOT NULL") + " AND " + hasTurns(2)),
-		outOfTurn: cfg.expand(selectNames("true")),
+		withCurrency: both("SELECT name FROM {schema}.handbook_currencies WHERE id = $4 AND NOT is_archived"),
+		without:      both("SELECT '' WHERE $4::bigint = 0"), // It needs no grant on the currencies.
 	}
 }
 
-// selectNames has no name for a record that is missing, archived or under another parent. The
-// server spends more on setting up columns and joins than on the locks, so it has few. The
-// subqueries run in the order written, which is key order.
-func selectNames(takeTurn string) string {
+// selectNames returns NULL, or no row, if a record is missing, archived or under another parent.
+// It selects only names, since setting up columns and joins costs the server more than the locks
+// do. The subqueries run in the order written, which is key order.
+func selectNames(currency, takeTurn, condition string) string {
 	return fmt.Sprintf(`SELECT name,
-		(SELECT CASE WHEN %s AND NOT is_archived AND (country_id = $1) IS NOT FALSE THEN name END
+		(SELECT CASE WHEN %[1]s AND NOT is_archived AND (country_id = $1) IS NOT FALSE THEN name END
 			FROM {schema}.handbook_regions WHERE id = $2 FOR SHARE),
 		(SELECT CASE WHEN %[1]s AND NOT is_archived AND (country_id = $1 AND region_id = $2) IS NOT FALSE THEN name END
 			FROM {schema}.handbook_cities WHERE id = $3 FOR SHARE),
-		(SELECT name FROM {schema}.handbook_currencies WHERE id = $4 AND NOT is_archived)
-		FROM {schema}.handbook_countries WHERE id = $1 AND NOT is_archived`, takeTurn)
+		(%[2]s)
+		FROM {schema}.handbook_countries WHERE id = $1 AND NOT is_archived AND %[3]s`, takeTurn, currency, condition)
 }
 
 func (t *transaction) ReadNames(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
+	statements := t.store.names.withCurrency
+	if refs.CurrencyID == 0 {
+		statements = t.store.names.without
+	}
 	var row struct {
 		country, region, city, currency pgtype.Text
 		found                           bool
 	}
-	currencyID := pgtype.Int8{Int64: refs.CurrencyID, Valid: refs.CurrencyID != 0}
-	read := func(statement string) error {
-		return t.eachRow(ctx, statement, []any{refs.CountryID, refs.RegionID, refs.CityID, currencyID},
-			[]any{&row.country, &row.region, &row.city, &row.currency}, func() { row.found = true })
+	args := []any{refs.CountryID, refs.RegionID, refs.CityID, refs.CurrencyID}
+	targets := []any{&row.country, &row.region, &row.city, &row.currency}
+	for i := 0; i < len(statements) && !row.found; i++ {
+		if err := t.eachRow(ctx, statements[i], args, targets, func() { row.found = true }); err != nil {
+			return handbook.Names{}, false, err
+		}
 	}
-	var err error
-	if !t.outOfTurns {
-		err = read(t.store.names.inTurn)
-	}
-	if err == nil && !row.found {
-		err = read(t.store.names.outOfTurn)
-		t.outOfTurns = row.found
-	}
-	if err != nil || !row.country.Valid || !row.region.Valid || !row.city.Valid || row.currency.Valid != currencyID.Valid {
-		return handbook.Names{}, false, err
+	if !row.found || !row.region.Valid || !row.city.Valid || !row.currency.Valid {
+		return handbook.Names{}, false, nil
 	}
 	return handbook.Names{Country: row.country.String, Region: row.region.String, City: row.city.String, Currency: row.currency.String}, true, nil
 }

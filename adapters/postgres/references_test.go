@@ -14,6 +14,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
 func rouble() handbook.Record {
@@ -32,31 +33,47 @@ func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
 			INSERT INTO chessboard.handbook_cities (id, name, is_archived, country_id, region_id, replica_version)
 				VALUES (1, 'G', false, 1, 2, 1), (2, 'H', false, NULL, NULL, 1), (3, 'I', true, NULL, 3, 1);
 			INSERT INTO chessboard.handbook_currencies (id, name, is_archived, replica_version) VALUES (0, 'J', true, 1), (1, 'K', false, 1), (2, 'L', true, 1)`)
-		must(t, h.joined(ctx, store, func(tx ports.Tx, _ execFunc) error {
-			verdicts := map[string]bool{}
+		verdicts := map[string]bool{}
+		compare := func(tx ports.Tx, refs handbook.References) {
+			records, err := tx.Read(ctx, refs.Keys())
+			must(t, err)
+			_, refusal := handbook.Resolve(refs, handbook.References{}, records)
+			verdicts[fmt.Sprint(errors.Unwrap(refusal))] = true
+			_, usual, err := tx.(ports.ReferenceReader).ReadNames(ctx, refs) //nolint:forcetypeassert // It is what is tested.
+			if err != nil || usual != (refusal == nil) {
+				t.Errorf("for %+v the shortcut says %t, %v; the rule says %v", refs, usual, err, refusal)
+			}
+			for _, had := range []handbook.References{{}, refs} {
+				want, wantErr := handbook.Resolve(refs, had, records)
+				if got, err := app.Resolve(ctx, tx, refs, had); got != want || !reflect.DeepEqual(err, wantErr) {
+					t.Errorf("%+v after %+v gives %+v, %v; want %+v, %v", refs, had, got, err, want, wantErr)
+				}
+			}
+		}
+		const outOfTurns = "SELECT txid_current(), set_config('pinsync.turns', '99', true)"
+		for _, before := range []string{"SELECT", outOfTurns} {
 			for i := range int64(4 * 4 * 4 * 4) {
-				refs := handbook.References{CountryID: 1 + i%4, RegionID: 1 + i/4%4, CityID: 1 + i/16%4, CurrencyID: i / 64}
-				records, err := tx.Read(ctx, refs.Keys())
-				must(t, err)
-				for _, had := range []handbook.References{{}, refs} {
-					want, wantErr := handbook.Resolve(refs, had, records)
-					if got, err := app.Resolve(ctx, tx, refs, had); got != want || !reflect.DeepEqual(err, wantErr) {
-						t.Errorf("%+v after %+v gives %+v, %v; want %+v, %v", refs, had, got, err, want, wantErr)
-					}
-					verdicts[fmt.Sprint(errors.Unwrap(wantErr))] = true
-				}
-				_, refusal := handbook.Resolve(refs, handbook.References{}, records)
-				_, taken, err := tx.(ports.ReferenceReader).ReadNames(ctx, refs) //nolint:forcetypeassert // It is what is tested.
-				if err != nil || taken != (refusal == nil) {
-					t.Errorf("for %+v the shortcut says %t, %v; the rule says %v", refs, taken, err, refusal)
-				}
+				must(t, h.joined(ctx, store, func(tx ports.Tx, exec execFunc) error {
+					must(t, exec(ctx, before))
+					compare(tx, handbook.References{CountryID: 1 + i%4, RegionID: 1 + i/4%4, CityID: 1 + i/16%4, CurrencyID: i / 64})
+					return nil
+				}))
 			}
-			if len(verdicts) != 12 {
-				t.Errorf("the cases lack one of the 11 refusals or a success: %v", verdicts)
-			}
-			return nil
-		}))
+		}
+		if len(verdicts) != 12 {
+			t.Errorf("the cases lack one of the 11 refusals or a success: %v", verdicts)
+		}
 	})
+}
+
+func TestASaveWithoutACurrencyNeedsNoGrantOnThem(t *testing.T) {
+	c := newConsumer(t)
+	tx := c.hold(t, fmt.Sprintf(`CREATE ROLE %s; GRANT USAGE ON SCHEMA chessboard TO %[1]s;
+		GRANT SELECT, UPDATE ON chessboard.handbook_countries, chessboard.handbook_regions, chessboard.handbook_cities TO %[1]s;
+		SET LOCAL ROLE %[1]s`, stacktest.Name(t)))
+	if names, err := app.Resolve(t.Context(), c.store.JoinPgx(tx), inKazan, handbook.References{}); names.City != "Kazan" {
+		t.Errorf("the save got %+v, %v", names, err)
+	}
 }
 
 func TestCheckReferenceReturnsTheWholeRecord(t *testing.T) {
@@ -144,32 +161,35 @@ func TestABulkImportLocksEveryCityButTakesFewAdvisoryLocks(t *testing.T) {
 	const cities = 100
 	c, ctx := newConsumer(t), t.Context()
 	c.addProjects(cities)
-	wantLocks := func(name string, tx pgx.Tx) {
+	wantLocks := func(tx pgx.Tx, name string, wantTurns int) {
 		var turns, free int
 		must(t, tx.QueryRow(ctx, "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advisory'").Scan(&turns))
 		must(t, c.pool.QueryRow(ctx, `SELECT count(*)
 			FROM (SELECT FROM chessboard.handbook_cities WHERE id <= $1 FOR NO KEY UPDATE SKIP LOCKED) AS free`, cities).Scan(&free))
-		if turns < 1 || turns > 34 || free > 0 {
-			t.Errorf("%s holds %d advisory locks and leaves %d cities free, want 1 to 34 and none", name, turns, free)
+		if turns != wantTurns || free > 0 {
+			t.Errorf("%s holds %d advisory locks and leaves %d cities free, want %d and none", name, turns, free, wantTurns)
 		}
 		must(t, tx.Rollback(ctx))
 	}
-	wantLocks("the function", c.hold(t, fmt.Sprintf("SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, %d) AS i", cities)))
-	for name, check := range checkers {
-		for region, want := range map[int64]error{16: nil, 404: handbook.ErrRegionNotFound} {
-			for _, joinsEachTime := range []bool{false, true} {
-				tx := c.hold(t, "SELECT")
-				joined := c.store.JoinPgx(tx)
-				for id := range int64(cities) {
-					if joinsEachTime {
-						joined = c.store.JoinPgx(tx)
-					}
-					if err := check(ctx, joined, handbook.References{CountryID: 1, RegionID: region, CityID: id + 1}); !errors.Is(err, want) {
-						t.Fatalf("%s in region %d: %v", name, region, err)
-					}
-				}
-				wantLocks(fmt.Sprint(name, " in region ", region), tx)
+	wantLocks(c.hold(t, fmt.Sprintf("SELECT chessboard.pinsync_lock_names(NULL, i) FROM generate_series(1, %d) AS i", cities)), "the function", 16)
+	for _, test := range []struct {
+		checker string
+		region  int64
+		err     error
+		turns   int
+	}{
+		{"Resolve", 16, nil, 1 + 17},
+		{"CheckReference", 16, nil, 1 + 16},
+		{"Resolve", 404, handbook.ErrRegionNotFound, 11},
+		{"CheckReference", 404, handbook.ErrRegionNotFound, 33},
+	} {
+		tx := c.hold(t, "SELECT")
+		for id := range int64(cities) {
+			refs := handbook.References{CountryID: 1, RegionID: test.region, CityID: id + 1}
+			if err := checkers[test.checker](ctx, c.store.JoinPgx(tx), refs); !errors.Is(err, test.err) {
+				t.Fatalf("%v: %v", test, err)
 			}
 		}
+		wantLocks(tx, fmt.Sprint(test), test.turns)
 	}
 }

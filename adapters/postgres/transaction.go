@@ -17,8 +17,6 @@ type transaction struct {
 	enqueued bool
 	store    *Store
 	waits    *lockWaits // nil unless they are limited
-	// outOfTurns spares a bulk import the statement that would only say so again.
-	outOfTurns bool
 }
 
 var (
