@@ -9,9 +9,9 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-// namesQueries read a save's names. The first is for a transaction that has turns left and the
-// second for one that has none; in any other, each returns no row and locks none. They are
-// expanded ahead of time, since every save runs one.
+// namesQueries read a save's names. Each pair has a statement for a transaction with turns left,
+// and then one for a transaction without. The one that does not apply returns no row and locks
+// none. They are expanded ahead of time, since every save runs one.
 type namesQueries struct{ withCurrency, without [2]string }
 
 func newNamesQueries(cfg Config) namesQueries {
@@ -45,18 +45,15 @@ func (t *transaction) ReadNames(ctx context.Context, refs handbook.References) (
 	if refs.CurrencyID == 0 {
 		statements = t.store.names.without
 	}
-	var row struct {
-		country, region, city, currency pgtype.Text
-		found                           bool
-	}
+	var row struct{ country, region, city, currency pgtype.Text }
 	args := []any{refs.CountryID, refs.RegionID, refs.CityID, refs.CurrencyID}
 	targets := []any{&row.country, &row.region, &row.city, &row.currency}
-	for i := 0; i < len(statements) && !row.found; i++ {
-		if err := t.eachRow(ctx, statements[i], args, targets, func() { row.found = true }); err != nil {
+	for i := 0; i < len(statements) && !row.country.Valid; i++ {
+		if err := t.eachRow(ctx, statements[i], args, targets, func() {}); err != nil {
 			return handbook.Names{}, false, err
 		}
 	}
-	if !row.found || !row.region.Valid || !row.city.Valid || !row.currency.Valid {
+	if !row.country.Valid || !row.region.Valid || !row.city.Valid || !row.currency.Valid {
 		return handbook.Names{}, false, nil
 	}
 	return handbook.Names{Country: row.country.String, Region: row.region.String, City: row.city.String, Currency: row.currency.String}, true, nil

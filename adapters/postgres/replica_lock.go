@@ -109,10 +109,7 @@ func (t *transaction) queueFor(ctx context.Context, key handbook.Key) ([]handboo
 		}
 		defer func(began time.Time) { t.waits.spent += time.Since(began) }(time.Now())
 	}
-	table := tableOf(key.Kind)
-	return t.selectRecords(ctx, key.Kind, table.head(), fmt.Sprintf(
-		"SELECT %s FROM (SELECT %[1]s, pg_advisory_xact_lock(%s) FROM %s WHERE id = $1 FOR NO KEY UPDATE) AS locked",
-		table.head().list(""), turnKey, table.name), key.ID)
+	return t.lockInTurn(ctx, key, replicaTable.head, "pg_advisory_xact_lock("+turnKey+")", "FOR NO KEY UPDATE")
 }
 
 func headOf(r *handbook.Record) handbook.Head {

@@ -1,6 +1,11 @@
 package postgres
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+
+	"github.com/pin-chessboard/pinsync/domain/handbook"
+)
 
 // A share lock on a row overtakes a writer that waits for it, whereas advisory locks queue.
 // So each row has an advisory lock, its turn, which is taken before the row's own. Safety
@@ -18,4 +23,12 @@ const (
 func hasTurns(n int) string {
 	return fmt.Sprintf(`(txid_current_if_assigned() IS NULL OR set_config('pinsync.turns',
 		(coalesce(nullif(current_setting('pinsync.turns', true), ''), '0')::int + %d)::text, true)::int <= 32)`, n)
+}
+
+// lockInTurn reads one record. It evaluates takeTurn on the row, and then locks it.
+func (s session) lockInTurn(ctx context.Context, key handbook.Key, pick func(replicaTable) fields, takeTurn, lock string) ([]handbook.Record, error) {
+	table := tableOf(key.Kind)
+	picked := pick(table)
+	return s.selectRecords(ctx, key.Kind, picked, fmt.Sprintf(
+		"SELECT %s FROM (SELECT %[1]s, %s FROM %s WHERE id = $1 %s) AS locked", picked.list(""), takeTurn, table.name, lock), key.ID)
 }
