@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -36,6 +37,31 @@ type Log interface {
 
 	// Committed returns the group's offsets in topic.
 	Committed(ctx context.Context, group, topic string) (event.Positions, error)
+
+	// OpenTransactions returns an entry for each partition of topic that holds
+	// offsets beyond its Bounds.
+	OpenTransactions(ctx context.Context, topic string) ([]OpenTransaction, error)
+
+	// Members returns none for a group that does not exist.
+	Members(ctx context.Context, group string) ([]Member, error)
+}
+
+// OpenTransaction is a producer's transaction that has neither committed nor aborted.
+type OpenTransaction struct {
+	// Hidden runs from its first offset to the partition's end. Nothing there can be
+	// read until it ends, whoever wrote it.
+	Hidden event.Span
+	// Since is the Kafka timestamp of its first message.
+	Since time.Time
+}
+
+// Member is one consumer in a group.
+type Member struct {
+	ID, ClientID, Host string
+	// Partitions counts those that it holds.
+	Partitions int
+	// Foreign says that it belongs to a program other than pinsync.
+	Foreign bool
 }
 
 // Subscriber joins consumer groups.

@@ -2,18 +2,32 @@ package ports
 
 import (
 	"context"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // DimensionStore is a table that keeps the latest row of each entity. Reads
 // return, whole, the row with the greatest Stamp and, among equals, the one
 // inserted last, so that a repair shows at once.
 type DimensionStore[R dimension.Row] interface {
+	Store
+
+	// Schema describes the table, or says why it cannot. It needs no migration of a table that
+	// someone else made, and does no I/O once it or CheckShape has succeeded. For rows that are
+	// a dimension.Record it returns the same Schema for good. Other rows have no Columns in it.
+	Schema(ctx context.Context) (*dimension.Schema, error)
+
 	// Insert returns nil only when rows are stored. It returns an *event.Defect
 	// if the table refuses any of them for its data. Inserting a row again, or no
 	// rows, is harmless.
 	Insert(ctx context.Context, rows []R) error
+
+	// Screen tells in one pass which rows Insert would refuse, by index, and stores nothing. It
+	// judges every row, even one that a later row of its entity replaces. It may miss a
+	// defect, but never names a row that Insert accepts.
+	Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error)
 
 	// Latest returns one row for each of the distinct keys that exists, in any order.
 	Latest(ctx context.Context, keys ...dimension.Key) ([]R, error)
@@ -24,8 +38,15 @@ type DimensionStore[R dimension.Row] interface {
 	// Count returns the number of entities.
 	Count(ctx context.Context) (int64, error)
 
-	// Ping cheaply checks that the table can be reached.
-	Ping(ctx context.Context) error
+	// Omitted returns the columns that a decoded row leaves to defaults which only the
+	// table can compute. For a row that was read back it returns none.
+	Omitted(row *R) dimension.ColumnSet
 
-	Ledger
+	// Digest hashes exactly the stored columns, except the time of the Stamp. Of a column
+	// in omitted it hashes only that it holds its default, if it does. So given the Omitted of a
+	// decoded row, that row and the one that is read back have the same digest.
+	Digest(row *R, omitted dimension.ColumnSet) uint64
+
+	// SetTime sets the time of row's Stamp.
+	SetTime(row *R, at time.Time)
 }

@@ -14,11 +14,15 @@ var (
 	// ErrUnavailable means that a store answers, but would refuse any batch: it is full,
 	// read-only or overloaded. The stream then does not look for an event to blame.
 	ErrUnavailable = errors.New("the store takes no writes")
-	// ErrNotMigrated means that a database, schema or table does not exist.
-	ErrNotMigrated = errors.New("run `pinsync migrate` to create the tables")
+	// ErrNotMigrated means that a database, schema or table does not exist, or lacks a
+	// migration. A stream waits until it is made.
+	ErrNotMigrated = errors.New("the store is not migrated")
+
+	// ErrNoBuiltInProjects means that a store was not given the built-in project table.
+	ErrNoBuiltInProjects = errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
 
 	// ErrNoTopic means that a topic does not exist.
-	ErrNoTopic = errors.New("the topic does not exist: `pinsync topics` checks them all, and with --create makes those that pinsync writes")
+	ErrNoTopic = errors.New("the topic does not exist")
 
 	// ErrTooLarge means that the broker refused one message for its size or, from
 	// Log.Read, that a record batch is too large to read.
@@ -27,3 +31,17 @@ var (
 	// ErrRejected means that the broker refused one message for its content.
 	ErrRejected = errors.New("the broker rejected the message")
 )
+
+// Objection is a store's error that may be about one event's data, or may block every write.
+// A trigger's exception is one. It counts as the event's defect only if the store accepts
+// other data in its place. Otherwise it is retried.
+type Objection struct {
+	// Rule identifies the check that objected. It must not depend on the data.
+	Rule string
+	// Reason is for the dead letter.
+	Reason string
+	Err    error
+}
+
+func (o *Objection) Error() string { return o.Err.Error() }
+func (o *Objection) Unwrap() error { return o.Err }

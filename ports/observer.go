@@ -22,6 +22,7 @@ const (
 
 // Observer turns what happens into metrics and traces. It is called from several
 // goroutines and must not block. No name that it is given comes from a payload.
+// Embed [NopObserver] to implement only some of it.
 type Observer interface {
 	// Started announces a stream and its kinds: the handbook's four, a dimension's
 	// own name, or none for the outbox. It comes before any other call about it.
@@ -39,6 +40,16 @@ type Observer interface {
 
 	// Reachable reports whether a dependency answered its last check.
 	Reachable(stream, dependency string, up bool)
+
+	// Lost reports offsets that retention removed before they were stored.
+	Lost(stream string, offsets int64)
+
+	// Anomaly reports cases of an anomaly.
+	Anomaly(stream string, anomaly event.Anomaly, cases int)
+
+	// Verified reports the result of a stream's own periodic audit. It holds until
+	// the next report.
+	Verified(stream string, drift int64, at time.Time)
 
 	// Relayed reports events that the broker has acknowledged.
 	Relayed(events int)
@@ -69,4 +80,42 @@ type KindReport struct {
 	event.Tally
 	UnknownContracts int
 	UnknownEnums     int
+}
+
+// NopObserver is an Observer that does nothing.
+type NopObserver struct{}
+
+// Started implements Observer.
+func (NopObserver) Started(string, []string) {}
+
+// Stored implements Observer.
+func (NopObserver) Stored(BatchReport) {}
+
+// Retrying implements Observer.
+func (NopObserver) Retrying(string) {}
+
+// Lag implements Observer.
+func (NopObserver) Lag(string, string, time.Time) {}
+
+// Reachable implements Observer.
+func (NopObserver) Reachable(string, string, bool) {}
+
+// Lost implements Observer.
+func (NopObserver) Lost(string, int64) {}
+
+// Anomaly implements Observer.
+func (NopObserver) Anomaly(string, event.Anomaly, int) {}
+
+// Verified implements Observer.
+func (NopObserver) Verified(string, int64, time.Time) {}
+
+// Relayed implements Observer.
+func (NopObserver) Relayed(int) {}
+
+// Backlog implements Observer.
+func (NopObserver) Backlog(Backlog) {}
+
+// Span implements Observer.
+func (NopObserver) Span(ctx context.Context, _, _ string, _ []event.Trace) (context.Context, func(error)) {
+	return ctx, func(error) {}
 }

@@ -8,12 +8,13 @@ import (
 )
 
 // ProjectStore is a table of projects, as one transaction sees it. A host with a
-// table of its own implements these two methods.
+// table of its own implements these two methods. A wrapper must pass on the context
+// that it is given, or one derived from it.
 type ProjectStore interface {
 	// Find gives each project that filter selects to page, in as many calls as it
 	// likes; page calls Refresh and other methods of the transaction. Locking the
 	// projects in id order avoids conflicts but is optional. With filter.All it
-	// must not lock.
+	// must not lock. An empty filter selects none.
 	Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error
 
 	// Refresh gives each of one or more projects, if it is still at the stated
@@ -23,17 +24,4 @@ type ProjectStore interface {
 	// and are read again. The events get their Trace and go to the outbox, except
 	// those with a nil Payload, which is for a store that publishes by its own means.
 	Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error)
-}
-
-// ProjectRepository is a ProjectStore of whole projects, as the built-in ones are.
-type ProjectRepository interface {
-	ProjectStore
-
-	// Get returns the projects that exist among ids, in id order, unlocked.
-	Get(ctx context.Context, ids ...project.ID) ([]project.Project, error)
-
-	// Save stores p with the next version and a later UpdatedAt, and returns it
-	// with its event. It returns project.ErrVersionConflict, leaving the
-	// transaction usable, unless p.Version is the stored one, or 0 for a new project.
-	Save(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error)
 }

@@ -6,10 +6,13 @@ import (
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
-// ReplicaStore holds the handbook replica, with its inbox and positions.
+// ReplicaStore holds the handbook replica, with its inbox.
 type ReplicaStore interface {
+	Store
+
 	// Atomically runs fn in a transaction, which commits if fn returns nil and
 	// otherwise rolls back. Each statement sees what others have committed.
 	Atomically(ctx context.Context, fn func(context.Context, Tx) error) error
@@ -23,57 +26,97 @@ type ReplicaStore interface {
 	// Scan gives every record of kind to page, some at a time, in id order.
 	Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error
 
+	// Count returns the number of records of kind.
 	Count(ctx context.Context, kind handbook.Kind) (int64, error)
-
-	// Positions returns the next offset to read in each of the group's partitions.
-	Positions(ctx context.Context, group string) (event.Positions, error)
 
 	// ExpireMarks deletes up to limit marks older than age, and says how many.
 	ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error)
-
-	Ledger
 }
 
-// Tx is one transaction of a ReplicaStore. Keys may come in any order and
-// repeat; results are in key order and leave out what does not exist.
-type Tx interface {
-	// Read returns records without locking them.
-	Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
-	// Share returns records, which then cannot change until the transaction ends.
-	Share(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
-	// Lock locks records for writing, in key order.
-	Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error)
-	// Insert adds records, given in key order. One that exists is an ErrConflict.
-	Insert(ctx context.Context, records []handbook.Record) error
-	// Update overwrites locked records, given in key order. One that is missing
-	// or stored with a higher version is an ErrConflict.
-	Update(ctx context.Context, records []handbook.Record) error
+// SaveTx is as much of a transaction as saving a project needs.
+type SaveTx interface {
+	// ReadReferences returns the records that exist among keys, which are in key order. A region
+	// or a city then cannot change until the transaction ends; the other kinds are not locked.
+	// It queues behind a Tx.Lock that waits for the record.
+	ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
 
-	// Marked returns those of marks that are in the inbox.
-	Marked(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error)
-	// Mark adds marks to the inbox. One that is there is an ErrConflict.
-	Mark(ctx context.Context, marks []handbook.Mark) error
-
-	// LockPositions locks and returns the group's positions in partitions.
-	LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error)
-	SetPositions(ctx context.Context, group string, positions event.Positions) error
+	// ReadNames is ReadReferences for the usual save, at less cost. If the records of refs all
+	// exist, none is archived and none names another parent, it returns their names and
+	// true. With false it leaves the verdict to the caller.
+	ReadNames(ctx context.Context, refs handbook.References) (names handbook.Names, usual bool, err error)
 
 	// Projects returns the project store on this transaction, or nil if there is none.
 	Projects() ProjectStore
 
+	// GetProject returns a project of the built-in table, unlocked, or the zero Project if there
+	// is no such project. Without that table it returns ErrNoBuiltInProjects.
+	GetProject(ctx context.Context, id project.ID) (project.Project, error)
+
+	// PutProject stores p in the built-in table with the next version and a later UpdatedAt, and
+	// returns it with its event. It returns project.ErrVersionConflict, leaving the transaction
+	// usable, unless p.Version is the stored one, or 0 for a new project.
+	PutProject(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error)
+
 	// Enqueue adds events to the outbox. Call it while holding the lock on their
-	// aggregates' rows, which is what puts them in version order. An event with a nil
-	// Payload is left out, and one with a zero AggregateID is an error.
+	// aggregates' rows, which is what puts them in version order. An event with no
+	// Payload or no AggregateID is an error, and then none is added.
 	Enqueue(ctx context.Context, events ...event.Outgoing) error
+}
+
+// Tx is one transaction of a ReplicaStore. Results are in key order, and leave out what does
+// not exist. A method that is given nothing does nothing.
+type Tx interface {
+	SaveTx
+
+	// LimitLockWaits makes every later wait for a lock, those of the project store included,
+	// end in ErrLockWait after about limit.
+	LimitLockWaits(ctx context.Context, limit time.Duration) error
+
+	// LockPositions locks and returns the group's positions in partitions.
+	LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error)
+
+	// SetPositions is Store.SavePositions within the transaction.
+	SetPositions(ctx context.Context, group string, positions event.Positions) error
+
+	// Read returns records without locking them. Keys may come in any order, and repeat.
+	Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
+
+	// Lock returns the records that ceilings names. It locks for writing those whose version is
+	// not above their ceiling, and only reads the others. Where it has to wait, it goes ahead
+	// of later saves. Call LimitLockWaits first.
+	Lock(ctx context.Context, ceilings handbook.Ceilings) ([]handbook.Head, error)
+
+	// Marked returns what the inbox has of marks.
+	Marked(ctx context.Context, marks []handbook.Mark) (handbook.Inbox, error)
+
+	// Mark adds entries to the inbox. A mark that is there is an ErrConflict.
+	Mark(ctx context.Context, entries []handbook.InboxEntry) error
+
+	// Write adds inserts, and then overwrites the locked records of updates. Each list is in key
+	// order. An insert that exists is an ErrConflict, and so is an update that is missing, or
+	// that lowers a version unless guard is handbook.Unguarded.
+	Write(ctx context.Context, inserts, updates []handbook.Record, guard handbook.Guard) error
+
+	// Screen tells in one pass which rows Write would refuse, and leaves none written. It tries
+	// the snapshots of each choice in order until one passes, whatever version is stored. Once
+	// it has found a refusal it may stop early, so as not to hold locks for long.
+	Screen(ctx context.Context, choices []Choice) ([]Refusal, error)
 
 	// Attempt runs fn and, if that fails, undoes only what fn did.
 	Attempt(ctx context.Context, fn func() error) error
 }
 
-// Ledger remembers which of a group's dead letters are resolved. pinsync keeps other facts
-// in it too, under other group names, so it must store any origin and any resolution.
-type Ledger interface {
-	Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error)
-	// Resolve records how letters were resolved. A later call for a letter replaces an earlier one.
-	Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error
+// Choice is the snapshots that may become one record's row, the preferred one first.
+type Choice struct {
+	Snapshots []handbook.Record
+	// Stored says that the record exists, and is locked.
+	Stored bool
+}
+
+// Refusal says why a snapshot would not be written.
+type Refusal struct {
+	// Choice indexes the choices, and Snapshot that choice's Snapshots.
+	Choice, Snapshot int
+	// Err is an *event.Defect or an *Objection.
+	Err error
 }

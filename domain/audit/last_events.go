@@ -7,7 +7,7 @@ import "github.com/pin-chessboard/pinsync/domain/event"
 type LastEvents struct{ events map[Key]lastEvent }
 
 type lastEvent struct {
-	print     Print
+	snapshot  Fingerprint
 	partition int32
 	unixMilli int64
 }
@@ -17,7 +17,7 @@ func NewLastEvents() *LastEvents { return &LastEvents{events: map[Key]lastEvent{
 
 // See takes the events of each partition in order. If a record has moved between
 // partitions, Kafka's timestamps decide.
-func (l *LastEvents) See(snapshot Print, origin event.Origin) {
+func (l *LastEvents) See(snapshot Fingerprint, origin event.Origin) {
 	last, known := l.events[snapshot.Key]
 	if !known || last.partition == origin.Partition || last.unixMilli <= origin.UnixMilli {
 		l.events[snapshot.Key] = lastEvent{snapshot, origin.Partition, origin.UnixMilli}
@@ -25,7 +25,7 @@ func (l *LastEvents) See(snapshot Print, origin event.Origin) {
 }
 
 // Overrules reports whether snapshot must be set aside for its record's last one to count.
-func (l *LastEvents) Overrules(snapshot Print) bool {
+func (l *LastEvents) Overrules(snapshot Fingerprint) bool {
 	last, known := l.events[snapshot.Key]
-	return known && snapshot != last.print && snapshot.compare(last.print) >= 0
+	return known && snapshot != last.snapshot && snapshot.compare(last.snapshot) >= 0
 }

@@ -1,6 +1,10 @@
 package dimension
 
-import "cmp"
+import (
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
 
 // Fold returns, for each entity in rows, the index of its snapshot with the
 // greatest Stamp. Equal stamps are one event delivered twice; the first stays.
@@ -39,24 +43,12 @@ func Outranked[R Row](rows []R, winners []int) []int {
 	return outranked
 }
 
-// Blocking returns the index of each refused row that would beat all of its entity's accepted
-// rows in Fold. The other refused rows lose to an accepted one, and so are never inserted.
-func Blocking[R Row](rows []R, refused func(index int) bool) []int {
-	best := map[Key]int{}
-	beatsBest := func(i int) bool {
-		other, exists := best[rows[i].Key()]
-		return !exists || cmp.Or(rows[i].Stamp().Compare(rows[other].Stamp()), other-i) > 0
+// Candidates returns, for each entity in rows, the indexes of its snapshots in the order in
+// which they win: Fold's winner first, and each of the others if all before it are refused.
+func Candidates[R Row](rows []R) [][]int {
+	entities := event.GroupBy(len(rows), func(i int) Key { return rows[i].Key() })
+	for _, snapshots := range entities {
+		slices.SortStableFunc(snapshots, func(a, b int) int { return rows[b].Stamp().Compare(rows[a].Stamp()) })
 	}
-	for i, row := range rows {
-		if !refused(i) && beatsBest(i) {
-			best[row.Key()] = i
-		}
-	}
-	var blocking []int
-	for i := range rows {
-		if refused(i) && beatsBest(i) {
-			blocking = append(blocking, i)
-		}
-	}
-	return blocking
+	return entities
 }

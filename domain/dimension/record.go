@@ -6,15 +6,22 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
-// Schema describes the columns of a declared dimension's table. It is never changed once made.
+// Schema describes the columns of a dimension's table. It is never changed once made.
 type Schema struct {
 	// Key is the name of the column that takes Id.
 	Key string
 	// Version and Time are the types of SourceVersion and UpsertedAt.
 	Version, Time *column.Type
-	// Columns are all the other columns that an event fills.
+	// Columns are those that a Record's Cells hold: all the others that an event fills.
 	Columns []Column
 }
+
+// Round drops the digits of an event's time that the table would drop, so that rows are
+// folded and compared as they are stored.
+func (s *Schema) Round(at time.Time) time.Time { return at.Truncate(s.Time.Tick()) }
+
+// TimeAfter returns the first time past at that the table can store.
+func (s *Schema) TimeAfter(at time.Time) time.Time { return s.Round(at).Add(s.Time.Tick()).UTC() }
 
 // Column is a column of a Schema.
 type Column struct {
@@ -45,7 +52,7 @@ type Record struct {
 
 	// Omitted are the columns that the event left to their computed DEFAULT. Ignore their cells.
 	Omitted ColumnSet
-	// Defaulted are the columns of a scanned row that hold their DEFAULT, or that cannot be checked.
+	// Defaulted are the columns of a stored row that hold their DEFAULT, or that cannot be checked.
 	Defaulted ColumnSet
 	// Unknown is a value of an open enumeration that has no name, if the event had one.
 	Unknown string
@@ -60,16 +67,17 @@ func (r Record) Stamp() Stamp { return Stamp{UpsertedAt: r.UpsertedAt, SourceVer
 // UnknownEnum implements Enumerator.
 func (r Record) UnknownEnum() (value string, unknown bool) { return r.Unknown, r.Unknown != "" }
 
-// Omitting prepares a scanned row for comparison with an event that omitted some columns.
+// Omitting prepares a stored row for comparison with an event that omitted some columns.
 // Those that hold their default are then ignored. The others remain, and make the row differ.
 func (r Record) Omitting(omitted ColumnSet) Record {
-	r.Omitted = omitted & r.Defaulted
+	r.Omitted |= omitted & r.Defaulted
 	return r
 }
 
 // Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it.
 func (s *Schema) Values(r Record) []any {
-	cells, values := column.NewReader(r.Cells), make([]any, len(s.Columns))
+	cells := column.NewReader(r.Cells)
+	values := make([]any, len(s.Columns))
 	for i, c := range s.Columns {
 		values[i] = cells.Value(c.Type)
 	}

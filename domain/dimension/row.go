@@ -61,3 +61,13 @@ func Check[R Row](row *R, horizon time.Time) error {
 	}
 	return nil
 }
+
+// UnknownEnum returns the value of row's open enumeration if that has no name, or else nil.
+func UnknownEnum[R Row](row *R) *string {
+	if e, ok := any(row).(Enumerator); ok {
+		if value, unknown := e.UnknownEnum(); unknown {
+			return new(value)
+		}
+	}
+	return nil
+}

@@ -20,6 +20,8 @@ type Metadata struct {
 	Trace           Trace
 	// ClearedField names an optional field that was read as absent for its wrong type.
 	ClearedField string
+	// UnknownEnum is a value of an open enumeration that has no name, or nil. The stream sets it.
+	UnknownEnum *string
 }
 
 // Trace is the W3C trace context and correlation id that an event passes on to

@@ -1,6 +1,10 @@
 package event
 
-import "github.com/google/uuid"
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
 
 // Partition is one partition of a topic. A topic that is deleted and created again
 // has another TopicID, so its partitions count as new ones.
@@ -61,4 +65,20 @@ func (p Positions) Rest(bounds Span) Span {
 		bounds.From = at
 	}
 	return bounds
+}
+
+// Lag is what topics hold that is not stored yet.
+type Lag struct {
+	// Offsets is an upper bound on the number of events: compaction may have removed some.
+	Offsets int64
+	// Oldest is the Kafka timestamp of the oldest, or zero.
+	Oldest time.Time
+}
+
+// Add counts offsets that have waited since a time.
+func (l *Lag) Add(offsets int64, since time.Time) {
+	l.Offsets += offsets
+	if l.Oldest.IsZero() || since.Before(l.Oldest) {
+		l.Oldest = since
+	}
 }

@@ -20,6 +20,9 @@ type Head struct {
 	Name    string
 }
 
+// Head returns r's.
+func (r *Record) Head() Head { return Head{Key: r.Key(), Version: r.Version, Name: r.Name} }
+
 // Rename says that projects in a region or city must show this name (HR-6).
 type Rename struct {
 	Key  Key
@@ -36,17 +39,30 @@ type Plan struct {
 	// Inserts and Updates are whole snapshots (HR-3 to HR-5), in key order.
 	Inserts, Updates []Record
 	// Marks are those of the applied events.
-	Marks   []Mark
+	Marks   []InboxEntry
 	Renames []Rename
-}
-
-// InboxPlan is a Plan for an inbox that knows the record of each mark.
-type InboxPlan struct {
-	Plan
-	// MarkedIDs has the id of a record for each of Marks.
-	MarkedIDs []int64
 	// Reused has the index of each duplicate that is a newer version of its record.
 	Reused []int
+}
+
+// Ceilings holds, for each record, the highest stored version that a batch would replace. A
+// record above its ceiling will not be written, and so needs no lock.
+type Ceilings map[Key]int64
+
+// Ceilings returns those of events. A duplicate replaces nothing.
+func (inbox Inbox) Ceilings(events []Event, guard Guard) Ceilings {
+	ceilings := make(Ceilings, len(events))
+	for _, e := range events {
+		key := e.Record.Key()
+		ceiling, replaces := guard.ceiling(e.Record.Version)
+		if !replaces || inbox[e.Mark] == key.ID {
+			ceiling = -1 // Any would do: a lock too many is harmless.
+		}
+		if highest, seen := ceilings[key]; !seen || ceiling > highest {
+			ceilings[key] = ceiling
+		}
+	}
+	return ceilings
 }
 
 // slot follows one record through a batch.
@@ -59,23 +75,9 @@ type slot struct {
 
 const notRenamed = -1
 
-// PlanBatch plans events, given in partition order, against the stored records
-// that they name and those of their marks that are in the inbox. A mark counts for
-// any record.
-func PlanBatch(events []Event, stored []Head, marked []Mark, guard Guard) Plan {
-	inbox := make(Inbox, len(marked))
-	for _, mark := range marked {
-		inbox[mark] = 0
-	}
-	return planBatch(events, stored, inbox, guard, Inbox.sharedMark).Plan
-}
-
-// Plan is PlanBatch, except that a mark counts for one record only.
-func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) InboxPlan {
-	return planBatch(events, stored, inbox, guard, Inbox.ownMark)
-}
-
-func planBatch(events []Event, stored []Head, inbox Inbox, guard Guard, markOf func(Inbox, Event, bool) (Mark, bool)) InboxPlan {
+// Plan plans events, given in partition order, against the stored records that they name. The
+// inbox must hold those of their marks that are stored.
+func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 	slots := make([]slot, 0, len(events))
 	index := make(map[Key]int, len(events))
 	for _, head := range stored {
@@ -85,11 +87,11 @@ func planBatch(events []Event, stored []Head, inbox Inbox, guard Guard, markOf f
 	marks := make(Inbox, len(inbox)+len(events))
 	maps.Copy(marks, inbox)
 
-	plan := InboxPlan{Plan: Plan{Outcomes: make([]event.Outcome, len(events))}}
+	plan := Plan{Outcomes: make([]event.Outcome, len(events))}
 	for i, e := range events {
 		key := e.Record.Key()
 		at, exists := index[key]
-		mark, duplicate := markOf(marks, e, exists)
+		mark, duplicate := marks.find(e, exists)
 		switch {
 		case duplicate:
 			if exists && e.Record.Version > slots[at].Version {
@@ -101,16 +103,18 @@ func planBatch(events []Event, stored []Head, inbox Inbox, guard Guard, markOf f
 			plan.Outcomes[i] = event.Stale
 			continue
 		case !exists:
-			at, index[key] = len(slots), len(slots)
+			at = len(slots)
+			index[key] = at
 			slots = append(slots, slot{Head: Head{Key: key}, renamedBy: i})
 		case slots[at].Name != e.Record.Name:
 			slots[at].renamedBy = i
 		}
 		plan.Outcomes[i] = event.Applied
-		slots[at].Version, slots[at].Name, slots[at].winner = e.Record.Version, e.Record.Name, e.Record
+		slots[at].Head = e.Record.Head()
+		slots[at].winner = e.Record
 		if mark != (Mark{}) {
 			marks[mark] = key.ID
-			plan.Marks, plan.MarkedIDs = append(plan.Marks, mark), append(plan.MarkedIDs, key.ID)
+			plan.Marks = append(plan.Marks, InboxEntry{Mark: mark, RecordID: key.ID})
 		}
 	}
 	plan.collect(slots)
@@ -126,14 +130,15 @@ func (p *Plan) collect(slots []slot) {
 			updates++
 		}
 	}
-	p.Updates, p.Inserts = slices.Grow(p.Updates, updates), slices.Grow(p.Inserts, len(slots)-updates)
+	p.Updates = slices.Grow(p.Updates, updates)
+	p.Inserts = slices.Grow(p.Inserts, len(slots)-updates)
 	for _, s := range slots {
 		if s.stored {
 			p.Updates = append(p.Updates, *s.winner)
 		} else {
 			p.Inserts = append(p.Inserts, *s.winner)
 		}
-		if s.renamedBy != notRenamed && (s.Key.Kind == Region || s.Key.Kind == City) {
+		if s.renamedBy != notRenamed && s.Key.Kind.IsPlace() {
 			p.Renames = append(p.Renames, Rename{Key: s.Key, Name: s.Name, Cause: s.renamedBy})
 		}
 	}

@@ -5,6 +5,7 @@ package handbook
 
 import (
 	"cmp"
+	"hash/maphash"
 	"strconv"
 	"time"
 
@@ -24,6 +25,9 @@ const (
 
 // Kinds returns every kind, in order.
 func Kinds() []Kind { return []Kind{Country, Region, City, Currency} }
+
+// IsPlace reports whether projects show the names of this kind, as they do a region's and a city's.
+func (k Kind) IsPlace() bool { return k == Region || k == City }
 
 func (k Kind) String() string {
 	switch k {
@@ -73,6 +77,35 @@ type Record struct {
 
 // Key identifies r.
 func (r Record) Key() Key { return Key{Kind: r.Kind, ID: r.ID} }
+
+// Digest hashes all of r but its key and its version.
+func (r *Record) Digest(seed maphash.Seed) uint64 {
+	type content struct {
+		name     string
+		archived bool
+		texts    [3]nullable[string]
+		ids      [4]nullable[int64]
+	}
+	return maphash.Comparable(seed, content{
+		name:     r.Name,
+		archived: r.Archived,
+		texts:    [...]nullable[string]{valueOf(r.ShortName), valueOf(r.Code), valueOf(r.Symbol)},
+		ids:      [...]nullable[int64]{valueOf(r.DefaultCurrencyID), valueOf(r.DefaultLanguageID), valueOf(r.CountryID), valueOf(r.RegionID)},
+	})
+}
+
+// nullable is a field by its value rather than its address.
+type nullable[T comparable] struct {
+	value T
+	set   bool
+}
+
+func valueOf[T comparable](field *T) nullable[T] {
+	if field == nil {
+		return nullable[T]{}
+	}
+	return nullable[T]{*field, true}
+}
 
 // Parents returns the keys of the records that r refers to, which need not exist (HR-4).
 func (r Record) Parents() []Key {

@@ -1,6 +1,9 @@
 package handbook
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	tick           = 100 * time.Nanosecond
@@ -33,6 +36,22 @@ const (
 	Unguarded
 )
 
+// NoCeiling is above every version.
+const NoCeiling = math.MaxInt64
+
+// ceiling returns the highest stored version that offered replaces. It reports false if there is none.
+func (g Guard) ceiling(offered int64) (int64, bool) {
+	switch g {
+	case Unguarded:
+		return NoCeiling, true
+	case NotOlder:
+		return offered, true
+	default:
+		return offered - 1, offered > math.MinInt64
+	}
+}
+
 func (g Guard) admits(stored, offered int64) bool {
-	return offered > stored || g == NotOlder && offered == stored || g == Unguarded
+	ceiling, ok := g.ceiling(offered)
+	return ok && stored <= ceiling
 }

@@ -18,5 +18,16 @@ type HandbookDecoder func(kind handbook.Kind, m event.Message) (handbook.Record,
 // a HandbookDecoder.
 type DimensionDecoder[R dimension.Row] func(m event.Message) (R, event.Metadata, error)
 
+// DeclaredDecoder returns the decoder of a table's records, or says why there is none.
+type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.Record], error)
+
 // ProjectEncoder writes the payload of project-upserted for the built-in store.
 type ProjectEncoder func(p project.Project) ([]byte, error)
+
+// Envelope puts outgoing events in the form that their consumers expect.
+type Envelope interface {
+	// Wrap is a pure function that is safe for concurrent use. It is given the result of
+	// event.Outgoing.Message, and must keep its topic and key. An error holds back
+	// that event's aggregate, and no other.
+	Wrap(m event.Message) (event.Message, error)
+}

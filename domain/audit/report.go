@@ -1,0 +1,79 @@
+package audit
+
+import (
+	"fmt"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// MaxExamples bounds what a report lists of each sort; its counts are complete.
+const MaxExamples = 20
+
+// Report is what a verify or a rebuild found, and what the rebuild did about it.
+type Report struct {
+	// Events, Rows and Projects count what was read.
+	Events, Rows, Projects int64
+	Findings               map[Finding]Found
+	// UnresolvedLetters counts the dead letters that wait for an operator.
+	UnresolvedLetters int64
+
+	// RepairedRows and RefreshedProjects count what the rebuild wrote.
+	RepairedRows, RefreshedProjects int64
+	// Unrepaired is the drift whose repair the store refused.
+	Unrepaired Found
+}
+
+// Found counts the cases of one finding and names the first few.
+type Found struct {
+	Count    int64
+	Examples []string
+}
+
+// Add counts cases, which make one example. It takes a function because most are never described.
+func (f *Found) Add(cases int64, describe func() string) {
+	f.Count += cases
+	if len(f.Examples) < MaxExamples {
+		f.Examples = append(f.Examples, describe())
+	}
+}
+
+// Note counts one case.
+func (r *Report) Note(finding Finding, describe func() string) { r.add(finding, 1, describe) }
+
+// NoteSpan counts every offset of span as a case. The example is the span, followed by why.
+func (r *Report) NoteSpan(finding Finding, span event.Span, why string) {
+	r.add(finding, span.To-span.From, func() string {
+		return fmt.Sprintf("%s:%d:%d-%d%s", span.Partition.Topic, span.Partition.Index, span.From, span.To-1, why)
+	})
+}
+
+func (r *Report) add(finding Finding, cases int64, describe func() string) {
+	if r.Findings == nil {
+		r.Findings = map[Finding]Found{}
+	}
+	found := r.Findings[finding]
+	found.Add(cases, describe)
+	r.Findings[finding] = found
+}
+
+// Drift counts the findings which mean that the copy was wrong.
+func (r Report) Drift() int64 {
+	var drift int64
+	for finding, found := range r.Findings {
+		if finding.Drift() {
+			drift += found.Count
+		}
+	}
+	return drift
+}
+
+// Complete reports whether the copy has all that it should: no drift, no unresolved
+// dead letter, no row that is ahead, and no event that is lost or overdue.
+func (r Report) Complete() bool {
+	for finding, found := range r.Findings {
+		if finding.Incomplete() && found.Count > 0 {
+			return false
+		}
+	}
+	return r.UnresolvedLetters == 0
+}

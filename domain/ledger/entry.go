@@ -1,0 +1,57 @@
+// Package ledger holds what operators and consumers have decided about a stream's events,
+// and the rules by which every reader understands it.
+package ledger
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Kind is a sort of entry. Its text is stored, so it never changes.
+type Kind string
+
+// The kinds, each with the fields of an Entry that it uses.
+const (
+	// Letter is a dead letter that is resolved: Origin and Resolution.
+	Letter Kind = "letter"
+	// Overruled is an event that a rebuild has put below a later one: Origin.
+	Overruled Kind = "overruled"
+	// Skip is an event that the consumer is to dead-letter: Origin.
+	Skip Kind = "skip"
+	// Correction is a row that came from a corrected event, which no topic holds: Record and Version.
+	Correction Kind = "correction"
+	// Start is the offset at which the copy began in a partition: Origin and TopicID.
+	Start Kind = "start"
+	// Loss is offsets that retention removed before they were stored: Origin, TopicID and End.
+	// It is Closed once an operator has accepted it.
+	Loss Kind = "loss"
+	// Straggler is a record of the dead-letter topic that was unresolved when the bookmark
+	// passed it: Origin. It is Closed once it is resolved.
+	Straggler Kind = "straggler"
+)
+
+// Kinds returns every kind.
+func Kinds() []Kind { return []Kind{Letter, Overruled, Skip, Correction, Start, Loss, Straggler} }
+
+// Key says what an entry is about. The fields that its kind does not use are zero.
+type Key struct {
+	Kind Kind
+	// Origin is an event. For an offset alone, its UnixMilli is 0.
+	Origin event.Origin
+	// TopicID tells a topic from its predecessor, which used the same offsets.
+	TopicID uuid.UUID
+	// Record and Version identify a snapshot of a row.
+	Record  uuid.UUID
+	Version int64
+}
+
+// Entry is one fact. A later one with the same Key replaces it.
+type Entry struct {
+	Key
+	Resolution event.Resolution
+	// End is the offset that follows a span.
+	End int64
+	// Closed says that the entry needs no more attention.
+	Closed bool
+}

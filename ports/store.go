@@ -1,0 +1,50 @@
+package ports
+
+import (
+	"context"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
+)
+
+// Store is what the replica and a dimension have in common. Both keep the positions and
+// the ledger beside their rows, so that all three are backed up and restored together.
+type Store interface {
+	// CheckShape returns an error while the store cannot be reached, is not migrated
+	// (ErrNotMigrated), or has a table that would not be written correctly. It only reads. A
+	// stream neither consumes nor runs a command while it fails, and asks every few seconds.
+	CheckShape(ctx context.Context) error
+
+	// Warnings names what an operator should mend, though the store works: a missing
+	// index, say. Call it once CheckShape has passed.
+	Warnings(ctx context.Context) ([]string, error)
+
+	// Positions returns the next offset to read in each of the group's partitions. Those
+	// saved for a table of the same name that was dropped since read as 0.
+	Positions(ctx context.Context, group string) (event.Positions, error)
+
+	// FurthestPositions is Positions, but also covers rows that another replica holds and
+	// the server in use has yet to fetch. Without such replicas the two are equal.
+	FurthestPositions(ctx context.Context, group string) (event.Positions, error)
+
+	// SavePositions sets the given partitions, also to 0 or to a lower offset, and
+	// leaves the others. It is called after the rows are stored.
+	SavePositions(ctx context.Context, group string, positions event.Positions) error
+
+	Ledger
+}
+
+// Ledger keeps each group's ledger entries. They come back in any order. Groups and topics
+// may be any text.
+type Ledger interface {
+	// Entries returns every entry of kind.
+	Entries(ctx context.Context, group string, kind ledger.Kind) ([]ledger.Entry, error)
+
+	// EntriesIn returns the entries of kind that lie in any of ranges, which may be
+	// many and do not overlap. It does not read the others.
+	EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error)
+
+	// Record stores some thousand entries at most, or none. Each replaces the stored one
+	// with its key. Two that share a key are equal.
+	Record(ctx context.Context, group string, entries []ledger.Entry) error
+}
