@@ -15,9 +15,9 @@ type Store interface {
 	// stream neither consumes nor runs a command while it fails, and asks every few seconds.
 	CheckShape(ctx context.Context) error
 
-	// Warnings names what an operator should mend, though the store works: a missing
-	// index, say. Call it once CheckShape has passed.
-	Warnings(ctx context.Context) ([]string, error)
+	// Warnings returns what an operator should mend, though the store works. Call it once
+	// CheckShape has passed.
+	Warnings(ctx context.Context) ([]Warning, error)
 
 	// Positions returns the next offset to read in each of the group's partitions. Those
 	// saved for a table of the same name that was dropped since read as 0.
@@ -32,6 +32,14 @@ type Store interface {
 	SavePositions(ctx context.Context, group string, positions event.Positions) error
 
 	Ledger
+}
+
+// Warning is something to mend in a store.
+type Warning struct {
+	// Name is the message of its log line, such as "missing-index".
+	Name string
+	// Text gives the cause and the cure.
+	Text string
 }
 
 // Ledger keeps each group's ledger entries. They come back in any order. Groups and topics
