@@ -3,7 +3,7 @@ package app
 import (
 	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 const (
@@ -12,19 +12,16 @@ const (
 	defaultConcurrency = 2
 )
 
-// Backoff spaces out retries: the wait doubles from Min up to Max.
-type Backoff struct {
-	Min time.Duration // default 1 s
-	Max time.Duration // default 60 s
+// Backoff spaces out retries: the wait doubles from Min, by default 1 s, up to Max, by default 60 s.
+type Backoff = event.Backoff
+
+func backoffWithDefaults(b Backoff) Backoff {
+	return Backoff{Min: positiveOr(b.Min, time.Second), Max: positiveOr(b.Max, time.Minute)}
 }
 
-func (b Backoff) withDefaults() retry.Backoff {
-	return retry.Backoff{Min: positiveOr(b.Min, time.Second), Max: positiveOr(b.Max, time.Minute)}
-}
-
-func positiveOr[N int | time.Duration](n, fallback N) N {
+func positiveOr[N int | time.Duration](n, otherwise N) N {
 	if n > 0 {
 		return n
 	}
-	return fallback
+	return otherwise
 }

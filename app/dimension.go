@@ -2,13 +2,14 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
 	"github.com/pin-chessboard/pinsync/app/internal/ingest"
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -33,7 +34,7 @@ type DimensionConfig struct {
 	// checked; default 2 s.
 	CheckEvery time.Duration
 	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
-	// and tell the logger and a ports.IntegrityObserver; default never.
+	// and tell the logger and the observer; default never.
 	VerifyEvery time.Duration
 	// Freshness is how long an event may wait before Verify finds it overdue; default 5 min.
 	Freshness time.Duration
@@ -42,41 +43,74 @@ type DimensionConfig struct {
 	Observer ports.Observer // default none
 }
 
+// WithDefaults returns cfg with the default of each setting that it leaves out, for the
+// dimension of that name.
+func (cfg DimensionConfig) WithDefaults(name string) DimensionConfig {
+	cfg.Group = cmp.Or(cfg.Group, "dev-stats-dim-"+name)
+	cfg.Topic = cmp.Or(cfg.Topic, "pin.chessboard."+name+"-upserted.v1")
+	cfg.DeadLetterTopic = cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1")
+	cfg.BatchSize = positiveOr(cfg.BatchSize, 1000)
+	cfg.FlushAfter = positiveOr(cfg.FlushAfter, 5*time.Second)
+	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
+	cfg.Retry = backoffWithDefaults(cfg.Retry)
+	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.Freshness = positiveOr(cfg.Freshness, 5*time.Minute)
+	return cfg
+}
+
 // NewDimensionIngest returns the stream that keeps a dimension true. Its name,
 // such as "developer", appears in logs, metrics and the default topic names. If
 // the name is blank, every method of the stream returns an error.
 func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
-	return newDimensionStream(dimensionSource(name, broker, decode, cfg), broker, store, cfg)
+	forAnySchema := func(*dimension.Schema) (ports.DimensionDecoder[R], error) { return decode, nil }
+	return newDimensionStream(NewDimensionSampler(name, broker, decode, cfg), broker, store, forAnySchema, cfg)
 }
 
-func newDimensionStream[R dimension.Row](src source.Source[R], broker ports.Broker, store ports.DimensionStore[R], cfg DimensionConfig) *Stream[R] {
-	src.Decoder = ingest.Rounded(src.Decoder, store)
-	reporter := observe.New(src.Name, cfg.Logger, cfg.Observer)
-	h := &ingest.Handler[R]{Store: store, Source: src, Reporter: reporter}
-	s := newStream(src, broker, h, store, reporter, streamSettings{
+// NewDeclaredIngest is NewDimensionIngest for a decoder that is made from the table's columns.
+func NewDeclaredIngest(
+	name string, broker ports.Broker, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
+) *Stream[dimension.Record] {
+	return newDimensionStream(NewDeclaredSampler(name, broker, store, decoder, cfg), broker, store, decoder, cfg)
+}
+
+func newDimensionStream[R dimension.Row](
+	sampler *Sampler, broker ports.Broker, store ports.DimensionStore[R],
+	newDecoder func(*dimension.Schema) (ports.DimensionDecoder[R], error), cfg DimensionConfig,
+) *Stream[R] {
+	cfg = cfg.WithDefaults(sampler.Name())
+	reporter := task.NewReporter(sampler.Name(), cfg.Logger, cfg.Observer)
+	h := &ingest.Handler[R]{Store: store, NewDecoder: newDecoder, Reporter: reporter}
+	return newStream(sampler, broker, store, h, reporter, streamSettings{
 		Settings: consume.Settings{
-			BatchSize:   positiveOr(cfg.BatchSize, 1000),
-			Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
-			FlushAfter:  positiveOr(cfg.FlushAfter, 5*time.Second),
-			CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-			Retry:       cfg.Retry.withDefaults(),
+			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, FlushAfter: cfg.FlushAfter, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
 			Checkpoints: true,
 		},
-		freshness: positiveOr(cfg.Freshness, 5*time.Minute), verifyEvery: cfg.VerifyEvery,
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery,
 	})
-	// The operator's commands compare rows with the table, so they wait until it fits. Sample does not.
-	s.operator.Source.Prepare = h.Prepare
-	return s
 }
 
-func dimensionSource[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) source.Source[R] {
-	stream := source.Stream{
-		Name:        name,
-		Group:       cmp.Or(cfg.Group, "dev-stats-dim-"+name),
-		Topics:      []source.Topic{{Name: cmp.Or(cfg.Topic, "pin.chessboard."+name+"-upserted.v1"), Kind: name}},
-		LetterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1"),
+// NewDimensionSampler returns the sampler of the stream that NewDimensionIngest would make.
+func NewDimensionSampler[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) *Sampler {
+	return newSampler(dimensionNames(name, log, cfg), func(context.Context) (source.Decoder[R], error) {
+		return ingest.Validated(decode), nil
+	})
+}
+
+// NewDeclaredSampler returns the sampler of the stream that NewDeclaredIngest would make.
+// It uses the store only to read the table's columns.
+func NewDeclaredSampler(
+	name string, log ports.Log, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
+) *Sampler {
+	h := &ingest.Handler[dimension.Record]{Store: store, NewDecoder: decoder}
+	return newSampler(dimensionNames(name, log, cfg), h.Decoder)
+}
+
+func dimensionNames(name string, log ports.Log, cfg DimensionConfig) source.Stream {
+	cfg = cfg.WithDefaults(name)
+	return source.Stream{
+		Log: log, Name: name, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
+		Topics: []source.Topic{{Name: cfg.Topic, Kind: name}},
 	}
-	return source.Source[R]{Stream: stream, Log: log, Decoder: ingest.Decoder(decode)}
 }

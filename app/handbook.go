@@ -2,13 +2,14 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
 	"github.com/pin-chessboard/pinsync/app/internal/replica"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -41,7 +42,7 @@ type HandbookConfig struct {
 	// checked; default 2 s.
 	CheckEvery time.Duration
 	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
-	// and tell the logger and a ports.IntegrityObserver; default never.
+	// and tell the logger and the observer; default never.
 	VerifyEvery time.Duration
 	// Freshness is how long an event may wait before Verify finds it overdue; default 1 min.
 	Freshness time.Duration
@@ -50,51 +51,68 @@ type HandbookConfig struct {
 	Observer ports.Observer // default none
 }
 
+// WithDefaults returns cfg with the default of each setting that it leaves out.
+func (cfg HandbookConfig) WithDefaults() HandbookConfig {
+	cfg.Group = cmp.Or(cfg.Group, "pin-chessboard-handbook-sync")
+	cfg.CountriesTopic = cmp.Or(cfg.CountriesTopic, "pin.handbook.countries.v1")
+	cfg.RegionsTopic = cmp.Or(cfg.RegionsTopic, "pin.handbook.regions.v1")
+	cfg.CitiesTopic = cmp.Or(cfg.CitiesTopic, "pin.handbook.cities.v1")
+	cfg.CurrenciesTopic = cmp.Or(cfg.CurrenciesTopic, "pin.handbook.currencies.v1")
+	cfg.DeadLetterTopic = cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1")
+	cfg.BatchSize = positiveOr(cfg.BatchSize, 5000)
+	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
+	cfg.InboxTTL = positiveOr(cfg.InboxTTL, 7*24*time.Hour)
+	cfg.ConflictWait = positiveOr(cfg.ConflictWait, 100*time.Millisecond)
+	cfg.Retry = backoffWithDefaults(cfg.Retry)
+	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.Freshness = positiveOr(cfg.Freshness, time.Minute)
+	return cfg
+}
+
 // NewHandbookSync returns the stream that keeps the handbook replica true, and
 // with it the region and city names of the store's projects.
 func NewHandbookSync(
 	broker ports.Broker, store ports.ReplicaStore, decode ports.HandbookDecoder, cfg HandbookConfig,
 ) *Stream[handbook.Record] {
-	src, reporter := handbookSource(broker, decode, cfg), observe.New(ports.StreamHandbook, cfg.Logger, cfg.Observer)
+	cfg = cfg.WithDefaults()
+	sampler := NewHandbookSampler(broker, decode, cfg)
+	reporter := task.NewReporter(ports.StreamHandbook, cfg.Logger, cfg.Observer)
 	h := &replica.Handler{
-		Store: store, Group: src.Group, Kinds: kindsOf(src.Topics), Reporter: reporter,
-		InboxTTL:     positiveOr(cfg.InboxTTL, 7*24*time.Hour),
-		ConflictWait: Backoff{Min: positiveOr(cfg.ConflictWait, 100*time.Millisecond)}.withDefaults(),
+		Store: store, Decode: decode, Group: cfg.Group, Kinds: kindsOf(sampler.names), Reporter: reporter,
+		InboxTTL: cfg.InboxTTL, ConflictWait: backoffWithDefaults(Backoff{Min: cfg.ConflictWait}),
 	}
-	stream := newStream(src, broker, h, store, reporter, streamSettings{
+	stream := newStream(sampler, broker, store, h, reporter, streamSettings{
 		Settings: consume.Settings{
-			BatchSize:   positiveOr(cfg.BatchSize, 5000),
-			Concurrency: positiveOr(cfg.Concurrency, defaultConcurrency),
-			CheckEvery:  positiveOr(cfg.CheckEvery, defaultCheckEvery),
-			Retry:       cfg.Retry.withDefaults(),
-			RetryApart:  true,
+			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry, RetryApart: true,
 		},
-		freshness: positiveOr(cfg.Freshness, time.Minute), verifyEvery: cfg.VerifyEvery,
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery,
 	})
 	stream.background = append(stream.background, h.ExpireMarks)
 	return stream
 }
 
-func handbookSource(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) source.Source[handbook.Record] {
-	stream := source.Stream{
-		Name:  ports.StreamHandbook,
-		Group: cmp.Or(cfg.Group, "pin-chessboard-handbook-sync"),
+// NewHandbookSampler returns the sampler of the stream that NewHandbookSync would make.
+func NewHandbookSampler(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) *Sampler {
+	cfg = cfg.WithDefaults()
+	names := source.Stream{
+		Log: log, Name: ports.StreamHandbook, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
 		Topics: []source.Topic{
-			{Name: cmp.Or(cfg.CountriesTopic, "pin.handbook.countries.v1"), Kind: handbook.Country.String()},
-			{Name: cmp.Or(cfg.RegionsTopic, "pin.handbook.regions.v1"), Kind: handbook.Region.String()},
-			{Name: cmp.Or(cfg.CitiesTopic, "pin.handbook.cities.v1"), Kind: handbook.City.String()},
-			{Name: cmp.Or(cfg.CurrenciesTopic, "pin.handbook.currencies.v1"), Kind: handbook.Currency.String()},
+			{Name: cfg.CountriesTopic, Kind: handbook.Country.String()},
+			{Name: cfg.RegionsTopic, Kind: handbook.Region.String()},
+			{Name: cfg.CitiesTopic, Kind: handbook.City.String()},
+			{Name: cfg.CurrenciesTopic, Kind: handbook.Currency.String()},
 		},
-		LetterTopic: cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1"),
 	}
-	return source.Source[handbook.Record]{Stream: stream, Log: log, Decoder: replica.Decoder(decode, kindsOf(stream.Topics))}
+	return newSampler(names, func(context.Context) (source.Decoder[handbook.Record], error) {
+		return replica.Validated(decode, kindsOf(names)), nil
+	})
 }
 
 // kindsOf returns the kind of each topic. They must be in the order of handbook.Kinds.
-func kindsOf(topics []source.Topic) map[string]handbook.Kind {
+func kindsOf(names source.Stream) map[string]handbook.Kind {
 	kinds := map[string]handbook.Kind{}
 	for i, kind := range handbook.Kinds() {
-		kinds[topics[i].Name] = kind
+		kinds[names.Topics[i].Name] = kind
 	}
 	return kinds
 }

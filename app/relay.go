@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
 	"github.com/pin-chessboard/pinsync/app/internal/relay"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -35,17 +35,24 @@ type RelayConfig struct {
 // deliveries of an aggregate's events keep their order.
 type Relay struct{ relay *relay.Relay }
 
+// WithDefaults returns cfg with the default of each setting that it leaves out.
+func (cfg RelayConfig) WithDefaults() RelayConfig {
+	cfg.Topic = cmp.Or(cfg.Topic, "pin.chessboard.project-upserted.v1")
+	cfg.BatchSize = positiveOr(cfg.BatchSize, 5000)
+	cfg.PollEvery = positiveOr(cfg.PollEvery, 200*time.Millisecond)
+	cfg.Retry = backoffWithDefaults(cfg.Retry)
+	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	return cfg
+}
+
 // NewRelay returns a relay from outbox to publisher.
 func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *Relay {
-	reporter := observe.New(ports.StreamOutbox, cfg.Logger, cfg.Observer)
+	cfg = cfg.WithDefaults()
+	reporter := task.NewReporter(ports.StreamOutbox, cfg.Logger, cfg.Observer)
 	reporter.Observer.Started(ports.StreamOutbox, nil)
 	return &Relay{&relay.Relay{
 		Publisher: publisher, Outbox: outbox, Envelope: cfg.Envelope, Reporter: reporter,
-		Topic:      cmp.Or(cfg.Topic, "pin.chessboard.project-upserted.v1"),
-		BatchSize:  positiveOr(cfg.BatchSize, 5000),
-		PollEvery:  positiveOr(cfg.PollEvery, 200*time.Millisecond),
-		CheckEvery: positiveOr(cfg.CheckEvery, defaultCheckEvery),
-		Retry:      cfg.Retry.withDefaults(),
+		Topic: cfg.Topic, BatchSize: cfg.BatchSize, PollEvery: cfg.PollEvery, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
 	}}
 }
 

@@ -2,10 +2,11 @@ package app
 
 import (
 	"context"
+	"errors"
+	"slices"
 
-	"github.com/pin-chessboard/pinsync/app/internal/operate"
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
-	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -19,19 +20,14 @@ type TopicSample struct {
 	Defects    int
 	// FirstDefect says where the first defect is and what is wrong with it.
 	FirstDefect string
+	// CommonDefects has an entry for each cause, the commonest first.
+	CommonDefects []CommonDefect
 	// UnknownContracts counts events whose ContractVersion is not 1.
 	UnknownContracts int
-}
-
-// TopicInspection is a TopicSample with the detail behind it.
-type TopicInspection struct {
-	TopicSample
 	// Messages are those that were sampled, up to 8 MiB of them.
 	Messages []event.Message
 	// Sound is a sampled message that has no defect, or nil.
 	Sound *event.Message
-	// CommonDefects has an entry for each cause, the commonest first.
-	CommonDefects []CommonDefect
 }
 
 // CommonDefect counts the defects of one cause, and gives the first.
@@ -41,65 +37,108 @@ type CommonDefect struct {
 	Count  int
 }
 
-// Sampler shows how a stream would read its topics. It needs no store.
+// Sampler shows how a stream would read its topics, before its store is migrated.
 type Sampler struct {
-	stream source.Stream
-	sample func(ctx context.Context, perPartition int) ([]operate.Inspection, error)
+	names  source.Stream
+	sample func(ctx context.Context, topic string, perPartition int) (TopicSample, error)
 }
 
-// NewHandbookSampler returns the sampler of the stream that NewHandbookSync would make.
-func NewHandbookSampler(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) *Sampler {
-	return newSampler(handbookSource(log, decode, cfg))
-}
-
-// NewDimensionSampler returns the sampler of the stream that NewDimensionIngest would make.
-func NewDimensionSampler[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) *Sampler {
-	return newSampler(dimensionSource(name, log, decode, cfg))
-}
-
-func newSampler[R any](src source.Source[R]) *Sampler {
-	return &Sampler{stream: src.Stream, sample: func(ctx context.Context, perPartition int) ([]operate.Inspection, error) {
-		return operate.Sample(ctx, src, perPartition)
+func newSampler[R any](names source.Stream, decoder func(context.Context) (source.Decoder[R], error)) *Sampler {
+	return &Sampler{names: names, sample: func(ctx context.Context, topic string, perPartition int) (TopicSample, error) {
+		decode, err := decoder(ctx)
+		if err != nil {
+			return TopicSample{}, err
+		}
+		return sampleTopic(ctx, source.Source[R]{Stream: names, Decoder: decode}, topic, perPartition)
 	}}
 }
 
 // Name returns "handbook", or the name of the dimension.
-func (s *Sampler) Name() string { return s.stream.Name }
+func (s *Sampler) Name() string { return s.names.Name }
 
 // Topics returns the topics that the stream reads.
-func (s *Sampler) Topics() []string { return s.stream.TopicNames() }
+func (s *Sampler) Topics() []string { return s.names.TopicNames() }
 
 // DeadLetterTopic returns the topic that the stream writes its dead letters to.
-func (s *Sampler) DeadLetterTopic() string { return s.stream.LetterTopic }
+func (s *Sampler) DeadLetterTopic() string { return s.names.LetterTopic }
 
 // Sample decodes the latest few events of each partition and changes nothing, so
 // that a producer's different format shows before the first run.
 func (s *Sampler) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
-	found, err := s.Inspect(ctx, perPartition)
-	var samples []TopicSample
-	for _, inspection := range found {
-		samples = append(samples, inspection.TopicSample)
-	}
-	return samples, err
-}
-
-// Inspect is Sample, in detail.
-func (s *Sampler) Inspect(ctx context.Context, perPartition int) ([]TopicInspection, error) {
-	if err := s.stream.Check(); err != nil {
+	if err := s.names.Check(); err != nil {
 		return nil, err
 	}
-	found, err := s.sample(ctx, perPartition)
-	inspections := make([]TopicInspection, len(found))
-	for i, f := range found {
-		inspections[i] = TopicInspection{TopicSample: TopicSample(f.TopicSample), Messages: f.Messages, Sound: f.Sound}
-		for _, defect := range f.CommonDefects {
-			inspections[i].CommonDefects = append(inspections[i].CommonDefects, CommonDefect(defect))
+	var samples []TopicSample
+	for _, topic := range s.Topics() {
+		sample, err := s.sample(ctx, topic, perPartition)
+		if err != nil {
+			return nil, err
 		}
+		samples = append(samples, sample)
 	}
-	return inspections, err
+	return samples, nil
 }
 
 // Sample is [Sampler.Sample] for this stream.
 func (s *Stream[R]) Sample(ctx context.Context, perPartition int) ([]TopicSample, error) {
-	return newSampler(s.source).Sample(ctx, perPartition)
+	return s.sampler.Sample(ctx, perPartition)
+}
+
+func sampleTopic[R any](ctx context.Context, src source.Source[R], topic string, perPartition int) (TopicSample, error) {
+	spans, err := src.Log.Bounds(ctx, topic)
+	if unlessNoTopic(err) != nil {
+		return TopicSample{}, err
+	}
+	for i, span := range spans {
+		spans[i].From = max(span.From, span.To-int64(perPartition))
+	}
+	s := sampling{TopicSample: TopicSample{Topic: topic, Partitions: len(spans)}, causes: map[string]int{}}
+	err = src.Read(ctx, spans, &source.Meter{}, func(_ event.Partition, e *source.Event[R]) error {
+		s.add(*e.Message, e.Meta, e.Defect)
+		return nil
+	})
+	slices.SortStableFunc(s.CommonDefects, func(a, b CommonDefect) int { return b.Count - a.Count })
+	return s.TopicSample, err
+}
+
+// unlessNoTopic drops ErrNoTopic, so that a missing topic counts as an empty one.
+func unlessNoTopic(err error) error {
+	if errors.Is(err, ports.ErrNoTopic) {
+		return nil
+	}
+	return err
+}
+
+type sampling struct {
+	TopicSample
+	bytes  int
+	causes map[string]int // indexes CommonDefects
+}
+
+func (s *sampling) add(m event.Message, meta event.Metadata, defect *event.Defect) {
+	s.Sampled++
+	s.bytes += m.Size()
+	if s.bytes < batch.MaxBytes {
+		s.Messages = append(s.Messages, m)
+	}
+	if meta.UnknownContract != "" {
+		s.UnknownContracts++
+	}
+	if defect == nil {
+		if m.Value != nil {
+			s.Sound = &m
+		}
+		return
+	}
+
+	s.Defects++
+	if s.Defects == 1 {
+		s.FirstDefect = m.Origin().String() + ": " + defect.Reason
+	}
+	cause := defect.Cause()
+	if _, seen := s.causes[cause]; !seen {
+		s.causes[cause] = len(s.CommonDefects)
+		s.CommonDefects = append(s.CommonDefects, CommonDefect{First: m.Origin(), Defect: *defect})
+	}
+	s.CommonDefects[s.causes[cause]].Count++
 }

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
-	"time"
+	"slices"
 
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -12,7 +14,7 @@ type Status struct {
 	Topics []TopicStatus
 	// DeadLetters counts those that are not resolved.
 	DeadLetters int
-	// Members are those of the consumer group, if the broker is a ports.GroupDirectory.
+	// Members are those of the consumer group.
 	Members []ports.Member
 }
 
@@ -21,7 +23,7 @@ type TopicStatus struct {
 	Topic string
 	Kind  string
 	Rows  int64
-	Lag   Lag
+	Lag   event.Lag
 	// Lost counts the offsets that retention removed before they were stored, until an
 	// operator accepts the loss.
 	Lost int64
@@ -29,25 +31,60 @@ type TopicStatus struct {
 	OpenTransaction ports.OpenTransaction
 }
 
-// Lag is what a topic holds that is not stored yet.
-type Lag struct {
-	// Offsets is an upper bound on the number of events: compaction may have removed some.
-	Offsets int64
-	// Oldest is the Kafka timestamp of the oldest, or zero.
-	Oldest time.Time
-}
-
 // Status reads the stream's lag, rows and dead letters from the broker and the store.
 func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
-	if err := s.source.Check(); err != nil {
+	if _, err := s.gate.Check(ctx); err != nil {
 		return Status{}, err
 	}
-	found, err := s.operator.Status(ctx)
-	status := Status{DeadLetters: found.Letters, Members: found.Members}
-	for _, t := range found.Topics {
-		status.Topics = append(status.Topics, TopicStatus{
-			Topic: t.Name, Kind: t.Kind, Rows: t.Rows, Lag: Lag(t.Lag), Lost: t.Lost, OpenTransaction: t.Open,
-		})
+	stored, err := s.state.Positions(ctx)
+	if err != nil {
+		return Status{}, err
 	}
-	return status, err
+	var status Status
+	for _, topic := range s.names.Topics {
+		state, err := s.topicStatus(ctx, topic, stored)
+		if err != nil {
+			return Status{}, err
+		}
+		status.Topics = append(status.Topics, state)
+	}
+	status.Members, err = s.names.Log.Members(ctx, s.names.Group)
+	if err != nil {
+		return Status{}, err
+	}
+	err = s.letters.Unresolved(ctx, &source.Meter{}, func(event.Letter) error {
+		status.DeadLetters++
+		return nil
+	})
+	return status, unlessNoTopic(err)
+}
+
+func (s *Stream[R]) topicStatus(ctx context.Context, topic source.Topic, stored event.Positions) (TopicStatus, error) {
+	extent, err := s.progress.Extent(ctx, topic.Name)
+	if err != nil {
+		return TopicStatus{}, err
+	}
+	lag, err := s.progress.Lag(ctx, extent, stored)
+	if err != nil {
+		return TopicStatus{}, err
+	}
+	losses, err := s.state.Losses(ctx, extent.Removed()...)
+	if err != nil {
+		return TopicStatus{}, err
+	}
+	rows, err := s.handler.Count(ctx, topic.Name)
+	if err != nil {
+		return TopicStatus{}, err
+	}
+
+	status := TopicStatus{Topic: topic.Name, Kind: topic.Kind, Rows: rows, Lag: lag}
+	for _, span := range losses.All() {
+		if span.Partition.Topic == topic.Name {
+			status.Lost += span.To - span.From
+		}
+	}
+	if len(extent.Open) > 0 {
+		status.OpenTransaction = slices.MinFunc(extent.Open, func(a, b ports.OpenTransaction) int { return a.Since.Compare(b.Since) })
+	}
+	return status, nil
 }

@@ -4,24 +4,34 @@ import (
 	"context"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
-	"github.com/pin-chessboard/pinsync/app/internal/ledger"
 	"github.com/pin-chessboard/pinsync/app/internal/letters"
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
-	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Stream keeps a copy, whose rows are of type R, true to its topics. Its methods
 // are safe to call while it runs, here or in another process, and only Run
-// joins the consumer group.
+// joins the consumer group. All but Sample fail while the store is not migrated, or does not fit.
 type Stream[R any] struct {
-	source   source.Source[R]
-	progress progress.Tracker
-	loop     *consume.Loop[R]
-	operator *operate.Operator[R]
+	settings streamSettings
+	names    source.Stream
+	handler  handler[R]
+	reporter task.Reporter
+
+	gate         *state.Gate[R]
+	state        state.Group
+	progress     progress.Tracker
+	letters      letters.Reader
+	letterWriter *letters.Writer
+	loop         *consume.Loop[R]
+	sampler      *Sampler
 	// background runs beside the loop.
 	background []func(context.Context)
 }
@@ -29,8 +39,26 @@ type Stream[R any] struct {
 // handler is one sort of store: the replica or a dimension.
 type handler[R any] interface {
 	consume.Handler[R]
-	operate.Copy[R]
-	progress.Store
+	// Decoder returns the decoder of the store's rows.
+	Decoder(ctx context.Context) (source.Decoder[R], error)
+
+	// Key identifies row.
+	Key(row *R) audit.Key
+	// Fingerprint returns what an audit compares of row. For a stored row, omitted is that
+	// of its event's fingerprint.
+	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
+	// Describe names a row for a report, as in "city 7".
+	Describe(key audit.Key) string
+
+	// Count returns the number of rows that come from topic.
+	Count(ctx context.Context, topic string) (int64, error)
+	// Rows returns the stored rows of keys.
+	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
+	// Scan gives every row to page. It may add findings of its own to report.
+	Scan(ctx context.Context, report *audit.Report, page func([]R) error) error
+	// AuditProjects reports the projects that show other names than the rows and, with
+	// repair, refreshes them.
+	AuditProjects(ctx context.Context, report *audit.Report, repair bool) error
 }
 
 // streamSettings are a config with its defaults filled in.
@@ -40,38 +68,46 @@ type streamSettings struct {
 }
 
 func newStream[R any](
-	src source.Source[R], broker ports.Broker, h handler[R], store ports.Ledger, reporter observe.Reporter, settings streamSettings,
+	sampler *Sampler, broker ports.Broker, store ports.Store, h handler[R], reporter task.Reporter, settings streamSettings,
 ) *Stream[R] {
-	if src.Check() == nil {
-		reporter.Observer.Started(src.Name, src.Kinds())
+	names := sampler.names
+	if names.Check() == nil {
+		reporter.Observer.Started(names.Name, names.Kinds())
 	}
-	replicas, _ := store.(ports.ReplicatedStore)
-	tracker := progress.Tracker{Stream: src.Stream, Log: broker, Store: h, Replicas: replicas}
-	book, writer := ledger.Book{Ledger: store, Group: src.Group}, letters.NewWriter(broker, src.LetterTopic)
+	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
-		source: src, progress: tracker,
-		loop: &consume.Loop[R]{
-			Settings: settings.Settings, Source: src, Broker: broker, Handler: h, Progress: tracker, Letters: writer, Book: book, Reporter: reporter,
-		},
-		operator: &operate.Operator[R]{
-			Source: src, Copy: h, Book: book, Progress: tracker, BatchSize: settings.BatchSize, Freshness: settings.freshness,
-			Letters: letters.Reader{Log: broker, Topic: src.LetterTopic, Book: book, Store: h}, LetterWriter: writer,
-		},
+		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
+		gate:         &state.Gate[R]{Stream: names, Store: store, Decoder: h.Decoder},
+		state:        group,
+		progress:     progress.Tracker{Stream: names, State: group},
+		letters:      letters.Reader{Stream: names, State: group},
+		letterWriter: letters.NewWriter(broker, names.LetterTopic),
 	}
-
-	chores := operate.Chores{Leads: s.loop.Leads, CheckEvery: settings.CheckEvery, Reporter: reporter}
-	s.background = append(s.background, func(ctx context.Context) { s.operator.KeepBookmark(ctx, chores) })
+	s.loop = &consume.Loop[R]{
+		Settings: settings.Settings, Gate: s.gate, State: group, Broker: broker, Handler: h, Letters: s.letterWriter, Reporter: reporter,
+	}
+	s.background = append(s.background, s.keepBookmark)
 	if settings.verifyEvery > 0 {
-		s.background = append(s.background, func(ctx context.Context) { s.operator.VerifyEvery(ctx, chores, settings.verifyEvery) })
+		s.background = append(s.background, s.verifyRegularly)
 	}
 	return s
 }
 
 // Name returns "handbook", or the name of the dimension.
-func (s *Stream[R]) Name() string { return s.source.Name }
+func (s *Stream[R]) Name() string { return s.names.Name }
 
 // Topics returns the topics that the stream reads.
-func (s *Stream[R]) Topics() []string { return s.source.TopicNames() }
+func (s *Stream[R]) Topics() []string { return s.names.TopicNames() }
 
 // DeadLetterTopic returns the topic that the stream writes its dead letters to.
-func (s *Stream[R]) DeadLetterTopic() string { return s.source.LetterTopic }
+func (s *Stream[R]) DeadLetterTopic() string { return s.names.LetterTopic }
+
+// write stores a command's batch.
+func (s *Stream[R]) write(ctx context.Context, b batch.Batch[R]) (result batch.Result[R], err error) {
+	err = batch.RetryLockWaits(ctx, s.reporter, func(lockWaits int) (err error) {
+		b.LockWaits = lockWaits
+		result, err = s.handler.Write(ctx, b)
+		return err
+	})
+	return result, err
+}

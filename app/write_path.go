@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -17,13 +16,11 @@ import (
 // The region and the city stay share-locked until tx ends, so a concurrent rename either
 // comes first or sees the saved project. Call Resolve before locking or writing
 // the project's row: the rename takes its locks in that order too.
-func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (handbook.Names, error) {
-	if reader, ok := tx.(ports.ReferenceReader); ok {
-		if names, usual, err := reader.ReadNames(ctx, refs); usual || err != nil {
-			return names, err
-		}
+func Resolve(ctx context.Context, tx ports.SaveTx, refs, had handbook.References) (handbook.Names, error) {
+	if names, usual, err := tx.ReadNames(ctx, refs); usual || err != nil {
+		return names, err
 	}
-	records, err := readReferences(ctx, tx, refs.Keys())
+	records, err := tx.ReadReferences(ctx, refs.Keys())
 	if err != nil {
 		return handbook.Names{}, err
 	}
@@ -36,50 +33,25 @@ func Resolve(ctx context.Context, tx ports.Tx, refs, had handbook.References) (h
 //
 // A region or a city stays share-locked until tx ends, as in Resolve. Check several in the
 // order of handbook.Key.Compare, in which the consumer locks them.
-func CheckReference(ctx context.Context, tx ports.Tx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
-	records, err := readReferences(ctx, tx, []handbook.Key{key})
+func CheckReference(ctx context.Context, tx ports.SaveTx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
+	records, err := tx.ReadReferences(ctx, []handbook.Key{key})
 	if err != nil {
 		return handbook.Record{}, err
 	}
 	return handbook.CheckReference(key, had, records)
 }
 
-func readReferences(ctx context.Context, tx ports.Tx, keys []handbook.Key) ([]handbook.Record, error) {
-	reader, ok := tx.(ports.ReferenceReader)
-	if !ok {
-		return tx.Share(ctx, keys)
-	}
-	var all []handbook.Record
-	for _, key := range keys {
-		records, err := reader.ReadReference(ctx, key)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, records...)
-	}
-	return all, nil
-}
-
 // SaveProject creates or updates a project of the built-in store: it resolves the
 // names, raises the version and enqueues project-upserted under trace, which may
 // be zero. p.Version is the version that the caller read, or 0 for a new project;
 // any other gives project.ErrVersionConflict.
-func SaveProject(ctx context.Context, tx ports.Tx, p project.Project, trace event.Trace) (project.Project, error) {
-	projects, ok := tx.Projects().(ports.ProjectRepository)
-	if !ok {
-		return project.Project{}, errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
-	}
-	if err := p.Validate(); err != nil {
-		return project.Project{}, err
-	}
-
-	var before project.Project
-	stored, err := projects.Get(ctx, p.ID)
+func SaveProject(ctx context.Context, tx ports.SaveTx, p project.Project, trace event.Trace) (project.Project, error) {
+	before, err := tx.GetProject(ctx, p.ID)
 	if err != nil {
 		return project.Project{}, err
 	}
-	if len(stored) > 0 {
-		before = stored[0]
+	if err := p.Validate(); err != nil {
+		return project.Project{}, err
 	}
 	if before.Version != p.Version {
 		return project.Project{}, project.ErrVersionConflict
@@ -89,8 +61,9 @@ func SaveProject(ctx context.Context, tx ports.Tx, p project.Project, trace even
 	if err != nil {
 		return project.Project{}, err
 	}
-	p.RegionName, p.CityName = names.Region, names.City
-	saved, upserted, err := projects.Save(ctx, p)
+	p.RegionName = names.Region
+	p.CityName = names.City
+	saved, upserted, err := tx.PutProject(ctx, p)
 	if err != nil {
 		return project.Project{}, err
 	}

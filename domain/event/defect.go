@@ -94,3 +94,17 @@ func CheckHorizon(field string, t, horizon time.Time) error {
 	}
 	return nil
 }
+
+// Suspect is an event that fails alone, with an error that may be an outage. It is the value of
+// a log line's "hint", which a command line words as its own command.
+type Suspect struct {
+	Stream string
+	Origin Origin
+}
+
+func (s Suspect) String() string {
+	return fmt.Sprintf("if the error is about this event alone, a Skip of %s sets it aside", s.Origin)
+}
+
+// MarshalText has a JSON log show String too.
+func (s Suspect) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/progress"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -18,7 +18,7 @@ const checkpointSpacing = 250 * time.Millisecond
 // checkpointer keeps the positions of a store that has no transactions. It writes them
 // after the rows and off their path, and only then commits the offsets.
 type checkpointer struct {
-	store progress.Store
+	store state.Group
 	wake  chan struct{}
 
 	mu      sync.Mutex
@@ -30,7 +30,7 @@ type storedSpan struct {
 	span  event.Span
 }
 
-func newCheckpointer(store progress.Store) *checkpointer {
+func newCheckpointer(store state.Group) *checkpointer {
 	return &checkpointer{store: store, wake: make(chan struct{}, 1)}
 }
 
@@ -54,9 +54,11 @@ func (c *checkpointer) run(ctx context.Context, done <-chan struct{}) error {
 			_, err := c.checkpoint(ctx)
 			return err
 		}
-		if wrote, err := c.checkpoint(ctx); err != nil {
+		wrote, err := c.checkpoint(ctx)
+		if err != nil {
 			return err
-		} else if wrote {
+		}
+		if wrote {
 			select {
 			case <-time.After(checkpointSpacing):
 			case <-done:
@@ -90,17 +92,15 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("read the stored positions: %w", err)
 	}
-	if wrote = stored != nil; wrote {
-		next, ok := stored.Advance(spans)
-		if !ok {
-			return false, batch.ErrStoreBehind
-		}
-		if err := c.store.SavePositions(ctx, next); err != nil {
-			return false, fmt.Errorf("save the positions: %w", err)
-		}
+	next, ok := stored.Advance(spans)
+	if !ok {
+		return false, batch.ErrStoreBehind
+	}
+	if err := c.store.SavePositions(ctx, next); err != nil {
+		return false, fmt.Errorf("save the positions: %w", err)
 	}
 	for _, p := range pending {
 		p.claim.Commit(p.span.To)
 	}
-	return wrote, nil
+	return true, nil
 }

@@ -5,29 +5,26 @@ package consume
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/ledger"
 	"github.com/pin-chessboard/pinsync/app/internal/letters"
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
-	"github.com/pin-chessboard/pinsync/app/internal/progress"
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Handler is what the loop needs of one sort of store.
 type Handler[R any] interface {
-	// Consume is a batch.Write for events that cover spans. It returns
-	// batch.ErrStoreBehind if the store lacks what came before them.
-	Consume(ctx context.Context, events []*source.Event[R], spans []event.Span) (batch.Result, error)
+	batch.Writer[R]
 	// LogBatch writes the log lines of a stored batch.
-	LogBatch(ctx context.Context, events []*source.Event[R], spans []event.Span, result batch.Result, took time.Duration)
-	Ping(ctx context.Context) error
+	LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration)
 }
 
 // Settings tune a Loop.
@@ -37,7 +34,7 @@ type Settings struct {
 	// FlushAfter is how long an event waits for its batch to fill.
 	FlushAfter time.Duration
 	CheckEvery time.Duration
-	Retry      retry.Backoff
+	Retry      event.Backoff
 	// RetryApart retries each partition of a failed batch alone, for a store that can
 	// fail on one table or row. A dimension fails as a whole, and small inserts harm it.
 	RetryApart bool
@@ -49,16 +46,14 @@ type Settings struct {
 // Loop consumes one stream.
 type Loop[R any] struct {
 	Settings
-	Source   source.Source[R]
-	Broker   ports.Broker
+	Gate     *state.Gate[R]
+	State    state.Group
+	Broker   ports.Subscriber
 	Handler  Handler[R]
-	Progress progress.Tracker
 	Letters  *letters.Writer
-	Book     ledger.Book
-	Reporter observe.Reporter
+	Reporter task.Reporter
 
 	current atomic.Pointer[member[R]]
-	storeUp atomic.Bool
 }
 
 // Leads reports whether this instance holds the stream's first partition, which
@@ -66,7 +61,7 @@ type Loop[R any] struct {
 func (l *Loop[R]) Leads() bool {
 	if m := l.current.Load(); m != nil {
 		for partition := range m.consumer.Positions() {
-			if partition.Topic == l.Source.Topics[0].Name && partition.Index == 0 {
+			if partition.Topic == m.source.Topics[0].Name && partition.Index == 0 {
 				return true
 			}
 		}
@@ -76,29 +71,157 @@ func (l *Loop[R]) Leads() bool {
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group.
 func (l *Loop[R]) Run(ctx context.Context) {
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	broker := &brokerWatch{progress: l.Progress, reporter: l.Reporter}
-	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyBroker, l.CheckEvery, broker.check) })
-	wg.Go(func() { l.Reporter.Watch(ctx, ports.DependencyStore, l.CheckEvery, l.ping) })
-	wg.Go(func() { l.warnOfMissingLetterTopic(ctx) })
-
 	for failures := 0; ctx.Err() == nil; {
 		began := time.Now()
-		// Joining again resumes from the store, which mends one that is behind.
-		if err := l.join(ctx); err != nil && !errors.Is(err, batch.ErrStoreBehind) {
-			if time.Since(began) > l.Retry.After(failures) {
-				failures = 0
+		err := l.join(ctx)
+		if err == nil || errors.Is(err, batch.ErrStoreBehind) {
+			continue // Joining again resumes from the store, which mends one that is behind.
+		}
+		if time.Since(began) > l.Retry.After(failures) {
+			failures = 0
+		}
+		l.Reporter.Retrying(ctx, err, l.Retry.After(failures))
+		task.Sleep(ctx, l.Retry.After(failures))
+		failures++
+	}
+}
+
+// member is one membership of the group.
+type member[R any] struct {
+	*Loop[R]
+	source    source.Source[R]
+	consumer  ports.Consumer
+	decisions *decisions
+	// checkpoints is nil if the handler moves the positions itself.
+	checkpoints *checkpointer
+}
+
+// join consumes until ctx ends or the membership cannot go on. Polling and decoding
+// go on while earlier batches are stored.
+func (l *Loop[R]) join(ctx context.Context) error {
+	src, err := l.Gate.Pass(ctx)
+	if err != nil {
+		return err
+	}
+	m := &member[R]{Loop: l, source: src, decisions: newDecisions()}
+	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: src.Group, Topics: src.TopicNames(), Resume: m.resume})
+	if err != nil {
+		return fmt.Errorf("subscribe: %w", err)
+	}
+	l.current.Store(m)
+	defer l.current.Store(nil)
+	defer m.leave(ctx)
+
+	decoded := make(chan []*part[R])
+	dispatched := make(chan struct{})
+	group, ctx := errgroup.WithContext(ctx)
+	work, stop := task.WithGrace(ctx)
+	defer stop()
+	if l.Checkpoints {
+		m.checkpoints = newCheckpointer(l.State)
+		group.Go(func() error { return m.checkpoints.run(work, dispatched) })
+	}
+	group.Go(func() error { return m.poll(ctx, decoded) })
+	group.Go(func() error { return m.watchPositions(ctx) })
+	group.Go(func() error {
+		defer close(dispatched)
+		return m.dispatch(ctx, work, decoded)
+	})
+	return group.Wait()
+}
+
+// poll decodes each delivery, and hands it to dispatch.
+func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
+	for {
+		deliveries, err := m.consumer.Poll(ctx, m.BatchSize)
+		if err != nil {
+			return fmt.Errorf("poll: %w", err)
+		}
+		parts := make([]*part[R], len(deliveries))
+		for i, d := range deliveries {
+			if d.Removed > 0 {
+				if err := m.Reporter.Retry(ctx, m.Retry, func() error { return m.recordLoss(ctx, d) }); err != nil {
+					return err
+				}
 			}
-			l.Reporter.Retrying(ctx, err, l.Retry.After(failures))
-			retry.Sleep(ctx, l.Retry.After(failures))
-			failures++
+			parts[i] = newPart(d, m.source.Decode(d.Messages))
+		}
+		select {
+		case decoded <- parts:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 }
 
-func (l *Loop[R]) ping(ctx context.Context) error {
-	err := l.Handler.Ping(ctx)
-	l.storeUp.Store(err == nil)
-	return err
+// attempt is a batch that has been offered to the store.
+type attempt[R any] struct {
+	parts []*part[R]
+	err   error
+}
+
+// dispatch forms batches and stores several at a time, each from other partitions,
+// just as several instances would. When ctx ends it stores what it holds, for as long
+// as work lasts.
+func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R]) (outcome error) {
+	q := newQueue[R](m.Settings)
+	attempts := make(chan attempt[R])
+	for running := 0; ; {
+		stopping := ctx.Err() != nil
+		for ; running < m.Concurrency && outcome == nil; running++ {
+			parts := q.take(time.Now(), stopping)
+			if len(parts) == 0 {
+				break
+			}
+			lockWaits := q.lockWaits(parts)
+			go func() { attempts <- attempt[R]{parts, m.store(work, parts, lockWaits)} }()
+		}
+
+		ending := stopping || outcome != nil
+		if ending && running == 0 {
+			return outcome
+		}
+		// A channel that stays nil is not listened to.
+		var (
+			intake <-chan []*part[R]
+			alarm  <-chan time.Time
+			done   <-chan struct{}
+		)
+		if !ending {
+			done = ctx.Done()
+			if !q.full() {
+				intake = decoded
+			}
+			if running < m.Concurrency {
+				alarm = q.alarm()
+			}
+		}
+
+		select {
+		case parts := <-intake:
+			q.add(parts, time.Now())
+		case a := <-attempts:
+			running--
+			switch {
+			case a.err == nil:
+				q.stored(a.parts)
+			case errors.Is(a.err, batch.ErrStoreBehind):
+				outcome = a.err
+			default:
+				m.fail(work, q, a)
+			}
+		case <-m.decisions.newSkip:
+			q.retryNow()
+		case <-alarm:
+		case <-done:
+		}
+	}
+}
+
+func (m *member[R]) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), task.ShutdownGrace)
+	defer cancel()
+	if err := m.consumer.Close(ctx); err != nil {
+		m.Reporter.Log.WarnContext(ctx, "left the group uncleanly; some events may be delivered again", "error", err)
+	}
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -15,6 +17,50 @@ const readAhead = 10_000
 // maxHeldBytes bounds what waits in all, since every partition that fails keeps what
 // was read of it.
 const maxHeldBytes = 3 * batch.MaxBytes
+
+// part is a run of one partition's events.
+type part[R any] struct {
+	claim   ports.Claim
+	span    event.Span
+	events  []*source.Event[R]
+	bytes   int
+	arrived time.Time
+	// deadLettered holds the offsets whose dead letters the broker has acknowledged.
+	deadLettered map[int64]bool
+}
+
+func newPart[R any](d ports.Delivery, events []*source.Event[R]) *part[R] {
+	p := &part[R]{claim: d.Claim, span: d.Span, events: events, deadLettered: map[int64]bool{}}
+	for _, m := range d.Messages {
+		p.bytes += m.Size()
+	}
+	return p
+}
+
+// split leaves p its first n events and returns the rest.
+func (p *part[R]) split(n int) *part[R] {
+	at := p.events[n].Message.Offset
+	rest := &part[R]{
+		claim: p.claim, span: event.Span{Partition: p.span.Partition, From: at, To: p.span.To},
+		events: p.events[n:], bytes: p.bytes * (len(p.events) - n) / len(p.events),
+		arrived: p.arrived, deadLettered: p.deadLettered,
+	}
+	p.events = p.events[:n]
+	p.span.To = at
+	p.bytes -= rest.bytes
+	return rest
+}
+
+// needLetters returns the defective events that have no dead letter yet.
+func (p *part[R]) needLetters() []*source.Event[R] {
+	var found []*source.Event[R]
+	for _, e := range p.events {
+		if e.Defect != nil && !p.deadLettered[e.Message.Offset] {
+			found = append(found, e)
+		}
+	}
+	return found
+}
 
 // queue forms batches. A partition is in one batch at a time, which keeps its
 // order. One whose batch failed sits out until its retry and is not fetched
@@ -72,7 +118,8 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 	var events, size int
 	for _, p := range q.parts {
 		if matches(p) {
-			events, size = events+len(p.events), size+p.bytes
+			events += len(p.events)
+			size += p.bytes
 		}
 	}
 	return events >= n || size >= batch.MaxBytes
@@ -80,9 +127,8 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 
 // full reports whether reading more would only use memory.
 func (q *queue[R]) full() bool {
-	return q.heldBytes() >= maxHeldBytes || q.reaches(q.BatchSize, q.ready) || q.reaches(max(readAhead, q.BatchSize), func(p *part[R]) bool {
-		return !q.blocked(p.claim) && !q.suspected(p.claim)
-	})
+	healthy := func(p *part[R]) bool { return !q.blocked(p.claim) && !q.suspected(p.claim) }
+	return q.heldBytes() >= maxHeldBytes || q.reaches(q.BatchSize, q.ready) || q.reaches(max(readAhead, q.BatchSize), healthy)
 }
 
 // heldBytes leaves out the partition that holds most, so that one alone never stops the others.
@@ -91,7 +137,8 @@ func (q *queue[R]) heldBytes() int {
 	held := map[ports.Claim]int{}
 	for _, p := range q.parts {
 		held[p.claim] += p.bytes
-		all, most = all+p.bytes, max(most, held[p.claim])
+		all += p.bytes
+		most = max(most, held[p.claim])
 	}
 	return all - most
 }
@@ -111,9 +158,10 @@ func (q *queue[R]) due() (time.Time, bool) {
 // alarm fires when take may have something new to give.
 func (q *queue[R]) alarm() <-chan time.Time {
 	at, ok := q.due()
-	for _, t := range q.failing {
-		if t.blocked && (!ok || t.retryAt.Before(at)) {
-			at, ok = t.retryAt, true
+	for _, state := range q.failing {
+		if state.blocked && (!ok || state.retryAt.Before(at)) {
+			at = state.retryAt
+			ok = true
 		}
 	}
 	if !ok {
@@ -126,31 +174,47 @@ func (q *queue[R]) alarm() <-chan time.Time {
 // small it is, and none that failed is tried again.
 func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	q.dropRevoked()
-	for _, t := range q.failing {
-		t.blocked = t.blocked && (flushing || now.Before(t.retryAt))
+	for _, state := range q.failing {
+		state.blocked = state.blocked && (flushing || now.Before(state.retryAt))
 	}
 	if at, ok := q.due(); !ok || !flushing && now.Before(at) {
 		return nil
 	}
 
 	var taken, rest []*part[R]
-	room, size := q.BatchSize, 0
+	var size int
+	room := q.BatchSize
 	for _, p := range q.parts {
 		if room == 0 || size >= batch.MaxBytes || !q.ready(p) || len(taken) > 0 && q.apart(taken[0].claim, p.claim) {
 			rest = append(rest, p)
 			continue
 		}
-		if t := q.failing[p.claim]; len(taken) == 0 && t != nil && t.suspected && t.limit > 0 {
-			room = t.limit
+		if state := q.failing[p.claim]; len(taken) == 0 && state != nil && state.suspected && state.limit > 0 {
+			room = state.limit
 		}
 		if len(p.events) > room {
 			rest = append(rest, p.split(room))
 		}
-		taken, room, size = append(taken, p), room-len(p.events), size+p.bytes
+		taken = append(taken, p)
+		room -= len(p.events)
+		size += p.bytes
 	}
 	q.parts = rest
 	for _, p := range taken {
 		q.busy[p.claim] = true
 	}
 	return taken
+}
+
+// dropRevoked forgets partitions that are now another member's work.
+func (q *queue[R]) dropRevoked() {
+	// Ask first and drop afterwards: a claim revoked midway would otherwise leave a gap.
+	revoked := map[ports.Claim]bool{}
+	for _, p := range q.parts {
+		if p.claim.Revoked() {
+			revoked[p.claim] = true
+			delete(q.failing, p.claim)
+		}
+	}
+	q.parts = slices.DeleteFunc(q.parts, func(p *part[R]) bool { return revoked[p.claim] })
 }

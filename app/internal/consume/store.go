@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,53 +11,78 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
+var errDeadLetterWrite = errors.New("write a dead letter")
+
 // store stores parts as one batch, and only then commits their offsets.
-func (m *member[R]) store(ctx context.Context, parts []*part[R]) error {
-	var events []*source.Event[R]
-	spans := make([]event.Span, len(parts))
-	for i, p := range parts {
-		events, spans[i] = append(events, p.events...), p.span
+func (m *member[R]) store(ctx context.Context, parts []*part[R], lockWaits int) error {
+	var began time.Time
+	b := batch.Batch[R]{Purpose: batch.Consume, LockWaits: lockWaits}
+	for _, p := range parts {
+		b.Events = append(b.Events, p.events...)
+		b.Spans = append(b.Spans, p.span)
 	}
-
-	markSkipped(&m.skips, events)
-
-	var took time.Duration
-	ctx, end := m.Reporter.Span(ctx, "consume", tracesOf(events)...)
-	result, err := batch.Settle(ctx, events, func(ctx context.Context, storable []*source.Event[R]) (batch.Result, error) {
+	b.BeforeWrite = func(ctx context.Context) error {
 		// Dead letters go first, because the store's position is about to pass them.
-		if err := m.writeDeadLetters(ctx, parts); err != nil {
-			return batch.Result{}, err
-		}
-		began := time.Now()
-		result, err := m.Handler.Consume(ctx, storable, spans)
-		if took = time.Since(began); err != nil {
-			err = fmt.Errorf("store a batch: %w", err)
-		}
-		return result, err
-	})
+		err := m.writeDeadLetters(ctx, parts)
+		began = time.Now()
+		return err
+	}
+	applyDecisions(m.decisions, b.Events)
+
+	ctx, end := m.Reporter.Span(ctx, "consume", tracesOf(b.Events)...)
+	result, err := m.write(ctx, b)
 	end(err)
 	if err != nil {
 		return err
 	}
-
-	m.Handler.LogBatch(ctx, events, spans, result, took)
-	m.count(ctx, events, result)
+	m.Handler.LogBatch(ctx, b, result, time.Since(began))
+	m.report(ctx, b.Events, result)
 	m.commit(parts)
 	return nil
 }
 
-func (m *member[R]) commit(parts []*part[R]) {
-	var spans []storedSpan
+func (m *member[R]) write(ctx context.Context, b batch.Batch[R]) (batch.Result[R], error) {
+	if _, err := m.Gate.Pass(ctx); err != nil {
+		return batch.Result[R]{}, fmt.Errorf("store a batch: %w", err)
+	}
+	return m.Handler.Write(ctx, b)
+}
+
+// writeDeadLetters writes the letters that parts still need.
+func (m *member[R]) writeDeadLetters(ctx context.Context, parts []*part[R]) error {
+	var (
+		owners []*part[R]
+		needed []event.Letter
+	)
 	for _, p := range parts {
-		if m.checkpoints == nil {
-			p.claim.Commit(p.span.To)
-		} else {
-			spans = append(spans, storedSpan{p.claim, p.span})
+		for _, e := range p.needLetters() {
+			owners = append(owners, p)
+			needed = append(needed, event.Letter{Source: *e.Message, Defect: *e.Defect})
 		}
 	}
-	if len(spans) > 0 {
-		m.checkpoints.add(spans)
+	var failure error
+	for i, err := range m.Letters.Write(ctx, needed) {
+		if err != nil {
+			failure = fmt.Errorf("%w to %s: %w", errDeadLetterWrite, m.source.LetterTopic, err)
+		} else {
+			owners[i].deadLettered[needed[i].Source.Offset] = true
+		}
 	}
+	return failure
+}
+
+func (m *member[R]) commit(parts []*part[R]) {
+	if m.checkpoints == nil {
+		for _, p := range parts {
+			p.claim.Commit(p.span.To)
+		}
+		return
+	}
+	spans := make([]storedSpan, len(parts))
+	for i, p := range parts {
+		spans[i] = storedSpan{p.claim, p.span}
+	}
+	m.checkpoints.add(spans)
 }
 
 // tracesOf returns the traces that events came with.

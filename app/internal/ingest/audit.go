@@ -2,48 +2,22 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Print returns what an audit compares of row.
-func (h *Handler[R]) Print(row *R) audit.Print {
+// Key identifies row.
+func (h *Handler[R]) Key(row *R) audit.Key { return audit.Key((*row).Key()) }
+
+// Fingerprint returns what an audit compares of row. For a stored row, omitted is that of its event.
+func (h *Handler[R]) Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint {
 	stamp := (*row).Stamp()
-	snapshot := audit.Print{
-		Key: audit.Key((*row).Key()), Version: audit.Version{stamp.SourceVersion},
-		Time: stamp.UpsertedAt.UnixNano(), Digest: h.mapper().Digest(row),
+	omitted |= h.Store.Omitted(row)
+	return audit.Fingerprint{
+		Key: h.Key(row), Version: stamp.SourceVersion, Time: stamp.UpsertedAt.UnixNano(),
+		Digest: h.Store.Digest(row, omitted), Omitted: omitted,
 	}
-	if record, declared := any(row).(*dimension.Record); declared {
-		snapshot.Omitted = uint64(record.Omitted)
-	}
-	return snapshot
-}
-
-// Omit readies a scanned row for comparison with an event that left some columns to their defaults.
-func (h *Handler[R]) Omit(row *R, omitted uint64) {
-	if record, declared := any(row).(*dimension.Record); declared {
-		*record = record.Omitting(dimension.ColumnSet(omitted))
-	}
-}
-
-// Restamp gives row a time that beats after, so that it also survives a merge.
-func (h *Handler[R]) Restamp(row *R, after time.Time) error {
-	if h.mapper().Restamp(row, after); !(*row).Stamp().UpsertedAt.After(after) {
-		return errors.New("its Stamp's time is not a time.Time field, so it cannot be made later")
-	}
-	return nil
-}
-
-func (h *Handler[R]) mapper() ports.RowMapper[R] {
-	if mapper, ok := h.Store.(ports.RowMapper[R]); ok {
-		return mapper
-	}
-	return exportedFields[R]{}
 }
 
 // Describe names an entity, as in "developer 0b9c…".
@@ -64,6 +38,9 @@ func (h *Handler[R]) Rows(ctx context.Context, keys []audit.Key) ([]R, error) {
 }
 
 // Scan gives every row to page.
-func (h *Handler[R]) Scan(ctx context.Context, _ *operate.Report, page func([]R) error) error {
+func (h *Handler[R]) Scan(ctx context.Context, _ *audit.Report, page func([]R) error) error {
 	return h.Store.Scan(ctx, page)
 }
+
+// AuditProjects finds nothing, since no project shows a dimension's values.
+func (h *Handler[R]) AuditProjects(context.Context, *audit.Report, bool) error { return nil }

@@ -7,104 +7,119 @@ import (
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/ledger"
-	"github.com/pin-chessboard/pinsync/app/internal/progress"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
 // lookupSize is how many letters are looked up in the ledger at a time.
 const lookupSize = 2000
 
-// Reader finds the unresolved letters without reading the whole topic. It keeps a bookmark:
-// an offset before which every letter is resolved, except for a few that the ledger lists
-// as stragglers. It reads only those and what follows the bookmark.
+// Reader finds the unresolved letters without reading the whole topic. It keeps a bookmark, as a
+// position in that topic: an offset before which every letter is resolved, except for a few that
+// the ledger lists as stragglers. It reads only those and what follows the bookmark.
 type Reader struct {
-	Log   ports.Log
-	Topic string
-	Book  ledger.Book
-	// Store keeps the bookmark, as a position in Topic.
-	Store progress.Store
+	Stream source.Stream
+	State  state.Group
 }
 
-// Waiting gives each unresolved letter to each, once for each source record.
-func (r Reader) Waiting(ctx context.Context, m *source.Meter, each func(event.Letter) error) error {
-	unread, err := r.unread(ctx)
+// Unresolved gives each unresolved letter to each, once for each source record.
+func (r Reader) Unresolved(ctx context.Context, m *source.Meter, each func(event.Letter) error) error {
+	mark, err := r.bookmark(ctx)
 	if err != nil {
 		return err
 	}
-	return r.scan(ctx, unread.spans, m, func(_ event.Message, letter event.Letter) error { return each(letter) })
+	var spans []event.Span
+	for _, bounds := range mark.bounds {
+		spans = append(spans, mark.unread(bounds)...)
+	}
+	return r.scan(ctx, spans, m, func(_ event.Message, letter event.Letter) error { return each(letter) })
 }
 
-// unread is the part of the topic that may hold a waiting letter.
-type unread struct {
-	spans      []event.Span
-	bounds     []event.Span
+// bookmark says which part of the topic may hold an unresolved letter.
+type bookmark struct {
+	positions  event.Positions
 	stragglers map[event.Origin]bool
-	// bookmark is nil if the store cannot keep one.
-	bookmark event.Positions
+	bounds     []event.Span
 }
 
-func (r Reader) unread(ctx context.Context) (u unread, err error) {
-	// Read the bookmark first. It is saved after the stragglers, so none that it has passed is missed.
-	if u.bookmark, err = r.Store.Positions(ctx); err != nil {
-		return u, err
+func (r Reader) bookmark(ctx context.Context) (bookmark, error) {
+	// Read the positions first. They are saved after the stragglers, so none that they have passed is missed.
+	positions, err := r.State.Positions(ctx)
+	if err != nil {
+		return bookmark{}, err
 	}
-	if u.stragglers, err = r.Book.Stragglers(ctx); err != nil {
-		return u, err
+	entries, err := r.State.Entries(ctx, ledger.Straggler)
+	if err != nil {
+		return bookmark{}, err
 	}
-	if u.bounds, err = r.Log.Bounds(ctx, r.Topic); err != nil {
-		return u, err
-	}
-	places := slices.SortedFunc(maps.Keys(u.stragglers), func(a, b event.Origin) int { return cmp.Compare(a.Offset, b.Offset) })
-	for _, bounds := range u.bounds {
-		rest := u.bookmark.Rest(bounds)
-		for _, place := range places {
-			if place.Partition == bounds.Partition.Index && bounds.From <= place.Offset && place.Offset < rest.From {
-				u.spans = append(u.spans, event.Span{Partition: bounds.Partition, From: place.Offset, To: place.Offset + 1})
-			}
+	stragglers := map[event.Origin]bool{}
+	for _, entry := range entries {
+		if !entry.Closed {
+			stragglers[entry.Origin] = true
 		}
-		u.spans = append(u.spans, rest)
 	}
-	return u, nil
+	bounds, err := r.Stream.Log.Bounds(ctx, r.Stream.LetterTopic)
+	return bookmark{positions: positions, stragglers: stragglers, bounds: bounds}, err
+}
+
+// unread returns the offsets to read of one partition, in order.
+func (b bookmark) unread(bounds event.Span) []event.Span {
+	rest := b.positions.Rest(bounds)
+	places := slices.SortedFunc(maps.Keys(b.stragglers), func(a, b event.Origin) int { return cmp.Compare(a.Offset, b.Offset) })
+	var spans []event.Span
+	for _, place := range places {
+		if place.Partition == bounds.Partition.Index && bounds.From <= place.Offset && place.Offset < rest.From {
+			spans = append(spans, event.Span{Partition: bounds.Partition, From: place.Offset, To: place.Offset + 1})
+		}
+	}
+	return append(spans, rest)
 }
 
 // scan gives each unresolved letter within spans to each, with the record that holds it.
 func (r Reader) scan(ctx context.Context, spans []event.Span, m *source.Meter, each func(event.Message, event.Letter) error) error {
-	var (
-		lookup  = r.Book.NewLookup()
-		seen    = map[event.Origin]bool{}
-		records []event.Message
-		size    int
-	)
-	flush := func() error {
-		letters, origins := make([]event.Letter, len(records)), make([]event.Origin, len(records))
-		for i, record := range records {
-			letters[i], _ = event.ParseLetter(record) // a stray record stands for itself, so it can be discarded
-			origins[i] = letters[i].ID()
+	seen := map[event.Origin]bool{}
+	buffer := batch.Buffer[event.Message]{Size: lookupSize, Write: func(records []event.Message) error {
+		letters, decided, err := r.lookUp(ctx, records)
+		if err != nil {
+			return err
 		}
-		resolved, err := lookup(ctx, origins)
-		for i := 0; i < len(records) && err == nil; i++ {
-			if !seen[origins[i]] && resolved[origins[i]] == "" {
-				seen[origins[i]] = true
-				err = each(records[i], letters[i])
+		for i, letter := range letters {
+			if seen[letter.ID()] || decided[letter.ID()].Resolved() {
+				continue
+			}
+			seen[letter.ID()] = true
+			if err := each(records[i], letter); err != nil {
+				return err
 			}
 		}
-		records, size = nil, 0
-		return err
-	}
-	err := source.ReadMessages(ctx, r.Log, spans, m, func(_ event.Partition, messages []event.Message) error {
-		for _, message := range messages {
-			records, size = append(records, message), size+message.Size()
+		return nil
+	}}
+	err := r.Stream.ReadMessages(ctx, spans, m, func(_ event.Partition, records []event.Message) error {
+		for _, record := range records {
+			if err := buffer.Add(record, record.Size()); err != nil {
+				return err
+			}
 		}
-		if len(records) < lookupSize && size < batch.MaxBytes {
-			return nil
-		}
-		return flush()
+		return nil
 	})
-	if err != nil || len(records) == 0 {
+	if err != nil {
 		return err
 	}
-	return flush()
+	return buffer.Flush()
+}
+
+// lookUp returns the letter in each record, and which of them are resolved.
+func (r Reader) lookUp(ctx context.Context, records []event.Message) ([]event.Letter, ledger.Decisions, error) {
+	letters := make([]event.Letter, len(records))
+	ids := make([]event.Origin, len(records))
+	for i, record := range records {
+		letters[i], _ = event.ParseLetter(record) // A stray record stands for itself, so it can be discarded.
+		ids[i] = letters[i].ID()
+	}
+	entries, err := r.State.EntriesIn(ctx, ledger.Letter, ledger.RangesOf(ids))
+	decided := ledger.Decisions{}
+	decided.Add(entries)
+	return letters, decided, err
 }

@@ -50,10 +50,13 @@ func (w *Writer) Write(ctx context.Context, letters []event.Letter) []error {
 
 // cutToFit sends a letter again, ever smaller, while err says that it is too large.
 func (w *Writer) cutToFit(ctx context.Context, letter event.Letter, err error) error {
-	for smaller := true; errors.Is(err, ports.ErrTooLarge) && smaller; {
-		if letter, smaller = letter.Cut(); smaller {
-			err = errors.Join(w.publisher.Publish(ctx, []event.Message{letter.Message(w.topic)})...)
+	for errors.Is(err, ports.ErrTooLarge) {
+		smaller, ok := letter.Cut()
+		if !ok {
+			break
 		}
+		letter = smaller
+		err = w.publisher.Publish(ctx, []event.Message{letter.Message(w.topic)})[0]
 	}
 	return err
 }

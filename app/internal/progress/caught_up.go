@@ -2,53 +2,33 @@ package progress
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
-	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 const caughtUpPoll = 100 * time.Millisecond
 
-// WaitCaughtUp returns once the copy holds every event that its topics held at the
-// call. After a failure it waits for retryAfter and starts again.
-func (t Tracker) WaitCaughtUp(ctx context.Context, retryAfter time.Duration) error {
-	var lastFailure error
-	for {
-		err := t.awaitEnds(ctx)
-		switch {
-		case err == nil:
-			return nil
-		case ctx.Err() == nil:
-			lastFailure = err
-		}
-		if retry.Sleep(ctx, retryAfter) {
-			continue
-		}
-		if lastFailure == nil {
-			return ctx.Err()
-		}
-		return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), lastFailure)
-	}
-}
-
-func (t Tracker) awaitEnds(ctx context.Context) error {
+// WaitCaughtUp returns once the copy holds every event that its topics held at the call, or
+// at the first failure.
+func (t Tracker) WaitCaughtUp(ctx context.Context) error {
 	ends, err := t.readableEnds(ctx)
 	if err != nil {
 		return err
 	}
-	for before := (event.Positions{}); ; {
-		now, err := t.Stored(ctx)
+	var before event.Positions
+	for {
+		now, err := t.State.Positions(ctx)
 		if err != nil {
 			return err
 		}
 		if reached, err := t.reached(ctx, ends, before, now); reached || err != nil {
 			return err
 		}
-		if before = now; !retry.Sleep(ctx, caughtUpPoll) {
+		before = now
+		if !task.Sleep(ctx, caughtUpPoll) {
 			return ctx.Err()
 		}
 	}
@@ -57,17 +37,13 @@ func (t Tracker) awaitEnds(ctx context.Context) error {
 // readableEnds returns the topics' current bounds. It waits for open transactions to end, and
 // includes the offsets that they hid.
 func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
-	extent, err := t.Extent(ctx, t.TopicNames()...)
+	extent, err := t.Extent(ctx, t.Stream.TopicNames()...)
+	if err != nil {
+		return nil, err
+	}
 	for _, open := range extent.Open {
-		for hidden := open.Hidden; err == nil; {
-			var bounds []event.Span
-			bounds, err = t.Log.Bounds(ctx, hidden.Partition.Topic)
-			if !slices.ContainsFunc(bounds, func(b event.Span) bool { return b.Partition == hidden.Partition && b.To < hidden.To }) {
-				break
-			}
-			if !retry.Sleep(ctx, caughtUpPoll) {
-				err = ctx.Err()
-			}
+		if err := t.waitReadable(ctx, open.Hidden); err != nil {
+			return nil, err
 		}
 		for i, bounds := range extent.Bounds {
 			if bounds.Partition == open.Hidden.Partition {
@@ -75,7 +51,20 @@ func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
 			}
 		}
 	}
-	return extent.Bounds, err
+	return extent.Bounds, nil
+}
+
+func (t Tracker) waitReadable(ctx context.Context, hidden event.Span) error {
+	endsShort := func(bounds event.Span) bool { return bounds.Partition == hidden.Partition && bounds.To < hidden.To }
+	for {
+		bounds, err := t.Stream.Log.Bounds(ctx, hidden.Partition.Topic)
+		if err != nil || !slices.ContainsFunc(bounds, endsShort) {
+			return err
+		}
+		if !task.Sleep(ctx, caughtUpPoll) {
+			return ctx.Err()
+		}
+	}
 }
 
 // reached reports whether no message lies between the positions and the ends. It reads the
@@ -85,7 +74,8 @@ func (t Tracker) reached(ctx context.Context, ends []event.Span, before, now eve
 	var stopped []event.Span
 	for _, span := range ends {
 		at := now[span.Partition]
-		if span.From = max(span.From, at); span.From >= span.To {
+		span.From = max(span.From, at)
+		if span.From >= span.To {
 			continue
 		}
 		if at != before[span.Partition] {
@@ -94,7 +84,7 @@ func (t Tracker) reached(ctx context.Context, ends []event.Span, before, now eve
 		stopped = append(stopped, span)
 	}
 	for _, span := range stopped {
-		if waiting, err := source.FirstMessage(ctx, t.Log, span); waiting != nil || err != nil {
+		if waiting, err := t.Stream.FirstMessage(ctx, span); waiting != nil || err != nil {
 			return false, err
 		}
 	}

@@ -3,13 +3,14 @@ package relay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -22,8 +23,8 @@ type Relay struct {
 	Topic                 string
 	BatchSize             int
 	PollEvery, CheckEvery time.Duration
-	Retry                 retry.Backoff
-	Reporter              observe.Reporter
+	Retry                 event.Backoff
+	Reporter              task.Reporter
 
 	// storeFailure is that of the last round. A store that can be read but not written,
 	// such as a standby, is down for a relay.
@@ -36,12 +37,16 @@ func (r *Relay) Run(ctx context.Context) {
 	defer wg.Wait()
 	wg.Go(func() { r.Reporter.Watch(ctx, ports.DependencyStore, r.CheckEvery, r.observeBacklog) })
 
-	work, stop := retry.WithGrace(ctx)
+	work, stop := task.WithGrace(ctx)
 	defer stop()
 	for ctx.Err() == nil {
 		var events int
 		_ = r.Reporter.Retry(ctx, r.Retry, func() (err error) { // fails only when ctx ends
 			events, err = r.round(work)
+			if errors.Is(err, ports.ErrNotMigrated) { // The store's watch says so, in one line.
+				task.Sleep(ctx, r.CheckEvery)
+				return nil
+			}
 			return err
 		})
 		wait := r.PollEvery
@@ -80,9 +85,11 @@ func (r *Relay) round(ctx context.Context) (int, error) {
 		result, outage = r.send(ctx, waiting)
 		return result
 	})
-	if r.storeFailure.Store(&err); err != nil {
+	r.storeFailure.Store(&err)
+	if err != nil {
 		return 0, fmt.Errorf("take from the outbox: %w", err)
-	} else if events == 0 {
+	}
+	if events == 0 {
 		return 0, nil
 	}
 

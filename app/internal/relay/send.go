@@ -64,7 +64,8 @@ func (r *Relay) publish(ctx context.Context, messages []event.Message) []error {
 		if m, err := r.Envelope.Wrap(m); err != nil {
 			errs[i] = &unfit{err}
 		} else {
-			wrapped, indexes = append(wrapped, m), append(indexes, i)
+			wrapped = append(wrapped, m)
+			indexes = append(indexes, i)
 		}
 	}
 	for n, err := range r.Publisher.Publish(ctx, wrapped) {

@@ -4,19 +4,27 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"hash/maphash"
 
-	"github.com/pin-chessboard/pinsync/app/internal/digest"
-	"github.com/pin-chessboard/pinsync/app/internal/operate"
 	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Print returns what an audit compares of record.
-func (h *Handler) Print(record *handbook.Record) audit.Print {
+// digestSeed is for this process only: a digest is never stored.
+var digestSeed = maphash.MakeSeed()
+
+// Key identifies record.
+func (h *Handler) Key(record *handbook.Record) audit.Key {
 	key := audit.Key{byte(record.Kind)}
 	binary.BigEndian.PutUint64(key[1:], uint64(record.ID))
-	return audit.Print{Key: key, Version: audit.Version{record.Version}, Digest: digest.Of(record)}
+	return key
+}
+
+// Fingerprint returns what an audit compares of record. No column is left to a default.
+func (h *Handler) Fingerprint(record *handbook.Record, _ dimension.ColumnSet) audit.Fingerprint {
+	return audit.Fingerprint{Key: h.Key(record), Version: record.Version, Digest: record.Digest(digestSeed)}
 }
 
 // Describe names a record, as in "city 7".
@@ -45,7 +53,7 @@ func (h *Handler) Rows(ctx context.Context, keys []audit.Key) (records []handboo
 }
 
 // Scan reads parents before their children, to notice unresolved references.
-func (h *Handler) Scan(ctx context.Context, report *operate.Report, page func([]handbook.Record) error) error {
+func (h *Handler) Scan(ctx context.Context, report *audit.Report, page func([]handbook.Record) error) error {
 	parents := map[handbook.Key]bool{}
 	for _, kind := range []handbook.Kind{handbook.Currency, handbook.Country, handbook.Region, handbook.City} {
 		err := h.Store.Scan(ctx, kind, func(records []handbook.Record) error {

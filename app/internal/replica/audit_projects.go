@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	"github.com/pin-chessboard/pinsync/app/internal/operate"
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -17,28 +16,22 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// VerifyProjects reports the projects that show an outdated name.
-func (h *Handler) VerifyProjects(ctx context.Context, report *operate.Report) error {
-	_, err := h.outdatedPlaces(ctx, report)
-	return err
-}
-
-// RepairProjects is VerifyProjects, and then refreshes those projects.
-func (h *Handler) RepairProjects(ctx context.Context, report *operate.Report) error {
+// AuditProjects reports the projects that show an outdated name and, with repair, refreshes them.
+func (h *Handler) AuditProjects(ctx context.Context, report *audit.Report, repair bool) error {
 	places, err := h.outdatedPlaces(ctx, report)
-	if err != nil {
+	if err != nil || !repair {
 		return err
 	}
 	refresh := func(places []handbook.Key) error {
-		return h.retryLockWaits(ctx, func(lockWait time.Duration) error { return h.refreshPlaces(ctx, places, lockWait, report) })
+		return batch.RetryLockWaits(ctx, h.Reporter, func(lockWaits int) error { return h.refreshPlaces(ctx, places, lockWaits, report) })
 	}
 	return event.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
-		report.Unrepaired.Add(func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })
+		report.Unrepaired.Add(1, func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })
 	})
 }
 
 // outdatedPlaces returns the regions and cities whose name some project lacks.
-func (h *Handler) outdatedPlaces(ctx context.Context, report *operate.Report) ([]handbook.Key, error) {
+func (h *Handler) outdatedPlaces(ctx context.Context, report *audit.Report) ([]handbook.Key, error) {
 	outdated := map[handbook.Key]bool{}
 	// One snapshot, or a rename between the two reads would look like drift.
 	err := h.Store.View(ctx, func(ctx context.Context, tx ports.Tx) error {
@@ -52,7 +45,7 @@ func (h *Handler) outdatedPlaces(ctx context.Context, report *operate.Report) ([
 	return slices.SortedFunc(maps.Keys(outdated), handbook.Key.Compare), err
 }
 
-func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement, report *operate.Report, outdated map[handbook.Key]bool) error {
+func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement, report *audit.Report, outdated map[handbook.Key]bool) error {
 	var places []handbook.Key
 	for _, p := range page {
 		places = append(places, p.Places()...)
@@ -84,11 +77,15 @@ func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement,
 }
 
 // refreshPlaces gives the projects in places the names that are stored now.
-func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lockWait time.Duration, report *operate.Report) error {
+func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lockWaits int, report *audit.Report) error {
+	ceilings := handbook.Ceilings{}
+	for _, place := range places {
+		ceilings[place] = handbook.NoCeiling
+	}
 	for attempt := 0; ; attempt++ {
 		var done refreshed
-		err := h.atomically(ctx, lockWait, func(ctx context.Context, tx ports.Tx) error {
-			heads, err := tx.Lock(ctx, places)
+		err := h.atomically(ctx, lockWaits, func(ctx context.Context, tx ports.Tx) error {
+			heads, err := tx.Lock(ctx, ceilings)
 			if err != nil {
 				return err
 			}
@@ -96,7 +93,7 @@ func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lock
 			for i, head := range heads {
 				renames[i] = handbook.Rename{Key: head.Key, Name: head.Name}
 			}
-			done, err = h.refresh(ctx, tx, renames, immediatePasses, func(int) event.Trace { return event.Trace{} })
+			done, err = h.refresh(ctx, tx, renames, immediatePasses, noTrace)
 			return err
 		})
 		if err == nil {
@@ -104,7 +101,7 @@ func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lock
 		}
 		_, lost := errors.AsType[*lostRefresh](err)
 		raced := lost || errors.Is(err, ports.ErrConflict)
-		if !raced || attempt == delayedPasses || !retry.Sleep(ctx, h.ConflictWait.After(attempt)) {
+		if !raced || attempt == delayedPasses || !task.Sleep(ctx, h.ConflictWait.After(attempt)) {
 			return err
 		}
 	}

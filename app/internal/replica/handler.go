@@ -1,103 +1,83 @@
-// Package replica writes the handbook: its transaction, its conflicts, and the name
-// refresh that carries a rename into the projects.
+// Package replica writes the handbook: its transaction, the search for refused events, and the
+// name refresh that carries a rename into the projects.
 package replica
 
 import (
 	"context"
-	"errors"
-	"sync/atomic"
+	"log/slog"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/observe"
-	"github.com/pin-chessboard/pinsync/app/internal/retry"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Event is a decoded handbook event.
-type Event = source.Event[handbook.Record]
+type (
+	decoded = source.Event[handbook.Record]
+	result  = batch.Result[handbook.Record]
+)
 
 // Handler applies events to the replica.
 type Handler struct {
-	Store ports.ReplicaStore
-	Group string
+	Store  ports.ReplicaStore
+	Decode ports.HandbookDecoder
+	Group  string
 	// Kinds gives the kind of each topic's records.
 	Kinds    map[string]handbook.Kind
 	InboxTTL time.Duration
 	// ConflictWait spaces out the attempts of a name refresh that loses to edits.
-	ConflictWait retry.Backoff
-	Reporter     observe.Reporter
-
-	tablesFit atomic.Bool
-	blocked   blockedEvents
+	ConflictWait event.Backoff
+	Reporter     task.Reporter
 }
 
-// Decoder returns decode with the replica's validation.
-func Decoder(decode ports.HandbookDecoder, kinds map[string]handbook.Kind) source.Decoder[handbook.Record] {
+// Validated returns decode with the replica's validation.
+func Validated(decode ports.HandbookDecoder, kinds map[string]handbook.Kind) source.Decoder[handbook.Record] {
 	return func(m event.Message, record *handbook.Record, horizon time.Time) (meta event.Metadata, err error) {
 		kind := kinds[m.Topic]
 		*record, meta, err = decode(kind, m)
-		if record.Kind = kind; err != nil {
+		record.Kind = kind
+		if err != nil {
 			return meta, err
 		}
 		return meta, record.Validate(horizon)
 	}
 }
 
-// Consume applies events and moves the stored positions over spans, in one transaction.
-func (h *Handler) Consume(ctx context.Context, events []*Event, spans []event.Span) (batch.Result, error) {
-	if err := h.requireTables(ctx); err != nil {
-		return batch.Result{}, err
-	}
-	waits := h.blocked.waitsOf(events)
-	result, err := h.write(ctx, events, options{
-		guard: handbook.Newer, inbox: true, spans: spans, lockWait: patienceAfter(waits),
-		checkAllMarks: waits > 0, // or a duplicate with a newer version would go on waiting
+// Decoder returns the stream's decoder, which does not depend on the store.
+func (h *Handler) Decoder(context.Context) (source.Decoder[handbook.Record], error) {
+	return Validated(h.Decode, h.Kinds), nil
+}
+
+var outcomeMessages = map[event.Outcome]string{event.Applied: "applied", event.Duplicate: "skipped-duplicate", event.Stale: "skipped-stale"}
+
+// LogBatch writes a line for each event's outcome, and for each rename.
+func (h *Handler) LogBatch(ctx context.Context, b batch.Batch[handbook.Record], written result, _ time.Duration) {
+	log := h.Reporter.Log
+	h.Reporter.Defects.Log(ctx, log, source.Defects(b.Events), func(i int) {
+		e := b.Events[i]
+		log.ErrorContext(ctx, "dead-lettered", h.attrs(e), task.OriginAttr(e.Message), task.DefectAttr(e.Defect))
 	})
-	if errors.Is(err, ports.ErrLockWait) {
-		h.blocked.note(events, waits+1)
+	if log.Enabled(ctx, slog.LevelDebug) {
+		for _, e := range b.Events {
+			log.DebugContext(ctx, "consumed", h.attrs(e), task.OriginAttr(e.Message))
+			if message, ok := outcomeMessages[e.Outcome]; ok {
+				log.DebugContext(ctx, message, h.attrs(e))
+			}
+		}
 	}
-	return result, err
-}
-
-// Replay applies events as Consume would, but moves no position.
-func (h *Handler) Replay(ctx context.Context, events []*Event, dryRun bool) (batch.Result, error) {
-	return batch.Settle(ctx, events, func(ctx context.Context, events []*Event) (batch.Result, error) {
-		return h.writePatiently(ctx, events, options{guard: handbook.Newer, inbox: true, dryRun: dryRun})
-	})
-}
-
-// Repair ignores the inbox and overwrites an equal version.
-func (h *Handler) Repair(ctx context.Context, events []*Event) (batch.Result, error) {
-	return h.writePatiently(ctx, events, options{guard: handbook.NotOlder})
-}
-
-// Overwrite is Repair, whatever version is stored.
-func (h *Handler) Overwrite(ctx context.Context, events []*Event) (batch.Result, error) {
-	return h.writePatiently(ctx, events, options{guard: handbook.Unguarded})
-}
-
-// Positions returns how far the group's transactions have come.
-func (h *Handler) Positions(ctx context.Context) (event.Positions, error) {
-	positions, err := h.Store.Positions(ctx, h.Group)
-	if positions == nil {
-		positions = event.Positions{}
+	for _, rename := range written.Renames {
+		log.InfoContext(ctx, "name-refreshed", h.attrs(rename.Cause), "projects", rename.Projects)
 	}
-	return positions, err
 }
 
-// SavePositions sets the positions of some partitions.
-func (h *Handler) SavePositions(ctx context.Context, positions event.Positions) error {
-	return h.Store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.SetPositions(ctx, h.Group, positions) })
-}
-
-// Ping checks that the replica can be reached, and that its tables fit.
-func (h *Handler) Ping(ctx context.Context) error {
-	if _, err := h.Positions(ctx); err != nil {
-		return err
+func (h *Handler) attrs(e *decoded) slog.Attr {
+	kind := h.Kinds[e.Message.Topic]
+	version := slog.Int64("version", e.Row.Version)
+	if kind == handbook.Region {
+		version = slog.Time("version", e.Row.LastEventAt())
 	}
-	return h.checkTables(ctx)
+	return slog.Group("", "message_id", e.Meta.MessageID, "kind", kind.String(), "id", e.Row.ID, version)
 }

@@ -15,6 +15,15 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+// A name refresh that loses to edits is tried immediatePasses times within its
+// transaction, and then once in each of delayedPasses later ones.
+const (
+	immediatePasses = 3
+	delayedPasses   = 5
+)
+
+func noTrace(int) event.Trace { return event.Trace{} }
+
 // refreshed counts the projects that a name refresh changed.
 type refreshed struct {
 	projects int

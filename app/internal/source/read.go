@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Meter adds up the offsets that a command has read, for its progress bar.
@@ -20,19 +19,20 @@ func (m *Meter) Expect(offsets int64) { m.total += offsets }
 
 // Advance counts offsets as read.
 func (m *Meter) Advance(offsets int64) {
-	if m.done += offsets; m.Tell != nil {
+	m.done += offsets
+	if m.Tell != nil {
 		m.Tell(m.done, m.total)
 	}
 }
 
 // ReadMessages gives every message within spans to page, in partition order.
-func ReadMessages(ctx context.Context, log ports.Log, spans []event.Span, m *Meter, page func(event.Partition, []event.Message) error) error {
+func (s Stream) ReadMessages(ctx context.Context, spans []event.Span, m *Meter, page func(event.Partition, []event.Message) error) error {
 	for _, span := range spans {
 		m.Expect(span.To - span.From)
 	}
 	for _, span := range spans {
 		for span.From < span.To {
-			messages, next, err := log.Read(ctx, span)
+			messages, next, err := s.Log.Read(ctx, span)
 			if err != nil {
 				return fmt.Errorf("read %s: %w", span.Partition.Topic, err)
 			}
@@ -48,21 +48,25 @@ func ReadMessages(ctx context.Context, log ports.Log, spans []event.Span, m *Met
 
 // FirstMessage returns nil if compaction and transaction markers account for all
 // the offsets of span.
-func FirstMessage(ctx context.Context, log ports.Log, span event.Span) (first *event.Message, err error) {
-	for span.From < span.To && first == nil && err == nil {
-		var messages []event.Message
-		if messages, span.From, err = log.Read(ctx, span); len(messages) > 0 {
+func (s Stream) FirstMessage(ctx context.Context, span event.Span) (first *event.Message, err error) {
+	for span.From < span.To && first == nil {
+		messages, next, err := s.Log.Read(ctx, span)
+		if err != nil {
+			return nil, err
+		}
+		if len(messages) > 0 {
 			first = &messages[0]
 		}
+		span.From = next
 	}
-	return first, err
+	return first, nil
 }
 
 // Bounds returns what can be read now of all the stream's topics.
-func (s Stream) Bounds(ctx context.Context, log ports.Log) ([]event.Span, error) {
+func (s Stream) Bounds(ctx context.Context) ([]event.Span, error) {
 	var all []event.Span
 	for _, topic := range s.Topics {
-		spans, err := log.Bounds(ctx, topic.Name)
+		spans, err := s.Log.Bounds(ctx, topic.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -73,10 +77,7 @@ func (s Stream) Bounds(ctx context.Context, log ports.Log) ([]event.Span, error)
 
 // Read decodes every message within spans and gives it to each.
 func (s Source[R]) Read(ctx context.Context, spans []event.Span, m *Meter, each func(event.Partition, *Event[R]) error) error {
-	if err := s.Ready(ctx); err != nil {
-		return err
-	}
-	return ReadMessages(ctx, s.Log, spans, m, func(partition event.Partition, messages []event.Message) error {
+	return s.ReadMessages(ctx, spans, m, func(partition event.Partition, messages []event.Message) error {
 		for _, e := range s.Decode(messages) {
 			if err := each(partition, e); err != nil {
 				return err

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Stream names what a stream uses of Kafka.
+// Stream is what a stream uses of Kafka.
 type Stream struct {
+	Log         ports.Log
 	Name        string
 	Group       string
 	Topics      []Topic
@@ -26,7 +29,8 @@ func (s Stream) Check() error {
 		return errors.New("a dimension needs a name")
 	}
 	topics := append(s.TopicNames(), s.LetterTopic)
-	if slices.Sort(topics); len(slices.Compact(topics)) <= len(s.Topics) {
+	slices.Sort(topics)
+	if len(slices.Compact(topics)) <= len(s.Topics) {
 		return fmt.Errorf("%s: each kind, and the dead letters, need a topic of their own", s.Name)
 	}
 	return nil

@@ -1,0 +1,134 @@
+package consume
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// errRecreated means that a partition in hand is of a topic that was deleted since.
+var errRecreated = errors.New("the topic was deleted and created again")
+
+// resume starts each partition at the lower of the group's offset and the
+// store's position. The first lets an operator go back; the second heals a
+// store that was restored from a backup.
+func (m *member[R]) resume(ctx context.Context, committed event.Positions) (start event.Positions, err error) {
+	err = m.Reporter.Retry(ctx, m.Retry, func() error {
+		stored, err := m.State.Positions(ctx)
+		if err != nil {
+			return fmt.Errorf("read the stored positions: %w", err)
+		}
+		start = committed.Capped(stored)
+		if err := m.recordStarts(ctx, committed, stored); err != nil {
+			return fmt.Errorf("note where the copy starts: %w", err)
+		}
+		return m.loadDecisions(ctx, start, committed)
+	})
+	for partition, at := range start {
+		if at < committed[partition] {
+			m.Reporter.Log.WarnContext(ctx, "rewinding", task.PartitionAttr(partition), "from", committed[partition], "to", at)
+		}
+	}
+	return start, err
+}
+
+// recordStarts records where the copy begins in the assigned partitions that are new to it.
+func (m *member[R]) recordStarts(ctx context.Context, committed, stored event.Positions) error {
+	starts, err := m.State.Entries(ctx, ledger.Start)
+	if err != nil {
+		return err
+	}
+	begun := ledger.WithStarts(stored, starts)
+	isNew := map[event.Partition]bool{}
+	topics := map[string]bool{}
+	for partition := range committed {
+		if _, ok := begun[partition]; !ok {
+			isNew[partition] = true
+			topics[partition.Topic] = true
+		}
+	}
+
+	var entries []ledger.Entry
+	for topic := range topics {
+		all, err := m.source.Log.Bounds(ctx, topic)
+		if err != nil {
+			return err
+		}
+		for _, bounds := range all {
+			if isNew[bounds.Partition] {
+				entries = append(entries, ledger.StartAt(bounds, committed[bounds.Partition]))
+			}
+		}
+	}
+	return m.State.Record(ctx, entries...)
+}
+
+// loadDecisions reads the ledger for the offsets from start on. Letters count only below the
+// group's offsets: an operator who sets those back asks for every event again.
+func (m *member[R]) loadDecisions(ctx context.Context, start, committed event.Positions) error {
+	for kind, ranges := range map[ledger.Kind][]ledger.Range{
+		ledger.Overruled: ledger.RangesFrom(start),
+		ledger.Skip:      ledger.RangesFrom(start),
+		ledger.Letter:    ledger.RangesBetween(start, committed),
+	} {
+		entries, err := m.State.EntriesIn(ctx, kind, ranges)
+		if err != nil {
+			return err
+		}
+		m.decisions.add(entries)
+	}
+	return nil
+}
+
+// recordLoss enters in the ledger what the copy lacks of the offsets that retention
+// took from a delivery. That must come before the position passes them, and hides them.
+func (m *member[R]) recordLoss(ctx context.Context, d ports.Delivery) error {
+	removed := event.Span{Partition: d.Span.Partition, From: d.Span.From, To: d.Span.From + d.Removed}
+	losses, err := m.State.Losses(ctx, removed)
+	if err != nil {
+		return err
+	}
+	for _, span := range losses.Fresh {
+		if err := m.State.Record(ctx, ledger.Lose(span)); err != nil {
+			return fmt.Errorf("record a loss: %w", err)
+		}
+		m.Reporter.Lost(ctx, span)
+	}
+	return nil
+}
+
+// watchPositions notices a restore, or a recreated topic, on partitions that have no
+// traffic, and new skips. It ignores outages, which the watchers of the dependencies report.
+func (m *member[R]) watchPositions(ctx context.Context) error {
+	for task.Sleep(ctx, m.CheckEvery) {
+		consumed := m.consumer.Positions()
+		if skips, err := m.State.EntriesIn(ctx, ledger.Skip, ledger.RangesFrom(consumed)); err == nil {
+			m.decisions.add(skips)
+		}
+		if stored, err := m.State.Positions(ctx); err == nil {
+			for partition, at := range consumed {
+				if stored[partition] < at {
+					return batch.ErrStoreBehind
+				}
+			}
+		}
+		// Before Kafka 3.1 a fetch carries no topic id, so the consumer cannot notice.
+		bounds, _ := m.source.Bounds(ctx)
+		for partition := range consumed {
+			succeeds := func(b event.Span) bool {
+				return b.Partition.Topic == partition.Topic && b.Partition.TopicID != partition.TopicID
+			}
+			if slices.ContainsFunc(bounds, succeeds) {
+				return fmt.Errorf("%s: %w", partition.Topic, errRecreated)
+			}
+		}
+	}
+	return nil
+}

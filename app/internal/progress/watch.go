@@ -1,0 +1,92 @@
+package progress
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// WatchBroker measures lag until ctx ends, and warns of what about the broker could make the copy wrong.
+func (t Tracker) WatchBroker(ctx context.Context, reporter task.Reporter, every time.Duration) {
+	w := &brokerWatch{Tracker: t, reporter: reporter}
+	reporter.Watch(ctx, ports.DependencyBroker, every, w.check)
+}
+
+type brokerWatch struct {
+	Tracker
+	reporter task.Reporter
+
+	foreign      map[string]bool // the members that were warned of
+	warnedTooOld bool
+	// unreadable says since when a topic's next record batch has been too large to read.
+	unreadable map[string]time.Time
+}
+
+func (w *brokerWatch) check(ctx context.Context) error {
+	w.warnOfForeignMembers(ctx)
+	stored, storeErr := w.State.Positions(ctx)
+
+	var failures []error
+	unreadable := map[string]time.Time{}
+	for _, topic := range w.Stream.Topics {
+		var err error
+		if storeErr != nil {
+			// Lag must rise when the store is out, and the group's offsets are then all there is.
+			stored, err = w.Stream.Log.Committed(ctx, w.Stream.Group, topic.Name)
+		}
+		var lag event.Lag
+		if err == nil {
+			lag, err = w.lag(ctx, topic.Name, stored)
+		}
+		switch {
+		case errors.Is(err, ports.ErrNoTopic):
+			failures = append(failures, err)
+		case errors.Is(err, ports.ErrTooLarge):
+			failures = append(failures, err)
+			lag.Oldest = w.unreadable[topic.Name]
+			if lag.Oldest.IsZero() {
+				lag.Oldest = time.Now()
+			}
+			unreadable[topic.Name] = lag.Oldest
+		case err != nil:
+			return err
+		}
+		w.reporter.Observer.Lag(w.reporter.Name, topic.Kind, lag.Oldest)
+	}
+	w.unreadable = unreadable
+	return errors.Join(failures...)
+}
+
+func (w *brokerWatch) lag(ctx context.Context, topic string, stored event.Positions) (event.Lag, error) {
+	extent, err := w.Extent(ctx, topic)
+	if err != nil {
+		return event.Lag{}, err
+	}
+	if len(extent.Bounds) > 0 && extent.Bounds[0].Partition.TopicID == uuid.Nil && !w.warnedTooOld {
+		w.warnedTooOld = true
+		w.reporter.Log.ErrorContext(ctx, "the broker is too old: it gives no topic ids, so events of a topic that is "+
+			"deleted and created again would be missed; pinsync needs Kafka 2.8 or later", "topic", topic)
+	}
+	return w.Lag(ctx, extent, stored)
+}
+
+func (w *brokerWatch) warnOfForeignMembers(ctx context.Context) {
+	members, err := w.Stream.Log.Members(ctx, w.Stream.Group)
+	if err != nil {
+		return // measuring lag reports an outage
+	}
+	foreign := map[string]bool{}
+	for _, member := range members {
+		foreign[member.ID] = member.Foreign
+		if member.Foreign && !w.foreign[member.ID] {
+			w.reporter.Anomaly(ctx, event.AnomalyForeignMember, 1, "group", w.Stream.Group, "client_id", member.ClientID, "host", member.Host)
+		}
+	}
+	w.foreign = foreign
+}

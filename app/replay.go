@@ -1,0 +1,199 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pin-chessboard/pinsync/app/internal/batch"
+	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
+)
+
+// ReplayOptions says what to replay, and how.
+type ReplayOptions struct {
+	Filter LetterFilter
+	// DryRun reports what would happen and changes nothing. On a dimension it
+	// cannot foresee that the table would refuse a row.
+	DryRun   bool
+	Progress Progress
+}
+
+// ReplayReport counts replayed events by outcome. Those that are Dead stay listed.
+type ReplayReport struct {
+	event.Tally
+	// Resolved counts the letters that are no longer listed.
+	Resolved int
+	// StillDead gives the reasons of the first few events that failed again.
+	StillDead []string
+}
+
+// Replay applies dead letters as the consumer would, and resolves those that no
+// longer fail. It writes nothing to any topic: on the source topic, compaction
+// would keep the old snapshot and other consumers would see it.
+func (s *Stream[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
+	r := replay[R]{Stream: s, dryRun: opts.DryRun}
+	return r.run(ctx, func(add func(replayed) error) error {
+		return s.matchingLetters(ctx, opts.Filter, &source.Meter{Tell: opts.Progress}, func(letter event.Letter) error {
+			return add(replayed{letter, letter.ID()})
+		})
+	})
+}
+
+// ReplayCorrected is Replay for events that someone has corrected. Each resolves the
+// dead letter that its x-source-topic, x-original-partition and
+// x-original-offset headers name, if there is one.
+func (s *Stream[R]) ReplayCorrected(ctx context.Context, events []event.Message, opts ReplayOptions) (ReplayReport, error) {
+	r := replay[R]{Stream: s, dryRun: opts.DryRun, corrected: true}
+	return r.run(ctx, func(add func(replayed) error) error { return s.correctedLetters(ctx, events, opts, add) })
+}
+
+// correctedLetters gives each event that matches to add, with the letter that it resolves.
+func (s *Stream[R]) correctedLetters(ctx context.Context, events []event.Message, opts ReplayOptions, add func(replayed) error) error {
+	if err := opts.Filter.Check(); err != nil {
+		return err
+	}
+	// A corrected event may lack its letter's timestamp, so the letters go by their ids as text.
+	unresolved := map[string]replayed{}
+	err := s.letters.Unresolved(ctx, &source.Meter{}, func(letter event.Letter) error {
+		timestampOnly := event.Letter{Source: event.Message{Timestamp: letter.Source.Timestamp}}
+		unresolved[letter.ID().String()] = replayed{timestampOnly, letter.ID()}
+		return nil
+	})
+	if unlessNoTopic(err) != nil {
+		return err
+	}
+
+	meter := source.Meter{Tell: opts.Progress}
+	meter.Expect(int64(len(events)))
+	for _, corrected := range events {
+		meter.Advance(1)
+		letter, named := event.ParseLetter(corrected)
+		next := replayed{letter: letter}
+		if original, ok := unresolved[letter.ID().String()]; ok && named {
+			next.resolves = original.resolves
+			next.letter.Source.Timestamp = original.letter.Source.Timestamp
+		}
+		if !opts.Filter.Matches(next.letter) {
+			continue
+		}
+		if err := add(next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replayed is an event to replay.
+type replayed struct {
+	letter event.Letter
+	// resolves is the letter that it settles, or zero.
+	resolves event.Origin
+}
+
+// replay applies letters a batch at a time.
+type replay[R any] struct {
+	*Stream[R]
+	dryRun, corrected bool
+	report            ReplayReport
+}
+
+// run replays the letters that read adds.
+func (r *replay[R]) run(ctx context.Context, read func(add func(replayed) error) error) (ReplayReport, error) {
+	src, err := r.gate.Check(ctx)
+	if err != nil {
+		return ReplayReport{}, err
+	}
+	buffer := batch.Buffer[replayed]{Size: r.settings.BatchSize, Write: func(letters []replayed) error { return r.apply(ctx, src, letters) }}
+	if err := read(func(next replayed) error { return buffer.Add(next, next.letter.Source.Size()) }); err != nil {
+		return r.report, err
+	}
+	if err := buffer.Flush(); err != nil || r.report.Resolved == 0 {
+		return r.report, err
+	}
+	return r.report, r.letters.MoveBookmark(ctx)
+}
+
+// apply writes the ledger after the store. A crash between the two leaves
+// letters listed, and replaying those again changes nothing.
+func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []replayed) error {
+	events := decodeLetters(src, letters)
+	if _, err := r.write(ctx, batch.Batch[R]{Events: events, Purpose: batch.Replay, DryRun: r.dryRun}); err != nil {
+		return err
+	}
+	stored, err := r.rowsThatWon(ctx, events)
+	if err != nil {
+		return err
+	}
+
+	// Corrections come first, so that no letter is resolved by a row that an audit would call ahead.
+	var corrections, resolutions []ledger.Entry
+	for i, e := range events {
+		r.report.Add(e.Outcome)
+		how, settled := event.ResolutionOf(e.Outcome, r.corrected, r.isStored(e, stored))
+		if !settled && len(r.report.StillDead) < audit.MaxExamples {
+			r.report.StillDead = append(r.report.StillDead, cmp.Or(letters[i].resolves, e.Message.Origin()).String()+": "+e.Defect.Error())
+		}
+		if settled && letters[i].resolves != (event.Origin{}) {
+			resolutions = append(resolutions, ledger.Resolve(letters[i].resolves, how))
+		}
+		if r.corrected && e.Storable() {
+			row := r.handler.Fingerprint(&e.Row, 0)
+			corrections = append(corrections, ledger.Correct(row.Key, row.Version))
+		}
+	}
+	if r.dryRun {
+		return nil
+	}
+	if err := r.state.Record(ctx, append(corrections, resolutions...)...); err != nil {
+		return err
+	}
+	r.report.Resolved += len(resolutions)
+	return nil
+}
+
+func decodeLetters[R any](src source.Source[R], letters []replayed) []*source.Event[R] {
+	messages := make([]event.Message, len(letters))
+	for i, next := range letters {
+		messages[i] = next.letter.Source
+	}
+	events := src.Decode(messages)
+	for i, next := range letters {
+		if next.letter.Truncated {
+			events[i].Defect = event.Defectf(event.CodeTooLarge,
+				"the letter was cut to fit its topic; replay a file with the whole value and no x-dlq-truncated header")
+		}
+	}
+	return events
+}
+
+// rowsThatWon returns the rows that made events stale. One of them may be the event's
+// own, from a replay that ended before it wrote the ledger.
+func (r *replay[R]) rowsThatWon(ctx context.Context, events []*source.Event[R]) (map[audit.Key]*R, error) {
+	var keys []audit.Key
+	for _, e := range events {
+		if e.Outcome == event.Stale {
+			keys = append(keys, r.handler.Key(&e.Row))
+		}
+	}
+	stored := map[audit.Key]*R{}
+	if len(keys) == 0 {
+		return stored, nil
+	}
+	rows, err := r.handler.Rows(ctx, keys)
+	for i := range rows {
+		stored[r.handler.Key(&rows[i])] = &rows[i]
+	}
+	return stored, err
+}
+
+// isStored reports whether a stale event's own row is among stored.
+func (r *replay[R]) isStored(e *source.Event[R], stored map[audit.Key]*R) bool {
+	if e.Outcome != event.Stale {
+		return false
+	}
+	offered := r.handler.Fingerprint(&e.Row, 0)
+	row := stored[offered.Key]
+	return row != nil && r.handler.Fingerprint(row, offered.Omitted) == offered
+}

@@ -1,0 +1,140 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+const (
+	// firstChore is the longest wait for a chore's first run, or for a retry. Without it, an
+	// instance that is restarted often would never run a chore that is due rarely.
+	firstChore    = time.Minute
+	bookmarkEvery = time.Hour
+)
+
+// Run consumes until ctx ends, then stores what it holds, commits and leaves the
+// group. It joins the group only once the store is migrated and fits. It outlasts any
+// outage, so its only error is a config that cannot work.
+func (s *Stream[R]) Run(ctx context.Context) error {
+	if err := s.names.Check(); err != nil {
+		return err
+	}
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	ready := make(chan struct{})
+	wg.Go(func() { s.watchStore(ctx, sync.OnceFunc(func() { close(ready) })) })
+	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
+	wg.Go(func() { s.warnOfMissingLetterTopic(ctx) })
+	select {
+	case <-ready:
+	case <-ctx.Done():
+		return nil
+	}
+
+	for _, work := range s.background {
+		wg.Go(func() { work(ctx) })
+	}
+	s.loop.Run(ctx)
+	return nil
+}
+
+// WaitCaughtUp returns once the copy holds every event that its topics held at
+// the call, whichever instance stored them. It waits out outages; if ctx ends
+// first, the error also says what was in the way.
+func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
+	if err := s.names.Check(); err != nil {
+		return err
+	}
+	var lastFailure error
+	for {
+		_, err := s.gate.Pass(ctx)
+		if err == nil {
+			err = s.progress.WaitCaughtUp(ctx)
+		}
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() == nil {
+			lastFailure = err
+		}
+		if task.Sleep(ctx, s.settings.Retry.Min) {
+			continue
+		}
+		if lastFailure == nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), lastFailure)
+	}
+}
+
+// watchStore checks the store until ctx ends, and calls passed after each check that it passes.
+// It logs the store's warnings at the first, and after a failure.
+func (s *Stream[R]) watchStore(ctx context.Context, passed func()) {
+	warned := false
+	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
+		if _, err := s.gate.Check(ctx); err != nil {
+			warned = false
+			return err
+		}
+		passed()
+		if warned {
+			return nil
+		}
+		warnings, err := s.state.Store.Warnings(ctx)
+		for _, warning := range warnings {
+			s.reporter.Log.WarnContext(ctx, warning.Name, "warning", warning.Text)
+		}
+		warned = err == nil
+		return err
+	})
+}
+
+// warnOfMissingLetterTopic speaks up before the first defect halts a partition.
+func (s *Stream[R]) warnOfMissingLetterTopic(ctx context.Context) {
+	if _, err := s.names.Log.Bounds(ctx, s.names.LetterTopic); errors.Is(err, ports.ErrNoTopic) {
+		s.reporter.Log.WarnContext(ctx, "the first dead letter will halt its partition", "error", err)
+	}
+}
+
+func (s *Stream[R]) verifyRegularly(ctx context.Context) {
+	s.repeat(ctx, s.settings.verifyEvery, func() error {
+		report, err := s.Verify(ctx, nil)
+		if err != nil {
+			return fmt.Errorf("verify: %w", err)
+		}
+		s.reporter.Verified(ctx, report.Drift(), report.Complete())
+		return nil
+	})
+}
+
+// keepBookmark moves the dead letters' bookmark, for when a Replay or a Discard did not get to it.
+func (s *Stream[R]) keepBookmark(ctx context.Context) {
+	s.repeat(ctx, bookmarkEvery, func() error {
+		if err := s.letters.MoveBookmark(ctx); err != nil && ctx.Err() == nil {
+			s.reporter.Log.DebugContext(ctx, "the dead letters' bookmark was not moved", "error", err)
+		}
+		return nil // An old bookmark only makes commands slower.
+	})
+}
+
+// repeat does a chore until ctx ends, on one of the group's instances.
+func (s *Stream[R]) repeat(ctx context.Context, every time.Duration, chore func() error) {
+	soon := min(every, firstChore)
+	for wait := soon; task.Sleep(ctx, wait); {
+		if !s.loop.Leads() {
+			wait = s.settings.CheckEvery
+			continue
+		}
+		wait = every
+		if err := chore(); err != nil {
+			wait = soon
+			s.reporter.Retrying(ctx, err, wait)
+		}
+	}
+}
