@@ -27,7 +27,7 @@ func (db *DB) declare(ctx context.Context, stored storedTable) (*declaration, er
 	}
 	var checks []string
 	for _, c := range stored.columns {
-		switch t := parseType(c.Type); {
+		switch t := column.Parse(c.Type); {
 		case !c.writable() || c.Name == d.Key:
 		case t == nil:
 			return nil, fmt.Errorf("has the column %s as %s, a type that pinsync cannot fill", c.Name, c.Type)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -31,7 +32,7 @@ func NewDeclared(db *DB, table string) (*Declared, error) {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
 	}
 	rows := new(records)
-	t := newTable(db, spec, rows, &shape{time: parseType("DateTime64(9)")})
+	t := newTable(db, spec, rows, &shape{time: column.Parse("DateTime64(9)")})
 	rows.db = t.db
 	return &Declared{Table: t, records: rows}, nil
 }

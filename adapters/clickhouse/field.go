@@ -23,7 +23,7 @@ type field struct {
 
 func fieldOf(f reflect.StructField) field {
 	tag := splitList(f.Tag.Get("ch"))
-	return field{StructField: f, column: cmp.Or(tag[0], f.Name), natural: parseType(naturalType(f.Type, 0)), options: tag[1:]}
+	return field{StructField: f, column: cmp.Or(tag[0], f.Name), natural: column.Parse(naturalType(f.Type, 0)), options: tag[1:]}
 }
 
 // naturalType returns the type that holds most of t's values, or one that does not parse.
@@ -92,7 +92,7 @@ func (f field) validate() error {
 	for _, option := range f.options {
 		declared, isType := strings.CutPrefix(option, "type:")
 		switch {
-		case option == "pk", option == "lc" && f.natural.Kind == column.Text, isType && suits(f.natural, parseType(declared)):
+		case option == "pk", option == "lc" && f.natural.Kind == column.Text, isType && suits(f.natural, column.Parse(declared)):
 		default:
 			return fmt.Errorf("the tag option %q does not suit a %s, which is stored as %s", option, f.Type, f.natural.Name)
 		}

@@ -71,7 +71,7 @@ func (l layout) bind(stored storedTable) ([]native.Column, error) {
 	columns := l.natural()
 	for i, f := range l {
 		c, exists := stored.column(f.column)
-		switch columns[i].Type = parseType(c.Type); {
+		switch columns[i].Type = column.Parse(c.Type); {
 		case !exists:
 			return nil, fmt.Errorf("has no column %s, which the field %s needs as %s", f.column, f.Name, f.natural.Name)
 		case !suits(f.natural, columns[i].Type):

@@ -24,7 +24,7 @@ type records struct {
 	first atomic.Pointer[declaration]
 }
 
-var keyType = parseType("UUID")
+var keyType = column.Parse("UUID")
 
 func (r *records) bind(ctx context.Context, stored storedTable) (*shape, error) {
 	if r.first.Load() == nil {
@@ -39,7 +39,7 @@ func (r *records) bind(ctx context.Context, stored storedTable) (*shape, error) 
 	own := []dimension.Column{{Name: d.Key, Type: keyType}, {Name: columnSourceVersion, Type: d.Version}, {Name: columnUpsertedAt, Type: d.Time}}
 	for _, was := range append(own, d.Columns...) {
 		c, _ := stored.column(was.Name)
-		now := parseType(c.Type)
+		now := column.Parse(c.Type)
 		if !now.Holds(was.Type) || !c.writable() {
 			return nil, fmt.Errorf("has changed: the column %s was %s, and is %s; restart to read the columns again",
 				was.Name, was.Type.Name, cmp.Or(c.Type, "gone"))
@@ -64,7 +64,7 @@ func (*records) encode(dst []byte, s *shape, row *dimension.Record) ([]byte, dim
 	return append(dst, row.Cells...), row.Omitted, nil
 }
 
-var setType = parseType("UInt64")
+var setType = column.Parse("UInt64")
 
 func (*records) decode(cells *column.Reader, s *shape, row *dimension.Record) error {
 	row.ID = cells.UUID()

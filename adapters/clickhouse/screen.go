@@ -14,7 +14,7 @@ import (
 )
 
 // indexColumn numbers the rows that are screened.
-var indexColumn = native.Column{Name: "_pinsync_row", Type: parseType("Int64")}
+var indexColumn = native.Column{Name: "_pinsync_row", Type: column.Parse("Int64")}
 
 // Screen implements ports.Screener. It finds the values that do not fit their columns, and has
 // the server evaluate over the other rows all that an insert would: computed columns, CHECK

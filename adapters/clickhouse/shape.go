@@ -148,7 +148,7 @@ func (t *Table[R]) shapeOf(ctx context.Context, stored storedTable) (*shape, err
 		}
 	}
 	upsertedAt, _ := stored.column(columnUpsertedAt)
-	if s.stored, s.time = stored, parseType(upsertedAt.Type); !isStampTime(s.time) {
+	if s.stored, s.time = stored, column.Parse(upsertedAt.Type); !isStampTime(s.time) {
 		return nil, fmt.Errorf("has the column %s as %s, but it must be a DateTime64", columnUpsertedAt, upsertedAt.Type)
 	}
 	return s, nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
 func (t *Table[R]) viewName() string { return t.spec.Name + "_latest" }
@@ -55,6 +57,6 @@ func (t *Table[R]) migrateView(ctx context.Context, p placement, s *shape, view 
 
 // sameColumn disregards LowCardinality, which an aggregate may drop.
 func sameColumn(a, b storedColumn) bool {
-	x, y := parseType(a.Type), parseType(b.Type)
+	x, y := column.Parse(a.Type), column.Parse(b.Type)
 	return a.Name == b.Name && (a.Type == b.Type || x != nil && y != nil && x.Name == y.Name)
 }
