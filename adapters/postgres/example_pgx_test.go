@@ -45,7 +45,8 @@ func createSite(ctx context.Context, pool *pgxpool.Pool, store *postgres.Store, 
 		upserted := event.Outgoing{AggregateID: id, AggregateType: project.AggregateType, Version: 1}
 		err = tx.QueryRow(ctx, `
 			INSERT INTO sites (id, version, region_id, region_name, city_id, city_name)
-			VALUES ($1, 1, $2, $3, $4, $5) RETURNING updated_at, to_json(sites)`,
+			VALUES ($1, 1, $2, $3, $4, $5)
+			RETURNING updated_at, json_build_object('Id', id, 'Version', version, 'CityName', city_name)`,
 			id, refs.RegionID, names.Region, refs.CityID, names.City,
 		).Scan(&upserted.OccurredAt, &upserted.Payload)
 		if err != nil {
@@ -66,7 +67,7 @@ const (
 			updated_at = greatest(clock_timestamp(), s.updated_at + interval '1 microsecond')
 		FROM json_to_recordset($1) AS r("ID" uuid, "Version" bigint, "RegionName" text, "CityName" text)
 		WHERE s.id = r."ID" AND s.version = r."Version"
-		RETURNING s.id, s.version, s.updated_at, to_json(s)`
+		RETURNING s.id, s.version, s.updated_at, json_build_object('Id', s.id, 'Version', s.version, 'CityName', s.city_name)`
 )
 
 type pgxSites struct{ tx pgx.Tx }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -29,6 +30,7 @@ func NewMappedProjects(db *bun.DB, spec ProjectSpec, cfg Config) (*MappedProject
 	}
 	cfg = cfg.withDefaults()
 	spec.Schema = cmp.Or(spec.Schema, cfg.Schema)
+	spec.Publish = slices.Clone(spec.Publish)
 	return &MappedProjects{db: db, cfg: cfg, spec: spec}, nil
 }
 
@@ -63,9 +65,6 @@ func (m *MappedProjects) Get(ctx context.Context, ids ...project.ID) ([]MappedPr
 
 type mappedTable struct{ projectTable }
 
-// rowAsJSON is the payload of a table that has no view.
-const rowAsJSON = "to_json(p.*)::text"
-
 func (t mappedTable) within(on session) ports.ProjectStore {
 	on.planner.share()
 	on.cfg = t.cfg
@@ -75,7 +74,7 @@ func (t mappedTable) within(on session) ports.ProjectStore {
 
 func (t mappedTable) Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error) {
 	type row = refreshedRow[[]byte]
-	content := rowAsJSON
+	content := t.spec.payload()
 	if t.spec.Snapshots != "" {
 		content = "NULL::text" // Within the update, a view would still show the old row.
 	}
@@ -95,7 +94,7 @@ func (t mappedTable) Refresh(ctx context.Context, refreshes []project.Refresh) (
 func (t mappedTable) snapshots(ctx context.Context, ids []project.ID) (map[project.ID][]byte, error) {
 	source, id, payload := t.spec.Snapshots, "p.id", "p.payload::text"
 	if source == "" {
-		source, id, payload = t.spec.Table, "p."+quote(t.spec.Columns.ID), rowAsJSON
+		source, id, payload = t.spec.Table, "p."+quote(t.spec.Columns.ID), t.spec.payload()
 	}
 	t.author = host
 	rows, err := query(ctx, t.session, func(e *event.Outgoing) []any { return []any{&e.AggregateID, &e.Payload} },

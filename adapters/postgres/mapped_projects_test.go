@@ -77,6 +77,7 @@ func TestAMappedTableOnEachKind(t *testing.T) {
 		switch kind {
 		case "sql":
 			spec.Snapshots, spec.Columns.UpdatedAt, spec.Columns.UpdatedBy = "", "", ""
+			spec.Publish = []string{"Id", "CityName", "p"}
 		case "pgx":
 			const odd = ` "a"; ? {schema} $1 %s \ '`
 			c := &spec.Columns
@@ -109,6 +110,7 @@ func TestAMappedTableOnEachKind(t *testing.T) {
 func TestAMappedTableKeepsItsNullsAndMayHaveOnePlace(t *testing.T) {
 	h, cityOnly, regionOnly := withEstate(t), estates(), estates()
 	cityOnly.Snapshots, cityOnly.Columns.RegionID, cityOnly.Columns.RegionName = "", "", ""
+	cityOnly.Publish = []string{"Revision", "RegionId", "RegionName", "CityId", "CityName"}
 	regionOnly.Columns.CityID, regionOnly.Columns.CityName = "", ""
 	for i, c := range []struct {
 		spec postgres.ProjectSpec
@@ -198,5 +200,35 @@ func TestAMappedTablesTriggersAndViewRunUnderTheHostsSettings(t *testing.T) {
 			}
 			h.exec(t, "ALTER TABLE chessboard.pinsync_outbox ENABLE TRIGGER ours")
 		}
+	}
+}
+
+func TestOnlyTheListedColumnsArePublished(t *testing.T) {
+	h, spec := withEstate(t), estates()
+	const odd = `published "a" {schema} %s $1`
+	h.exec(t, `ALTER TABLE "Estates" ADD "Phone" text DEFAULT '555', ADD published jsonb DEFAULT '{"a": [1]}', ADD `+pgx.Identifier{odd}.Sanitize()+" int")
+	spec.Snapshots = ""
+	spec.Publish = []string{"CityName", "Id", "Revision", "published", odd, "p"}
+	want := `{"CityName":"Казань","Id":"` + firstID + `","Revision":2,"published":{"a": [1]},"published \"a\" {schema} %s $1":null,"p":null`
+	for i := range 120 { // more than a function takes
+		h.exec(t, fmt.Sprintf(`ALTER TABLE "Estates" ADD c%d int DEFAULT %[1]d`, i))
+		spec.Publish = append(spec.Publish, fmt.Sprint("c", i))
+		want += fmt.Sprintf(`,"c%d":%[1]d`, i)
+	}
+	want += "}"
+
+	store := h.mapped(t, spec)
+	must(t, store.CheckShape(t.Context()))
+	events, err := renameCity(t.Context(), store, "Казань")
+	must(t, err)
+	if got := string(events[0].Payload); got != want {
+		t.Errorf("the payload is\n%s, want\n%s", got, want)
+	}
+	projects, err := postgres.NewMappedProjects(h.db, spec, postgres.Config{})
+	must(t, err)
+	found, err := projects.Get(t.Context(), events[0].AggregateID)
+	must(t, err)
+	if got := string(found[0].Snapshot); got != want {
+		t.Errorf("Get shows\n%s, want\n%s", got, want)
 	}
 }

@@ -58,7 +58,11 @@ func (t projectTable) columnsOf(ctx context.Context, relation string) ([]foundCo
 }
 
 func (t mappedTable) checkShape(ctx context.Context) error {
-	misfits, err := t.misfits(ctx, "table", t.spec.Table, "rp", t.spec.Columns.roles())
+	roles := t.spec.Columns.roles()
+	for _, name := range t.spec.Publish {
+		roles = append(roles, role{column: name})
+	}
+	misfits, err := t.misfits(ctx, "table", t.spec.Table, "rp", roles)
 	if err == nil && t.spec.Snapshots != "" {
 		var more []string // A materialized view would give the names from before the refresh.
 		more, err = t.misfits(ctx, "view", t.spec.Snapshots, "vrp", []role{{"", "id", uuidKind}, {"", "payload", jsonKind}})
@@ -99,6 +103,7 @@ func (r role) faultIn(found []foundColumn) string {
 		return "is missing"
 	}
 	switch c := found[i]; {
+	case r.kind.types == nil: // A published column may have any type.
 	case !slices.Contains(r.kind.types, c.baseType), 0 <= c.length && c.length < r.kind.minLength && c.baseType == "varchar":
 		return fmt.Sprintf("is %s, not %s", c.declared, r.kind.name)
 	case c.generated && !strings.HasSuffix(r.key, "id") && r.key != "":

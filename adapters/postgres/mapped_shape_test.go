@@ -10,6 +10,13 @@ import (
 
 type spoiler = func(*postgres.ProjectSpec)
 
+func publishing(columns ...string) spoiler {
+	return func(s *postgres.ProjectSpec) {
+		s.Snapshots = ""
+		s.Publish = columns
+	}
+}
+
 func TestASpecThatCannotWorkIsRefused(t *testing.T) {
 	type spec = postgres.ProjectSpec
 	for want, spoil := range map[string]spoiler{
@@ -20,6 +27,11 @@ func TestASpecThatCannotWorkIsRefused(t *testing.T) {
 		"both city_id and":            func(s *spec) { s.Columns.CityID = "" },
 		"the city or both":            func(s *spec) { s.Columns = postgres.ProjectColumns{ID: "a", Version: "b"} },
 		"both region_name and city_n": func(s *spec) { s.Columns.CityName = "RegionName" },
+		"list its columns in publish": func(s *spec) { s.Snapshots = "" },
+		"keep one":                    func(s *spec) { s.Publish = []string{"Id"} },
+		"item 2 of publish is empty":  publishing("Id", ""),
+		`publish lists "Id" twice`:    publishing("Id", "p", "Id"),
+		"a column in publish is":      publishing("a\x00"),
 		"at most 63 bytes":            func(s *spec) { s.Snapshots = strings.Repeat("я", 32) },
 	} {
 		s := estates()
@@ -46,7 +58,9 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 		`"short" is label, not a text that holds system:handbook-sync`: func(s *spec) { s.Columns.UpdatedBy = "short" },
 		`"made" is generated`:                                          func(s *spec) { s.Columns.CityName = "made" },
 		`"bare"."Id" has no index`:                                     func(s *spec) { s.Table = "bare" },
-		"<nil>":                                                        func(s *spec) { s.Columns.CityName = "short" },
+		`"Estates"."Title" is missing`:                                 publishing("Id", "Title"),
+		`"id" is missing (names are exact, and there is "Id")`:         publishing("id"),
+		"<nil>": func(s *spec) { s.Columns.CityName = "short" },
 	} {
 		s := estates()
 		spoil(&s)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,8 +21,10 @@ type ProjectSpec struct {
 	Schema  string
 	Table   string
 	Columns ProjectColumns
-	// Snapshots is a view with a uuid id and a JSON payload, which gives each project's
-	// event. Without one, the payload is the row as JSON under its column names.
+	// Publish lists the columns of each project's payload, which is a JSON object with
+	// their names as keys, in this order. Set either Publish or Snapshots.
+	Publish []string
+	// Snapshots is a view with a uuid id and a JSON payload, which gives each project's event.
 	Snapshots string
 }
 
@@ -58,7 +61,35 @@ func (s ProjectSpec) Validate() error {
 	if s.Table == "" {
 		return errors.New("table is not set")
 	}
-	return cmp.Or(checkName("schema", s.Schema), checkName("table", s.Table), checkName("snapshots", s.Snapshots), s.Columns.validate())
+	return cmp.Or(checkName("schema", s.Schema), checkName("table", s.Table), checkName("snapshots", s.Snapshots), s.Columns.validate(), s.validatePayload())
+}
+
+func (s ProjectSpec) validatePayload() error {
+	switch {
+	case len(s.Publish) == 0 && s.Snapshots == "":
+		return errors.New("nothing says what a project's event holds: list its columns in publish, or name a view in snapshots")
+	case len(s.Publish) > 0 && s.Snapshots != "":
+		return errors.New("publish and snapshots both say what a project's event holds: keep one")
+	}
+	for i, name := range s.Publish {
+		if name == "" {
+			return fmt.Errorf("item %d of publish is empty", i+1)
+		}
+		if slices.Contains(s.Publish[:i], name) {
+			return fmt.Errorf("publish lists %q twice", name)
+		}
+		if err := checkName("a column in publish", name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// payload is the published columns of p, as JSON. Unlike json_build_object, to_json
+// takes any number of them and adds no spaces.
+func (s ProjectSpec) payload() string {
+	columns := column(s.Publish, func(name *string) string { return "p." + quote(*name) })
+	return "(SELECT to_json(published.*)::text FROM (SELECT " + strings.Join(columns, ", ") + ") AS published)"
 }
 
 func (c ProjectColumns) validate() error {

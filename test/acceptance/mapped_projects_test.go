@@ -96,9 +96,11 @@ func TestAReplicaAloneNeedsNoProjectTable(t *testing.T) {
 	s.run(0, "verify", "handbook", "--strict")
 
 	for config, want := range map[string]string{
-		"handbook:\n  projects: no":                              ":2: handbook.projects: it takes `none`",
-		strings.Replace(platformMapping, "city_id", "cityid", 1): ":6: handbook.projects.columns.cityid: unknown key",
-		strings.Replace(platformMapping, "id: Id, ", "", 1):      ":3: handbook.projects: columns lacks id",
+		"handbook:\n  projects: no":                                                              ":2: handbook.projects: it takes `none`",
+		strings.Replace(platformMapping, "city_id", "cityid", 1):                                 ":6: handbook.projects.columns.cityid: unknown key",
+		strings.Replace(platformMapping, "snapshots: project_snapshots", "", 1):                  ":3: handbook.projects: nothing says what a project's event holds",
+		strings.Replace(platformMapping, "snapshots: project_snapshots", "publish: [Id, Id]", 1): `:3: handbook.projects: publish lists "Id" twice`,
+		strings.Replace(platformMapping, "id: Id, ", "", 1):                                      ":3: handbook.projects: columns lacks id",
 	} {
 		s.contains(s.run(2, "migrate", "--config", s.file(config)).Stderr, want)
 	}

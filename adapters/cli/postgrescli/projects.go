@@ -33,7 +33,7 @@ func (r *replica) chooseProjects(file *configfile.File) error {
 	if cfg.EncodeProject = nil; p.None {
 		return nil
 	}
-	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Snapshots: p.Snapshots}
+	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Publish: p.Publish, Snapshots: p.Snapshots}
 	if err := cfg.ProjectSpec.Validate(); err != nil {
 		return file.RefuseProjects(err)
 	}

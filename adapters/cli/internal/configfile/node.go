@@ -27,6 +27,7 @@ const (
 	nothing shape = iota
 	scalar
 	mapping
+	list
 )
 
 // mistake is an error with a line.
@@ -73,6 +74,9 @@ func (n *node) given() bool { return n != nil && n.shape != nothing }
 
 // each reads keys that the user chooses.
 func (n *node) each(read func(*node) error) error {
+	if n.shape == list {
+		return n.errorf("it takes no list; write `key: value`, with no - or [ ]")
+	}
 	if n.shape == scalar {
 		return n.errorf("it takes keys, as in `key: value`, not %.40q", n.text)
 	}
@@ -126,5 +130,21 @@ func textsInto(to *map[string]string) func(*node) error {
 			(*to)[child.key], err = child.value()
 			return err
 		})
+	}
+}
+
+func listInto(to *[]string) func(*node) error {
+	return func(n *node) error {
+		if n.shape != list {
+			return n.errorf("it takes a list, as in [a, b]")
+		}
+		for _, item := range n.children {
+			text, err := item.value()
+			if err != nil {
+				return err
+			}
+			*to = append(*to, text)
+		}
+		return nil
 	}
 }

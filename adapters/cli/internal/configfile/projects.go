@@ -6,6 +6,7 @@ type Projects struct {
 	None                     bool
 	Schema, Table, Snapshots string
 	Columns                  ProjectColumns
+	Publish                  []string
 }
 
 // ProjectColumns converts to postgres.ProjectColumns, whose package this one must not link.
@@ -26,7 +27,7 @@ func (f *File) readProjects(n *node) error {
 	}
 	return n.keys(
 		key{"schema", textInto(&p.Schema)}, key{"table", textInto(&p.Table)},
-		key{"columns", p.Columns.read}, key{"snapshots", textInto(&p.Snapshots)},
+		key{"columns", p.Columns.read}, key{"publish", listInto(&p.Publish)}, key{"snapshots", textInto(&p.Snapshots)},
 	)
 }
 

@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -46,9 +47,24 @@ func (b *builder) fill(n *node, value ast.Node) error {
 		return b.fill(n, v.Value)
 	case ast.ScalarNode:
 		return n.setText(v.GetToken().Value)
-	default:
-		return n.errorf("it takes no list; write `key: value`, with no - or [ ]")
+	case *ast.SequenceNode:
+		if n.key == "publish" {
+			return b.fillList(n, v.Values)
+		}
 	}
+	return n.errorf("it takes no list; write `key: value`, with no - or [ ]")
+}
+
+func (b *builder) fillList(n *node, values []ast.Node) error {
+	n.shape = list
+	for i, value := range values {
+		item := &node{parent: n, key: strconv.Itoa(i + 1), line: n.line}
+		n.children = append(n.children, item)
+		if err := b.fill(item, value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (n *node) setText(text string) error {
