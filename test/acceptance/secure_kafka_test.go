@@ -90,6 +90,10 @@ func TestKafkaSASLWithThePasswordInAVariableOrAFile(t *testing.T) {
 			s := handbookSite(t)
 			s.moveToKfake(superuser, kfake.EnableSASL(), kfake.Superuser("PLAIN", "tester", "tester"), kfake.Superuser(mechanism, "pinsync", password))
 			s.set("PINSYNC_KAFKA_SASL_MECHANISM="+mechanism, "PINSYNC_KAFKA_SASL_USER=pinsync")
+			if mechanism == "PLAIN" {
+				s.contains(s.refused("PINSYNC_KAFKA_SASL_PASSWORD="+password), "PINSYNC_KAFKA_TLS", "clear text")
+				s.set("PINSYNC_KAFKA_TLS=false")
+			}
 			s.contains(s.refused("PINSYNC_KAFKA_SASL_PASSWORD=wrong s3cr3t"), "SASL")
 			if mechanism == "PLAIN" {
 				s.set("PINSYNC_KAFKA_SASL_PASSWORD=" + password)
@@ -120,7 +124,7 @@ func TestTheDocumentedKafkaACLsAreEnough(t *testing.T) {
 	allow(kmsg.ACLResourceTypeGroup, s.group(cities), kmsg.ACLOperationRead)
 	allow(kmsg.ACLResourceTypeGroup, s.group(developers), kmsg.ACLOperationRead)
 	s.moveToKfake(superuser, kfake.EnableSASL(), kfake.EnableACLs(), kfake.Superuser("PLAIN", "tester", "tester"), kfake.User("PLAIN", "pinsync", password, acls...))
-	s.set("PINSYNC_KAFKA_SASL_MECHANISM=PLAIN", "PINSYNC_KAFKA_SASL_USER=pinsync", "PINSYNC_KAFKA_SASL_PASSWORD="+password)
+	s.set("PINSYNC_KAFKA_TLS=false", "PINSYNC_KAFKA_SASL_MECHANISM=PLAIN", "PINSYNC_KAFKA_SASL_USER=pinsync", "PINSYNC_KAFKA_SASL_PASSWORD="+password)
 
 	s.wantWorking()
 	s.consume(city(2, "", 1), emptyGUID())

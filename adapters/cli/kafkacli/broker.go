@@ -32,7 +32,8 @@ type settings struct {
 	SessionTimeout time.Duration `env:"SESSION_TIMEOUT" default:"10s"   help:"How long a dead instance keeps its partitions."`
 	MaxBatchBytes  int           `env:"MAX_BATCH_BYTES" default:"16777216" help:"The most that one record batch may inflate to."`
 
-	TLS         bool   `env:"TLS" help:"Use TLS; implied by any of the files below."`
+	// TLS is nil if nothing was said about it.
+	TLS         *bool  `env:"TLS" help:"Use TLS; implied by any of the files below. SASL PLAIN without it needs =false."`
 	TLSCAFile   string `env:"TLS_CA_FILE"   name:"tls-ca-file"   placeholder:"FILE" help:"Trust these PEM certificates, not the system's."`
 	TLSCertFile string `env:"TLS_CERT_FILE" name:"tls-cert-file" placeholder:"FILE" help:"Client certificate, for mutual TLS."`
 	TLSKeyFile  string `env:"TLS_KEY_FILE"  name:"tls-key-file"  placeholder:"FILE" help:"Its key."`
@@ -65,7 +66,7 @@ func (k *settings) open(log *slog.Logger) (*part.OpenBroker, error) {
 			return nil, err
 		}
 	}
-	if k.TLS || k.TLSCAFile+k.TLSCertFile+k.TLSKeyFile != "" {
+	if k.usesTLS() {
 		config, err := k.tlsConfig()
 		if err != nil {
 			return nil, err

@@ -12,6 +12,10 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 )
 
+func (k *settings) usesTLS() bool {
+	return k.TLS != nil && *k.TLS || k.TLSCAFile != "" || k.TLSCertFile != "" || k.TLSKeyFile != ""
+}
+
 func (k *settings) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if k.TLSCAFile != "" {
@@ -19,7 +23,8 @@ func (k *settings) tlsConfig() (*tls.Config, error) {
 		if err != nil {
 			return nil, setting.Bad("kafka-tls-ca-file", "%w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, setting.Bad("kafka-tls-ca-file", "%s holds no PEM certificate", k.TLSCAFile)
 		}
 	}
@@ -48,6 +53,9 @@ func (k *settings) mechanism() (sasl.Mechanism, error) {
 	}
 	switch k.SASLMechanism {
 	case "plain":
+		if k.TLS == nil && !k.usesTLS() {
+			return nil, setting.Bad("kafka-tls", "is not set, so SASL PLAIN would send the password in clear text; set it to true, or to false to allow that")
+		}
 		return plain.Auth{User: k.SASLUser, Pass: password}.AsMechanism(), nil
 	case "scram-sha-256":
 		return scram.Auth{User: k.SASLUser, Pass: password}.AsSha256Mechanism(), nil
