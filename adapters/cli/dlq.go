@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"time"
 
@@ -30,6 +29,10 @@ type letterFlags struct {
 
 func (f letterFlags) filter() app.LetterFilter {
 	return app.LetterFilter{IDs: f.IDs, Topic: f.Topic, Key: f.Key, Code: event.Code(strings.ToUpper(f.Code)), Since: f.Since, Until: f.Until}
+}
+
+func (f letterFlags) matchesAll() bool {
+	return len(f.IDs) == 0 && f.Topic == "" && f.Key == "" && f.Code == "" && f.Since.IsZero() && f.Until.IsZero()
 }
 
 type dlqListCmd struct {
@@ -76,7 +79,7 @@ type dlqDiscardCmd struct {
 }
 
 func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error {
-	if !c.All && reflect.ValueOf(c.Letters).IsZero() {
+	if !c.All && c.Letters.matchesAll() {
 		return errors.New("choose the letters with a filter such as --id, or give --all")
 	}
 	return c.Stream.with(sys, func(st stream) error {

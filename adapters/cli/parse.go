@@ -48,6 +48,7 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 	if err != nil {
 		return nil, err
 	}
+	refuseBlanks(parser.Model.Node)
 	seen := map[string]bool{}
 	for _, flag := range parser.Model.Flags {
 		if seen[flag.Name] {

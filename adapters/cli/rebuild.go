@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/audit"
@@ -12,7 +10,7 @@ import (
 type rebuildCmd struct {
 	Stream     streamArg `embed:""`
 	TrustLog   bool      `help:"Take each record's last event as the truth, also where that lowers a version. This holds for good."`
-	Key        *string   `placeholder:"KEY" help:"Only the records with this Kafka key or id, or this name from verify, such as 'city 7'."`
+	Key        string    `placeholder:"KEY" help:"Only the records with this Kafka key or id, or this name from verify, such as 'city 7'."`
 	AcceptLoss bool      `help:"Stop reporting the events that retention has taken so far."`
 	DryRun     bool      `help:"Report what would happen and change nothing."`
 	Format     format    `embed:""`
@@ -31,13 +29,7 @@ type rebuildJSON struct {
 }
 
 func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
-	opts := app.RebuildOptions{TrustLog: c.TrustLog, AcceptLoss: c.AcceptLoss, DryRun: c.DryRun}
-	if c.Key != nil {
-		// A script's unset variable must not widen the rebuild to every record.
-		if opts.Key = *c.Key; strings.TrimSpace(opts.Key) == "" {
-			return errors.New("--key is empty; leave it out to rebuild every record")
-		}
-	}
+	opts := app.RebuildOptions{Key: c.Key, TrustLog: c.TrustLog, AcceptLoss: c.AcceptLoss, DryRun: c.DryRun}
 	return c.Stream.with(sys, func(st stream) error {
 		r, err := withProgress(con, "rebuilding", func(p app.Progress) (app.Report, error) {
 			opts.Progress = p

@@ -76,7 +76,7 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 		{"migrate", []string{dsn, "PINSYNC_POSTGRES_DSN_FILE=absent"}, "not both"},
 		{"migrate postgres://user:hunter2@127.0.0.1:1/pin", nil, "unexpected argument"},
 		{"run", []string{dsn, brokers, "PINSYNC_VERIFY_EVERY=-1h"}, "PINSYNC_VERIFY_EVERY (--verify-every): must be 0 or above"},
-		{"rebuild handbook --trust-log --key=", []string{dsn, brokers}, "--key is empty"},
+		{"dlq discard handbook", []string{dsn, brokers}, "or give --all"},
 		{"verify", []string{dsn, brokers}, "<stream>"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
