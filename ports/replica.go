@@ -62,8 +62,8 @@ type Tx interface {
 	Projects() ProjectStore
 
 	// Enqueue adds events to the outbox. Call it while holding the lock on their
-	// aggregates' rows, which is what puts them in version order. An event with a nil
-	// Payload is left out, and one with a zero AggregateID is an error.
+	// aggregates' rows, which is what puts them in version order. An event with no
+	// Payload or a zero AggregateID is an error, and then none is added.
 	Enqueue(ctx context.Context, events ...event.Outgoing) error
 
 	// Attempt runs fn and, if that fails, undoes only what fn did.

@@ -86,7 +86,9 @@ func (tx *Tx) Enqueue(ctx context.Context, events ...event.Outgoing) error {
 	if err := tx.checkWritable(ctx); err != nil {
 		return err
 	}
-	events = slices.DeleteFunc(slices.Clone(events), func(e event.Outgoing) bool { return e.Payload == nil })
+	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return len(e.Payload) == 0 }) {
+		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no Payload")
+	}
 	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return e.AggregateID == uuid.Nil }) {
 		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no AggregateID")
 	}

@@ -12,7 +12,9 @@ import (
 )
 
 func (t *transaction) Enqueue(ctx context.Context, events ...event.Outgoing) error {
-	events = slices.DeleteFunc(slices.Clone(events), func(e event.Outgoing) bool { return e.Payload == nil })
+	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return len(e.Payload) == 0 }) {
+		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no Payload")
+	}
 	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return e.AggregateID == uuid.Nil }) {
 		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no AggregateID")
 	}

@@ -19,7 +19,7 @@ func Outbox(t *testing.T, open func(t *testing.T) (ports.ReplicaStore, ports.Out
 	}, []rule[outboxFixture]{
 		{"every field of an event is kept", eventFieldsAreKept},
 		{"an event without a time gets the present one", zeroTimeBecomesNow},
-		{"an event with a nil Payload is left out", nilPayloadIsLeftOut},
+		{"an event with no Payload is refused", emptyPayloadIsRefused},
 		{"a zero AggregateID is refused with its whole call", zeroAggregateIsRefused},
 		{"only committed events wait", onlyCommittedEventsWait},
 		{"a commit signals Enqueued", commitSignals},

@@ -6,19 +6,20 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-func nilPayloadIsLeftOut(ctx context.Context, t *testing.T, f outboxFixture) {
-	silent := outgoing(1, 1)
-	silent.Payload = nil
-	must(t, "Enqueue of nothing but a nil Payload", f.enqueue(ctx, silent))
-
-	events := []event.Outgoing{silent, outgoing(1, 2), {}, outgoing(2, 1)}
-	must(t, "Enqueue", f.enqueue(ctx, events...))
-	equal(t, "the caller's slice", []event.Outgoing{silent, outgoing(1, 2), {}, outgoing(2, 1)}, events)
-	wantGiven(t, f.dispatch(ctx, t, 10, sendAll), outgoing(1, 2), outgoing(2, 1))
+func emptyPayloadIsRefused(ctx context.Context, t *testing.T, f outboxFixture) {
+	for _, payload := range [][]byte{nil, {}} {
+		empty := outgoing(2, 1)
+		empty.Payload = payload
+		commit(ctx, t, f.store, func(ctx context.Context, tx ports.Tx) {
+			if tx.Enqueue(ctx, outgoing(1, 1), empty) == nil {
+				t.Errorf("Enqueue took an event whose Payload is %#v", payload)
+			}
+		})
+	}
+	wantGiven(t, f.dispatch(ctx, t, 10, sendAll))
 }
 
 func zeroAggregateIsRefused(ctx context.Context, t *testing.T, f outboxFixture) {
