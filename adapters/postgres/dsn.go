@@ -22,7 +22,7 @@ type target struct {
 func parseDSN(dsn string) (target, error) {
 	cfg, err := pgx.ParseConfig(dsn)
 	if err == nil && lacksHost(cfg) {
-		cfg, err = pgx.ParseConfig(withKey(dsn, "host", cfg.RuntimeParams["hostaddr"]))
+		cfg, err = pgx.ParseConfig(withKey(dsn, "host", hostAddresses(cfg)))
 	}
 	if err != nil {
 		return target{}, explainDSN(err)
@@ -41,10 +41,14 @@ func parseDSN(dsn string) (target, error) {
 	return t, applyLibpqKeys(t.hosts)
 }
 
+func hostAddresses(cfg *pgx.ConnConfig) string {
+	return params(cfg.RuntimeParams).lookUp("hostaddr").value
+}
+
 // lacksHost reports whether hostaddr comes with only the default host, which is a
 // socket's directory or localhost.
 func lacksHost(cfg *pgx.ConnConfig) bool {
-	addresses := cfg.RuntimeParams["hostaddr"]
+	addresses := hostAddresses(cfg)
 	return addresses != "" && len(splitByHost(cfg)) == 1 &&
 		(strings.HasPrefix(cfg.Host, "/") || cfg.Host == "localhost" && strings.Contains(addresses, ","))
 }

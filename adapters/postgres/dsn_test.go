@@ -52,3 +52,44 @@ func TestAKeyThatCannotWorkIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAVariableCountsAsItsKeyUnlessTheDSNHasThat(t *testing.T) {
+	const dsn = "postgres://user@127.0.0.1/db?sslmode=prefer"
+	for _, test := range []struct{ variable, value, override string }{
+		{"PGREQUIRESSL", "1", "requiressl=0"},
+		{"PGREQUIRESSL", "1", "sslmode=require"},
+		{"PGGSSENCMODE", "require", "gssencmode=disable"},
+		{"PGGSSDELEGATION", "1", "gssdelegation=0"},
+		{"PGGSSLIB", "sspi", "gsslib=gssapi"},
+		{"PGLOADBALANCEHOSTS", "random", "load_balance_hosts=disable"},
+		{"PGREQUIREPEER", "hunter2", "requirepeer="},
+		{"PGSSLCRL", "hunter2", "sslcrl="},
+		{"PGSSLCRLDIR", "hunter2", "sslcrldir="},
+		{"PGSSLMINPROTOCOLVERSION", "hunter2", "ssl_min_protocol_version=TLSv1.2"},
+		{"PGSSLMAXPROTOCOLVERSION", "hunter2", "ssl_max_protocol_version=TLSv1.3"},
+		{"PGHOSTADDR", "hunter2", "hostaddr=127.0.0.1"},
+	} {
+		t.Run(test.variable, func(t *testing.T) {
+			t.Setenv(test.variable, test.value)
+			_, err := postgres.Open(dsn)
+			if line := fmt.Sprint(err); !strings.Contains(line, test.variable) || strings.Contains(line, "hunter2") {
+				t.Errorf("Open gave %v, want the variable and no value", err)
+			}
+			open(t, dsn+"&"+test.override)
+		})
+	}
+}
+
+func TestPGHOSTADDRIsWhereTheHostIsDialled(t *testing.T) {
+	dsn, addr := stacktest.PostgresDSN(t), stacktest.Postgres(t).Addr()
+	ip, port, err := net.SplitHostPort(addr)
+	must(t, err)
+	if net.ParseIP(ip) == nil {
+		t.Skip("needs a server with an IP address")
+	}
+	t.Setenv("PGHOST", t.TempDir())
+	t.Setenv("PGHOSTADDR", ip)
+	for _, host := range []string{"db.invalid", ""} {
+		must(t, open(t, strings.Replace(dsn, addr, host, 1)+"&port="+port).PingContext(t.Context()))
+	}
+}
