@@ -40,6 +40,9 @@ var outageClasses = []string{
 	"08", "0A", "24", "25", "26", "28", "2D", "34", "3B", "3D", "3F", "40", "42", "53", "55", "57", "58", "72", "F0", "HV", "XX",
 }
 
+var errRowSecurity = errors.New("row-level security may hide rows from pinsync: give its role BYPASSRLS, " +
+	"or let it own the table and do not FORCE the policies")
+
 // classified is a server's error together with its meaning in the ports' protocol.
 type classified struct {
 	text           string
@@ -65,6 +68,8 @@ func classify(err error) error {
 		return &classified{err.Error(), &event.Defect{Code: event.CodeStoreRefused, Reason: reason}, err}
 	case code == noTable, code == noSchema, code == noDatabase:
 		return &classified{fmt.Sprintf("%v: %v", err, ports.ErrNotMigrated), ports.ErrNotMigrated, err}
+	case server.Routine == "check_enable_rls":
+		return &classified{fmt.Sprintf("%v: %v", err, errRowSecurity), errRowSecurity, err}
 	case code == diskFull, code == readOnly, strings.HasPrefix(code, shutdown):
 		return &classified{err.Error(), ports.ErrUnavailable, err}
 	case !slices.ContainsFunc(outageClasses, func(class string) bool { return strings.HasPrefix(code, class) }):

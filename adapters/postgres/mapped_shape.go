@@ -68,10 +68,18 @@ func (t mappedTable) checkShape(ctx context.Context) error {
 		more, err = t.misfits(ctx, "view", t.spec.Snapshots, "vrp", []role{{"", "id", uuidKind}, {"", "payload", jsonKind}})
 		misfits = append(misfits, more...)
 	}
-	if err != nil || len(misfits) == 0 {
+	if err != nil {
 		return err
 	}
-	return fmt.Errorf("the project table does not fit its mapping: %s", strings.Join(misfits, "; "))
+	if len(misfits) > 0 {
+		return fmt.Errorf("the project table does not fit its mapping: %s", strings.Join(misfits, "; "))
+	}
+	if err := t.refuseRowSecurity(ctx, t.spec.Schema, t.spec.Table); err != nil || t.spec.Snapshots == "" {
+		return err
+	}
+	// Only the server knows whose policies apply beneath a view. It says so when it prepares a query.
+	_, err = t.exec(ctx, "PREPARE pinsync_view AS SELECT FROM "+t.spec.from(t.spec.Snapshots)+"; DEALLOCATE pinsync_view")
+	return err
 }
 
 // misfits holds a relation, which must be of one of kinds, against roles.

@@ -10,7 +10,11 @@ const (
 	// a bootstrap, and would have each batch scan the whole of a growing table. For the
 	// same reason our joins say "id BETWEEN u.id AND u.id": unlike "=", it leaves the
 	// planner nothing but one index probe for each row.
-	ourSettings = `SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off`
+	ourSettings = `SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off; ` + noHiddenRows
+
+	// noHiddenRows has the server fail a statement that row-level security would filter. It is
+	// not undone for the host's SQL, since a rename must not miss projects there either.
+	noHiddenRows = `SET LOCAL row_security = off`
 
 	// The host's values are put aside on the server, which takes no round trip of its
 	// own. SET TO DEFAULT would lose those that the host has set on its connection.

@@ -70,7 +70,26 @@ func (s session) checkMigrated(ctx context.Context, steps []migration, needed ..
 			return fmt.Errorf("schema %s lacks migration %s: %w", s.cfg.Schema, name, ports.ErrNotMigrated)
 		}
 	}
-	return s.compareShape(ctx, only(steps, applied))
+	if err := s.compareShape(ctx, only(steps, applied)); err != nil {
+		return err
+	}
+	var tables []string
+	for _, step := range steps {
+		tables = append(tables, column(step.columns(), func(c *madeColumn) string { return c.table })...)
+	}
+	return s.refuseRowSecurity(ctx, s.cfg.Schema, tables...)
+}
+
+// refuseRowSecurity names those of tables whose policies apply to our role.
+func (s session) refuseRowSecurity(ctx context.Context, schema string, tables ...string) error {
+	guarded, err := queryValues[string](ctx, s, `
+		SELECT format('%I.%I', n.nspname, c.relname)
+		FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
+		WHERE n.nspname = $1 AND c.relname = ANY($2::name[]) AND row_security_active(c.oid) ORDER BY 1`, schema, tables)
+	if err != nil || len(guarded) == 0 {
+		return err
+	}
+	return fmt.Errorf("table %s: %w", strings.Join(guarded, ", "), errRowSecurity)
 }
 
 func only(steps []migration, names []string) []migration {
