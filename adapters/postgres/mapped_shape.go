@@ -58,16 +58,28 @@ func (t projectTable) columnsOf(ctx context.Context, relation string) ([]foundCo
 }
 
 func (t mappedTable) checkShape(ctx context.Context) error {
-	misfits, err := t.misfits(ctx, "table", t.spec.Table, "rp", t.spec.Columns.roles())
+	roles := t.spec.Columns.roles()
+	for _, name := range t.spec.Publish {
+		roles = append(roles, role{column: name})
+	}
+	misfits, err := t.misfits(ctx, "table", t.spec.Table, "rp", roles)
 	if err == nil && t.spec.Snapshots != "" {
 		var more []string // A materialized view would give the names from before the refresh.
 		more, err = t.misfits(ctx, "view", t.spec.Snapshots, "vrp", []role{{"", "id", uuidKind}, {"", "payload", jsonKind}})
 		misfits = append(misfits, more...)
 	}
-	if err != nil || len(misfits) == 0 {
+	if err != nil {
 		return err
 	}
-	return fmt.Errorf("the project table does not fit its mapping: %s", strings.Join(misfits, "; "))
+	if len(misfits) > 0 {
+		return fmt.Errorf("the project table does not fit its mapping: %s", strings.Join(misfits, "; "))
+	}
+	if err := t.refuseRowSecurity(ctx, t.spec.Schema, t.spec.Table); err != nil || t.spec.Snapshots == "" {
+		return err
+	}
+	// Only the server knows whose policies apply beneath a view. It says so when it prepares a query.
+	_, err = t.exec(ctx, "PREPARE pinsync_view AS SELECT FROM "+t.spec.from(t.spec.Snapshots)+"; DEALLOCATE pinsync_view")
+	return err
 }
 
 // misfits holds a relation, which must be of one of kinds, against roles.
@@ -99,6 +111,7 @@ func (r role) faultIn(found []foundColumn) string {
 		return "is missing"
 	}
 	switch c := found[i]; {
+	case r.kind.types == nil: // A published column may have any type.
 	case !slices.Contains(r.kind.types, c.baseType), 0 <= c.length && c.length < r.kind.minLength && c.baseType == "varchar":
 		return fmt.Sprintf("is %s, not %s", c.declared, r.kind.name)
 	case c.generated && !strings.HasSuffix(r.key, "id") && r.key != "":
