@@ -50,9 +50,7 @@ type Broker struct {
 }
 
 var (
-	_ ports.Broker         = (*Broker)(nil)
-	_ ports.TransactionLog = (*Broker)(nil)
-	_ ports.GroupDirectory = (*Broker)(nil)
+	_ ports.Broker = (*Broker)(nil)
 )
 
 // NewBroker returns a Broker, which connects on first use.

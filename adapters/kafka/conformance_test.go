@@ -77,3 +77,15 @@ func TestRetention(t *testing.T) {
 		}}
 	})
 }
+
+func TestTransactions(t *testing.T) {
+	porttest.Transactions(t, func(t *testing.T) porttest.TransactionFixture {
+		t.Helper()
+		return porttest.TransactionFixture{BrokerFixture: newFixture(t), Begin: func(m event.Message) func() {
+			producer := newClient(t, kgo.TransactionalID(m.Topic))
+			must(t, producer.BeginTransaction())
+			must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: m.Topic, Value: m.Value, Timestamp: m.Timestamp}).FirstErr())
+			return func() { must(t, producer.EndTransaction(t.Context(), kgo.TryCommit)) }
+		}}
+	})
+}

@@ -12,7 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Members implements ports.GroupDirectory. A member is foreign unless its client id is
+// Members implements ports.Log. A member is foreign unless its client id is
 // "pinsync", or the one that Config.Options give this Broker.
 func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, error) {
 	members, err := askUntilSettled(ctx, b, func(ctx context.Context) ([]ports.Member, error) { return b.members(ctx, group) })

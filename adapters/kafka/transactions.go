@@ -13,7 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// OpenTransactions implements ports.TransactionLog. It fetches no message unless a
+// OpenTransactions implements ports.Log. It fetches no message unless a
 // transaction is open.
 func (b *Broker) OpenTransactions(ctx context.Context, topic string) ([]ports.OpenTransaction, error) {
 	return ask(ctx, b, topic, func(ctx context.Context) ([]ports.OpenTransaction, error) {

@@ -11,8 +11,7 @@ import (
 )
 
 var (
-	_ ports.Broker         = (*Broker)(nil)
-	_ ports.GroupDirectory = (*Broker)(nil)
+	_ ports.Broker = (*Broker)(nil)
 )
 
 // Broker is a Kafka that never compacts, and expires a message only when told to. As Kafka
@@ -69,6 +68,51 @@ func (b *Broker) Expire(topic string, partition int32, before int64) {
 		log.start = max(log.start, min(before, log.end()))
 		b.wake()
 	}
+}
+
+// BeginTransaction publishes m in a transaction that stays open until commit is called. Meanwhile
+// nothing can be read of its partition from m on. A partition has one open transaction at a time.
+func (b *Broker) BeginTransaction(m event.Message) (commit func(), err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t, err := b.topic(m.Topic)
+	if err != nil {
+		return nil, err
+	}
+	log := t.logOf(m.Key)
+	if log.open != nil {
+		return nil, fmt.Errorf("memory: partition %d of %s has an open transaction", log.partition.Index, m.Topic)
+	}
+	first := log.next()
+	if err := t.append(m); err != nil {
+		return nil, err
+	}
+	log.open = &ports.OpenTransaction{Hidden: event.Span{Partition: log.partition, From: first}, Since: log.messages[first].Timestamp}
+	return sync.OnceFunc(func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		log.open = nil
+		b.wake()
+	}), nil
+}
+
+// OpenTransactions implements ports.Log.
+func (b *Broker) OpenTransactions(ctx context.Context, topic string) ([]ports.OpenTransaction, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t, err := b.topic(topic)
+	if err != nil {
+		return nil, err
+	}
+	var all []ports.OpenTransaction
+	for _, log := range t.logs {
+		if log.open != nil {
+			open := *log.open
+			open.Hidden.To = log.next()
+			all = append(all, open)
+		}
+	}
+	return all, ctx.Err()
 }
 
 // Publish implements ports.Publisher.

@@ -1,5 +1,4 @@
-// Package digest hashes a row by its content.
-package digest
+package memory
 
 import (
 	"fmt"
@@ -9,20 +8,21 @@ import (
 	"time"
 )
 
-// seed is for this process only: a digest is never stored.
-var seed = maphash.MakeSeed()
+// digestSeed is for this process only: a digest is never stored.
+var digestSeed = maphash.MakeSeed()
 
-// Of hashes the exported fields of row, whatever their types and tags. Times are
+// digestOf hashes the exported fields of row, whatever their types and tags. Times are
 // equal if their instants are, and an empty slice or map equals a nil one.
-func Of[R any](row *R) uint64 {
+func digestOf[R any](row *R) uint64 {
 	var h maphash.Hash
-	h.SetSeed(seed)
-	write(&h, reflect.ValueOf(row).Elem())
+	h.SetSeed(digestSeed)
+	hashValue(&h, reflect.ValueOf(row).Elem())
 	return h.Sum64()
 }
 
-func write(h *maphash.Hash, v reflect.Value) {
-	switch kind := v.Kind(); {
+func hashValue(h *maphash.Hash, v reflect.Value) {
+	kind := v.Kind()
+	switch {
 	case kind == reflect.String:
 		maphash.WriteComparable(h, v.Len())
 		h.WriteString(v.String())
@@ -35,40 +35,41 @@ func write(h *maphash.Hash, v reflect.Value) {
 	case v.CanFloat():
 		maphash.WriteComparable(h, math.Float64bits(v.Float()))
 	case kind == reflect.Pointer, kind == reflect.Interface:
-		if maphash.WriteComparable(h, v.IsNil()); !v.IsNil() {
-			write(h, v.Elem())
+		maphash.WriteComparable(h, v.IsNil())
+		if !v.IsNil() {
+			hashValue(h, v.Elem())
 		}
 	case kind == reflect.Slice, kind == reflect.Array:
 		maphash.WriteComparable(h, v.Len())
 		for i := range v.Len() {
-			write(h, v.Index(i))
+			hashValue(h, v.Index(i))
 		}
 	case kind == reflect.Map:
-		writeMap(h, v)
+		hashMap(h, v)
 	case kind == reflect.Struct:
-		writeStruct(h, v)
+		hashStruct(h, v)
 	}
 }
 
-// writeMap adds the hashes of the entries, so that their order does not count.
-func writeMap(h *maphash.Hash, v reflect.Value) {
+// hashMap adds the hashes of the entries, so that their order does not count.
+func hashMap(h *maphash.Hash, v reflect.Value) {
 	var sum uint64
 	for key, value := range v.Seq2() {
 		var entry maphash.Hash
-		entry.SetSeed(seed)
-		write(&entry, key)
-		write(&entry, value)
+		entry.SetSeed(digestSeed)
+		hashValue(&entry, key)
+		hashValue(&entry, value)
 		sum += entry.Sum64()
 	}
 	maphash.WriteComparable(h, sum)
 }
 
-func writeStruct(h *maphash.Hash, v reflect.Value) {
+func hashStruct(h *maphash.Hash, v reflect.Value) {
 	var exported bool
 	for field, value := range v.Fields() {
 		if field.IsExported() || field.Anonymous {
 			exported = true
-			write(h, value)
+			hashValue(h, value)
 		}
 	}
 	if exported || !v.CanInterface() {

@@ -1,11 +1,9 @@
-package digest_test
+package memory
 
 import (
 	"math/big"
 	"testing"
 	"time"
-
-	"github.com/pin-chessboard/pinsync/app/internal/digest"
 )
 
 type row struct {
@@ -37,7 +35,8 @@ func TestEveryExportedFieldCountsAndNothingElse(t *testing.T) {
 		"an unexported field":  {func(r *row) { r.cache++ }, false},
 	} {
 		before, after := base(), base()
-		if c.change(&after); (digest.Of(&before) != digest.Of(&after)) != c.differs {
+		c.change(&after)
+		if (digestOf(&before) != digestOf(&after)) != c.differs {
 			t.Errorf("%s changes the digest: %t", name, !c.differs)
 		}
 	}

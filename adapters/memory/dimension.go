@@ -5,30 +5,58 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var (
-	_ ports.DimensionStore[dimension.Developer] = (*Dimension[dimension.Developer])(nil)
-	_ ports.PositionStore                       = (*Dimension[dimension.Developer])(nil)
-)
+var _ ports.DimensionStore[dimension.Developer] = (*Dimension[dimension.Developer])(nil)
 
 // Dimension is a table of the latest row of each entity. It copies rows
 // shallowly, so do not change what their fields point at.
 type Dimension[R dimension.Row] struct {
-	ledger
+	state
+	schema  *dimension.Schema
+	rowType rowType[R]
 
 	mu        sync.Mutex
 	rows      map[dimension.Key]R
 	positions map[string]event.Positions // by group
+	refuse    func(R) *event.Defect
 }
 
-// NewDimension returns an empty table.
+// NewDimension returns an empty table, which stores every exported field of a row.
 func NewDimension[R dimension.Row]() *Dimension[R] {
-	return &Dimension[R]{rows: map[dimension.Key]R{}, positions: map[string]event.Positions{}}
+	return newDimension(&dimension.Schema{Key: "Id", Version: column.Parse("Int64"), Time: column.Parse("DateTime64(9)")}, structs[R]{})
+}
+
+// NewDeclared returns the empty table of a declared dimension. [column.Parse] makes a schema's
+// types. It evaluates no SQL, so a computed DEFAULT is the empty value of its type.
+func NewDeclared(schema *dimension.Schema) *Dimension[dimension.Record] {
+	return newDimension(schema, records{schema})
+}
+
+func newDimension[R dimension.Row](schema *dimension.Schema, rowType rowType[R]) *Dimension[R] {
+	return &Dimension[R]{
+		schema: schema, rowType: rowType, rows: map[dimension.Key]R{}, positions: map[string]event.Positions{},
+		refuse: func(R) *event.Defect { return nil },
+	}
+}
+
+// Refuse gives the table a constraint in place of the last: it refuses the rows for which rule
+// returns a defect.
+func (d *Dimension[R]) Refuse(rule func(R) *event.Defect) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.refuse = rule
+}
+
+// Schema implements ports.DimensionStore.
+func (d *Dimension[R]) Schema(ctx context.Context) (*dimension.Schema, error) {
+	return d.schema, ctx.Err()
 }
 
 // Insert implements ports.DimensionStore.
@@ -39,11 +67,30 @@ func (d *Dimension[R]) Insert(ctx context.Context, rows []R) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, row := range rows {
+		if defect := d.refuse(row); defect != nil {
+			return defect
+		}
+	}
+	for _, row := range rows {
+		row = d.rowType.stored(row)
 		if stored, exists := d.rows[row.Key()]; !exists || row.Stamp().Compare(stored.Stamp()) >= 0 {
 			d.rows[row.Key()] = row
 		}
 	}
 	return nil
+}
+
+// Screen implements ports.DimensionStore.
+func (d *Dimension[R]) Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	defects := map[int]*event.Defect{}
+	for i, row := range rows {
+		if defect := d.refuse(row); defect != nil {
+			defects[i] = defect
+		}
+	}
+	return defects, ctx.Err()
 }
 
 // Latest implements ports.DimensionStore.
@@ -68,7 +115,18 @@ func (d *Dimension[R]) Count(ctx context.Context) (int64, error) {
 	return int64(len(d.rows)), ctx.Err()
 }
 
-// Positions implements ports.PositionStore.
+// Omitted implements ports.DimensionStore.
+func (d *Dimension[R]) Omitted(row *R) dimension.ColumnSet { return d.rowType.omitted(row) }
+
+// Digest implements ports.DimensionStore.
+func (d *Dimension[R]) Digest(row *R, omitted dimension.ColumnSet) uint64 {
+	return d.rowType.digest(*row, omitted)
+}
+
+// SetTime implements ports.DimensionStore.
+func (d *Dimension[R]) SetTime(row *R, at time.Time) { d.rowType.setTime(row, at) }
+
+// Positions implements ports.Store.
 func (d *Dimension[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -77,7 +135,12 @@ func (d *Dimension[R]) Positions(ctx context.Context, group string) (event.Posit
 	return positions, ctx.Err()
 }
 
-// SavePositions implements ports.PositionStore.
+// FurthestPositions implements ports.Store.
+func (d *Dimension[R]) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	return d.Positions(ctx, group)
+}
+
+// SavePositions implements ports.Store.
 func (d *Dimension[R]) SavePositions(ctx context.Context, group string, positions event.Positions) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -90,6 +153,3 @@ func (d *Dimension[R]) SavePositions(ctx context.Context, group string, position
 	maps.Copy(d.positions[group], positions)
 	return nil
 }
-
-// Ping implements ports.DimensionStore.
-func (d *Dimension[R]) Ping(ctx context.Context) error { return ctx.Err() }

@@ -13,6 +13,7 @@ import (
 
 type group struct {
 	members   []*consumer
+	foreign   []ports.Member
 	committed event.Positions
 }
 
@@ -32,11 +33,25 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	return c, nil
 }
 
-// Members implements ports.GroupDirectory. None is foreign.
+// AddForeignMember lists a consumer of another program in a group, until leave is called. It takes no partition.
+func (b *Broker) AddForeignMember(group, clientID string) (leave func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	g := b.group(group)
+	member := ports.Member{ID: uuid.NewString(), ClientID: clientID, Foreign: true}
+	g.foreign = append(g.foreign, member)
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		g.foreign = slices.DeleteFunc(g.foreign, func(other ports.Member) bool { return other == member })
+	}
+}
+
+// Members implements ports.Log.
 func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var members []ports.Member
+	members := slices.Clone(b.group(group).foreign)
 	for _, c := range b.group(group).members {
 		members = append(members, ports.Member{ID: c.id, ClientID: "pinsync", Partitions: len(c.assigned) + len(c.claims)})
 	}

@@ -11,8 +11,6 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var _ ports.ProjectRepository = projectRepository{}
-
 // Projects is the built-in project table. It belongs to one Store.
 type Projects struct {
 	encode ports.ProjectEncoder
@@ -20,27 +18,23 @@ type Projects struct {
 }
 
 // NewProjects returns an empty table, whose events carry what encode writes.
-// With a nil encode they have no payload.
 func NewProjects(encode ports.ProjectEncoder) *Projects {
-	if encode == nil {
-		encode = func(project.Project) ([]byte, error) { return nil, nil }
-	}
 	return &Projects{encode: encode}
 }
 
-// In returns the table as tx sees it, which is also a ports.ProjectRepository.
-// The method value is the argument for [NewStore].
+// In returns the table as tx sees it. The method value is the argument for [NewStore].
 func (p *Projects) In(tx *Tx) ports.ProjectStore {
-	return projectRepository{tx: tx, rows: p.table.in(tx), encode: p.encode}
+	tx.builtIn = &builtInProjects{tx: tx, rows: p.table.in(tx), encode: p.encode}
+	return tx.builtIn
 }
 
-type projectRepository struct {
+type builtInProjects struct {
 	tx     *Tx
 	rows   rows[project.ID, project.Project]
 	encode ports.ProjectEncoder
 }
 
-func (r projectRepository) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {
+func (r builtInProjects) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {
 	regions, cities := slices.Sorted(slices.Values(filter.RegionIDs)), slices.Sorted(slices.Values(filter.CityIDs))
 	var found []project.Placement
 	for p := range r.rows.all() {
@@ -54,7 +48,7 @@ func (r projectRepository) Find(ctx context.Context, filter project.Filter, page
 	return paginate(ctx, found, page)
 }
 
-func (r projectRepository) Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error) {
+func (r builtInProjects) Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error) {
 	if err := r.tx.checkWritable(ctx); err != nil {
 		return nil, err
 	}
@@ -65,8 +59,11 @@ func (r projectRepository) Refresh(ctx context.Context, refreshes []project.Refr
 		if !exists || p.Version != refresh.Version {
 			continue
 		}
-		p.RegionName, p.CityName, p.UpdatedBy = refresh.RegionName, refresh.CityName, project.SystemActor
-		changed, traces = append(changed, r.putNext(p, p.UpdatedAt)), append(traces, refresh.Trace)
+		p.RegionName = refresh.RegionName
+		p.CityName = refresh.CityName
+		p.UpdatedBy = project.SystemActor
+		changed = append(changed, r.putNext(p, p.UpdatedAt))
+		traces = append(traces, refresh.Trace)
 	}
 	var events []event.Outgoing
 	for i, p := range changed {
@@ -81,15 +78,21 @@ func (r projectRepository) Refresh(ctx context.Context, refreshes []project.Refr
 	return events, nil
 }
 
-func (r projectRepository) Get(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
-	projects := r.rows.pick(ids, compareIDs)
-	for i, p := range projects {
-		projects[i] = cloneProject(p)
+// GetProject implements ports.SaveTx.
+func (tx *Tx) GetProject(ctx context.Context, id project.ID) (project.Project, error) {
+	if tx.builtIn == nil {
+		return project.Project{}, ports.ErrNoBuiltInProjects
 	}
-	return projects, ctx.Err()
+	p, _ := tx.builtIn.rows.get(id)
+	return cloneProject(p), ctx.Err()
 }
 
-func (r projectRepository) Save(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+// PutProject implements ports.SaveTx.
+func (tx *Tx) PutProject(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+	r := tx.builtIn
+	if r == nil {
+		return project.Project{}, event.Outgoing{}, ports.ErrNoBuiltInProjects
+	}
 	if err := r.tx.checkWritable(ctx); err != nil {
 		return project.Project{}, event.Outgoing{}, err
 	}
@@ -107,8 +110,9 @@ func (r projectRepository) Save(ctx context.Context, p project.Project) (project
 }
 
 // putNext stores p's next version. As in a database, that comes before encoding it.
-func (r projectRepository) putNext(p project.Project, lastUpdate time.Time) project.Project {
-	p.Version, p.UpdatedAt = p.Version+1, nowButAfter(lastUpdate)
+func (r builtInProjects) putNext(p project.Project, lastUpdate time.Time) project.Project {
+	p.Version++
+	p.UpdatedAt = nowButAfter(lastUpdate)
 	r.rows.put(p.ID, cloneProject(p))
 	return p
 }

@@ -14,7 +14,6 @@ import (
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
-	_ ports.LedgerIndex  = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
@@ -24,7 +23,7 @@ var (
 // Atomically waits until the context ends. Every other method, View included,
 // sees only what is committed and never waits for a transaction.
 type Store struct {
-	ledger
+	state
 	outbox
 
 	projects func(*Tx) ports.ProjectStore
@@ -36,6 +35,11 @@ type Store struct {
 	records   table[handbook.Key, handbook.Record]
 	marks     table[handbook.Mark, inboxEntry]
 	positions table[groupPartition, int64]
+
+	stagedMu sync.Mutex
+	refuse   func(handbook.Record) error
+	// held has, for each record that is held, a channel that is closed at its release.
+	held map[handbook.Key]chan struct{}
 }
 
 type groupPartition struct {
@@ -52,7 +56,39 @@ func NewStore(projects func(*Tx) ports.ProjectStore) *Store {
 		outbox:   outbox{enqueued: make(chan struct{}, 1)},
 		projects: projects,
 		turn:     make(chan struct{}, 1),
+		refuse:   func(handbook.Record) error { return nil },
+		held:     map[handbook.Key]chan struct{}{},
 	}
+}
+
+// Refuse gives the replica's tables a rule in place of the last. Writing a record fails with what
+// the rule returns: an *event.Defect as from a constraint, or a *ports.Objection as from a trigger.
+func (s *Store) Refuse(rule func(handbook.Record) error) {
+	s.stagedMu.Lock()
+	defer s.stagedMu.Unlock()
+	s.refuse = rule
+}
+
+func (s *Store) judge(record handbook.Record) error {
+	s.stagedMu.Lock()
+	defer s.stagedMu.Unlock()
+	return s.refuse(record)
+}
+
+// Hold keeps a record locked until release is called, as a user's long transaction would.
+func (s *Store) Hold(key handbook.Key) (release func()) {
+	s.stagedMu.Lock()
+	defer s.stagedMu.Unlock()
+	released := make(chan struct{})
+	s.held[key] = released
+	return sync.OnceFunc(func() { close(released) })
+}
+
+// holderOf returns nil if the record was never held.
+func (s *Store) holderOf(key handbook.Key) <-chan struct{} {
+	s.stagedMu.Lock()
+	defer s.stagedMu.Unlock()
+	return s.held[key]
 }
 
 // Atomically implements ports.ReplicaStore. It gives fn a *Tx.
@@ -60,7 +96,10 @@ func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.T
 	return s.inTurn(ctx, func() error {
 		tx := s.open(&Tx{})
 		defer tx.end()
-		if err := cmp.Or(fn(ctx, tx), ctx.Err()); err != nil {
+		if err := fn(ctx, tx); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		s.commitMu.Lock()
@@ -111,7 +150,7 @@ func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
 	return count, ctx.Err()
 }
 
-// Positions implements ports.ReplicaStore.
+// Positions implements ports.Store.
 func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
 	positions := event.Positions{}
 	for key, next := range s.positions.snapshot() {
@@ -120,6 +159,16 @@ func (s *Store) Positions(ctx context.Context, group string) (event.Positions, e
 		}
 	}
 	return positions, ctx.Err()
+}
+
+// FurthestPositions implements ports.Store.
+func (s *Store) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	return s.Positions(ctx, group)
+}
+
+// SavePositions implements ports.Store.
+func (s *Store) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	return s.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.SetPositions(ctx, group, positions) })
 }
 
 // ExpireMarks implements ports.ReplicaStore.
@@ -156,8 +205,10 @@ func (s *Store) inTurn(ctx context.Context, fn func() error) error {
 func (s *Store) open(tx *Tx) *Tx {
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
-	tx.outbox = &s.outbox
-	tx.records, tx.marks, tx.positions = s.records.in(tx), s.marks.in(tx), s.positions.in(tx)
+	tx.store = s
+	tx.records = s.records.in(tx)
+	tx.marks = s.marks.in(tx)
+	tx.positions = s.positions.in(tx)
 	if s.projects != nil {
 		tx.projects = s.projects(tx)
 	}

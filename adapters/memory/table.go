@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"iter"
 	"maps"
 	"slices"
@@ -106,4 +107,19 @@ func (r rows[K, V]) pick(keys []K, compare func(a, b K) int) []V {
 		}
 	}
 	return found
+}
+
+// pageSize is small enough that a test of modest size meets a second page.
+const pageSize = 500
+
+func paginate[T any](ctx context.Context, items []T, page func([]T) error) error {
+	for chunk := range slices.Chunk(items, pageSize) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := page(chunk); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }

@@ -27,7 +27,11 @@ func newTopic(name string, partitions int) *topic {
 	return t
 }
 
-// append stores m in the partition that librdkafka would pick for its key.
+// logOf returns the partition that librdkafka would pick for a key.
+func (t *topic) logOf(key []byte) *partitionLog {
+	return t.logs[int64(crc32.ChecksumIEEE(key))%int64(len(t.logs))]
+}
+
 func (t *topic) append(m event.Message) error {
 	if m.Size() > maxMessageBytes {
 		return fmt.Errorf("%d bytes for %s: %w", m.Size(), m.Topic, ports.ErrTooLarge)
@@ -35,8 +39,10 @@ func (t *topic) append(m event.Message) error {
 	if m.Timestamp.IsZero() {
 		m.Timestamp = time.Now()
 	}
-	log := t.logs[int64(crc32.ChecksumIEEE(m.Key))%int64(len(t.logs))]
-	m.Partition, m.Offset, m.Timestamp = log.partition.Index, log.end(), m.Timestamp.Truncate(time.Millisecond)
+	log := t.logOf(m.Key)
+	m.Partition = log.partition.Index
+	m.Offset = log.next()
+	m.Timestamp = m.Timestamp.Truncate(time.Millisecond)
 	log.messages = append(log.messages, cloneMessage(m))
 	return nil
 }
@@ -47,9 +53,20 @@ type partitionLog struct {
 	messages  []event.Message
 	// start is the first offset that has not expired.
 	start int64
+	// open is the transaction that hides the offsets from its From on, or nil.
+	open *ports.OpenTransaction
 }
 
-func (l *partitionLog) end() int64 { return int64(len(l.messages)) }
+// next returns the offset of the next message.
+func (l *partitionLog) next() int64 { return int64(len(l.messages)) }
+
+// end returns the offset before which messages can be read.
+func (l *partitionLog) end() int64 {
+	if l.open != nil {
+		return l.open.Hidden.From
+	}
+	return l.next()
+}
 
 func (l *partitionLog) read(from, to int64) []event.Message {
 	from = min(max(from, l.start), to)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -12,25 +13,24 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var (
-	_ ports.Tx          = (*Tx)(nil)
-	_ ports.RecordInbox = (*Tx)(nil)
-	_ ports.Overwriter  = (*Tx)(nil)
-)
+var _ ports.Tx = (*Tx)(nil)
 
 var errReadOnly = errors.New("memory: a view, or a transaction that has ended, can neither write nor lock")
 
 // Tx is a transaction of a Store. Like a database's, it is for one goroutine.
 type Tx struct {
-	readOnly bool
+	store       *Store
+	readOnly    bool
+	lockTimeout time.Duration
 	// undo runs backwards on a rollback, and apply forwards on a commit.
 	undo, apply []func()
 
 	records   rows[handbook.Key, handbook.Record]
 	marks     rows[handbook.Mark, inboxEntry]
 	positions rows[groupPartition, int64]
-	outbox    *outbox
 	projects  ports.ProjectStore
+	// builtIn is set by Projects.In, so no wrapper around its result can hide it.
+	builtIn *builtInProjects
 }
 
 // savepoint is the lengths of a transaction's two logs.
@@ -96,7 +96,7 @@ func (tx *Tx) Enqueue(ctx context.Context, events ...event.Outgoing) error {
 		return nil
 	}
 	entries := newEntries(events)
-	tx.onCommit(func() { tx.outbox.add(entries) })
+	tx.onCommit(func() { tx.store.outbox.add(entries) })
 	return nil
 }
 
@@ -113,14 +113,16 @@ func (tx *Tx) commit() {
 	for _, apply := range tx.apply {
 		apply()
 	}
-	tx.undo, tx.apply = nil, nil
+	tx.undo = nil
+	tx.apply = nil
 }
 
 func (tx *Tx) rollBackTo(start savepoint) {
 	for _, undo := range slices.Backward(tx.undo[start.undo:]) {
 		undo()
 	}
-	tx.undo, tx.apply = tx.undo[:start.undo], tx.apply[:start.apply]
+	tx.undo = tx.undo[:start.undo]
+	tx.apply = tx.apply[:start.apply]
 }
 
 // end undoes whatever was not committed.

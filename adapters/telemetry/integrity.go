@@ -6,10 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
 )
-
-var _ ports.IntegrityObserver = (*Observer)(nil)
 
 // integrityMetrics say that a copy may be wrong although its stream is running well.
 type integrityMetrics struct {

@@ -1,4 +1,4 @@
-// Package telemetry implements [ports.Observer] and [ports.IntegrityObserver] with
+// Package telemetry implements [ports.Observer] with
 // Prometheus metrics and OpenTelemetry spans. It uses no global registry or provider, and
 // leaves serving the metrics and exporting the spans to its host.
 package telemetry

@@ -5,7 +5,6 @@ package portmock
 
 import (
 	"context"
-	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
@@ -13,614 +12,6 @@ import (
 	"sync"
 	"time"
 )
-
-// Ensure, that BrokerMock does implement ports.Broker.
-// If this is not the case, regenerate this file with moq.
-var _ ports.Broker = &BrokerMock{}
-
-// BrokerMock is a mock implementation of ports.Broker.
-//
-//	func TestSomethingThatUsesBroker(t *testing.T) {
-//
-//		// make and configure a mocked ports.Broker
-//		mockedBroker := &BrokerMock{
-//			BoundsFunc: func(ctx context.Context, topic string) ([]event.Span, error) {
-//				panic("mock out the Bounds method")
-//			},
-//			CommittedFunc: func(ctx context.Context, group string, topic string) (event.Positions, error) {
-//				panic("mock out the Committed method")
-//			},
-//			PublishFunc: func(ctx context.Context, messages []event.Message) []error {
-//				panic("mock out the Publish method")
-//			},
-//			ReadFunc: func(ctx context.Context, span event.Span) ([]event.Message, int64, error) {
-//				panic("mock out the Read method")
-//			},
-//			SubscribeFunc: func(ctx context.Context, sub ports.Subscription) (ports.Consumer, error) {
-//				panic("mock out the Subscribe method")
-//			},
-//		}
-//
-//		// use mockedBroker in code that requires ports.Broker
-//		// and then make assertions.
-//
-//	}
-type BrokerMock struct {
-	// BoundsFunc mocks the Bounds method.
-	BoundsFunc func(ctx context.Context, topic string) ([]event.Span, error)
-
-	// CommittedFunc mocks the Committed method.
-	CommittedFunc func(ctx context.Context, group string, topic string) (event.Positions, error)
-
-	// PublishFunc mocks the Publish method.
-	PublishFunc func(ctx context.Context, messages []event.Message) []error
-
-	// ReadFunc mocks the Read method.
-	ReadFunc func(ctx context.Context, span event.Span) ([]event.Message, int64, error)
-
-	// SubscribeFunc mocks the Subscribe method.
-	SubscribeFunc func(ctx context.Context, sub ports.Subscription) (ports.Consumer, error)
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// Bounds holds details about calls to the Bounds method.
-		Bounds []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Topic is the topic argument value.
-			Topic string
-		}
-		// Committed holds details about calls to the Committed method.
-		Committed []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-			// Topic is the topic argument value.
-			Topic string
-		}
-		// Publish holds details about calls to the Publish method.
-		Publish []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Messages is the messages argument value.
-			Messages []event.Message
-		}
-		// Read holds details about calls to the Read method.
-		Read []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Span is the span argument value.
-			Span event.Span
-		}
-		// Subscribe holds details about calls to the Subscribe method.
-		Subscribe []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Sub is the sub argument value.
-			Sub ports.Subscription
-		}
-	}
-	lockBounds    sync.RWMutex
-	lockCommitted sync.RWMutex
-	lockPublish   sync.RWMutex
-	lockRead      sync.RWMutex
-	lockSubscribe sync.RWMutex
-}
-
-// Bounds calls BoundsFunc.
-func (mock *BrokerMock) Bounds(ctx context.Context, topic string) ([]event.Span, error) {
-	if mock.BoundsFunc == nil {
-		panic("BrokerMock.BoundsFunc: method is nil but Broker.Bounds was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Topic string
-	}{
-		Ctx:   ctx,
-		Topic: topic,
-	}
-	mock.lockBounds.Lock()
-	mock.calls.Bounds = append(mock.calls.Bounds, callInfo)
-	mock.lockBounds.Unlock()
-	return mock.BoundsFunc(ctx, topic)
-}
-
-// BoundsCalls gets all the calls that were made to Bounds.
-// Check the length with:
-//
-//	len(mockedBroker.BoundsCalls())
-func (mock *BrokerMock) BoundsCalls() []struct {
-	Ctx   context.Context
-	Topic string
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Topic string
-	}
-	mock.lockBounds.RLock()
-	calls = mock.calls.Bounds
-	mock.lockBounds.RUnlock()
-	return calls
-}
-
-// Committed calls CommittedFunc.
-func (mock *BrokerMock) Committed(ctx context.Context, group string, topic string) (event.Positions, error) {
-	if mock.CommittedFunc == nil {
-		panic("BrokerMock.CommittedFunc: method is nil but Broker.Committed was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Group string
-		Topic string
-	}{
-		Ctx:   ctx,
-		Group: group,
-		Topic: topic,
-	}
-	mock.lockCommitted.Lock()
-	mock.calls.Committed = append(mock.calls.Committed, callInfo)
-	mock.lockCommitted.Unlock()
-	return mock.CommittedFunc(ctx, group, topic)
-}
-
-// CommittedCalls gets all the calls that were made to Committed.
-// Check the length with:
-//
-//	len(mockedBroker.CommittedCalls())
-func (mock *BrokerMock) CommittedCalls() []struct {
-	Ctx   context.Context
-	Group string
-	Topic string
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Group string
-		Topic string
-	}
-	mock.lockCommitted.RLock()
-	calls = mock.calls.Committed
-	mock.lockCommitted.RUnlock()
-	return calls
-}
-
-// Publish calls PublishFunc.
-func (mock *BrokerMock) Publish(ctx context.Context, messages []event.Message) []error {
-	if mock.PublishFunc == nil {
-		panic("BrokerMock.PublishFunc: method is nil but Broker.Publish was just called")
-	}
-	callInfo := struct {
-		Ctx      context.Context
-		Messages []event.Message
-	}{
-		Ctx:      ctx,
-		Messages: messages,
-	}
-	mock.lockPublish.Lock()
-	mock.calls.Publish = append(mock.calls.Publish, callInfo)
-	mock.lockPublish.Unlock()
-	return mock.PublishFunc(ctx, messages)
-}
-
-// PublishCalls gets all the calls that were made to Publish.
-// Check the length with:
-//
-//	len(mockedBroker.PublishCalls())
-func (mock *BrokerMock) PublishCalls() []struct {
-	Ctx      context.Context
-	Messages []event.Message
-} {
-	var calls []struct {
-		Ctx      context.Context
-		Messages []event.Message
-	}
-	mock.lockPublish.RLock()
-	calls = mock.calls.Publish
-	mock.lockPublish.RUnlock()
-	return calls
-}
-
-// Read calls ReadFunc.
-func (mock *BrokerMock) Read(ctx context.Context, span event.Span) ([]event.Message, int64, error) {
-	if mock.ReadFunc == nil {
-		panic("BrokerMock.ReadFunc: method is nil but Broker.Read was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Span event.Span
-	}{
-		Ctx:  ctx,
-		Span: span,
-	}
-	mock.lockRead.Lock()
-	mock.calls.Read = append(mock.calls.Read, callInfo)
-	mock.lockRead.Unlock()
-	return mock.ReadFunc(ctx, span)
-}
-
-// ReadCalls gets all the calls that were made to Read.
-// Check the length with:
-//
-//	len(mockedBroker.ReadCalls())
-func (mock *BrokerMock) ReadCalls() []struct {
-	Ctx  context.Context
-	Span event.Span
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Span event.Span
-	}
-	mock.lockRead.RLock()
-	calls = mock.calls.Read
-	mock.lockRead.RUnlock()
-	return calls
-}
-
-// Subscribe calls SubscribeFunc.
-func (mock *BrokerMock) Subscribe(ctx context.Context, sub ports.Subscription) (ports.Consumer, error) {
-	if mock.SubscribeFunc == nil {
-		panic("BrokerMock.SubscribeFunc: method is nil but Broker.Subscribe was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-		Sub ports.Subscription
-	}{
-		Ctx: ctx,
-		Sub: sub,
-	}
-	mock.lockSubscribe.Lock()
-	mock.calls.Subscribe = append(mock.calls.Subscribe, callInfo)
-	mock.lockSubscribe.Unlock()
-	return mock.SubscribeFunc(ctx, sub)
-}
-
-// SubscribeCalls gets all the calls that were made to Subscribe.
-// Check the length with:
-//
-//	len(mockedBroker.SubscribeCalls())
-func (mock *BrokerMock) SubscribeCalls() []struct {
-	Ctx context.Context
-	Sub ports.Subscription
-} {
-	var calls []struct {
-		Ctx context.Context
-		Sub ports.Subscription
-	}
-	mock.lockSubscribe.RLock()
-	calls = mock.calls.Subscribe
-	mock.lockSubscribe.RUnlock()
-	return calls
-}
-
-// Ensure, that ConsumerMock does implement ports.Consumer.
-// If this is not the case, regenerate this file with moq.
-var _ ports.Consumer = &ConsumerMock{}
-
-// ConsumerMock is a mock implementation of ports.Consumer.
-//
-//	func TestSomethingThatUsesConsumer(t *testing.T) {
-//
-//		// make and configure a mocked ports.Consumer
-//		mockedConsumer := &ConsumerMock{
-//			CloseFunc: func(ctx context.Context) error {
-//				panic("mock out the Close method")
-//			},
-//			PollFunc: func(ctx context.Context, limit int) ([]ports.Delivery, error) {
-//				panic("mock out the Poll method")
-//			},
-//			PositionsFunc: func() event.Positions {
-//				panic("mock out the Positions method")
-//			},
-//		}
-//
-//		// use mockedConsumer in code that requires ports.Consumer
-//		// and then make assertions.
-//
-//	}
-type ConsumerMock struct {
-	// CloseFunc mocks the Close method.
-	CloseFunc func(ctx context.Context) error
-
-	// PollFunc mocks the Poll method.
-	PollFunc func(ctx context.Context, limit int) ([]ports.Delivery, error)
-
-	// PositionsFunc mocks the Positions method.
-	PositionsFunc func() event.Positions
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// Close holds details about calls to the Close method.
-		Close []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-		}
-		// Poll holds details about calls to the Poll method.
-		Poll []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Limit is the limit argument value.
-			Limit int
-		}
-		// Positions holds details about calls to the Positions method.
-		Positions []struct {
-		}
-	}
-	lockClose     sync.RWMutex
-	lockPoll      sync.RWMutex
-	lockPositions sync.RWMutex
-}
-
-// Close calls CloseFunc.
-func (mock *ConsumerMock) Close(ctx context.Context) error {
-	if mock.CloseFunc == nil {
-		panic("ConsumerMock.CloseFunc: method is nil but Consumer.Close was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-	}{
-		Ctx: ctx,
-	}
-	mock.lockClose.Lock()
-	mock.calls.Close = append(mock.calls.Close, callInfo)
-	mock.lockClose.Unlock()
-	return mock.CloseFunc(ctx)
-}
-
-// CloseCalls gets all the calls that were made to Close.
-// Check the length with:
-//
-//	len(mockedConsumer.CloseCalls())
-func (mock *ConsumerMock) CloseCalls() []struct {
-	Ctx context.Context
-} {
-	var calls []struct {
-		Ctx context.Context
-	}
-	mock.lockClose.RLock()
-	calls = mock.calls.Close
-	mock.lockClose.RUnlock()
-	return calls
-}
-
-// Poll calls PollFunc.
-func (mock *ConsumerMock) Poll(ctx context.Context, limit int) ([]ports.Delivery, error) {
-	if mock.PollFunc == nil {
-		panic("ConsumerMock.PollFunc: method is nil but Consumer.Poll was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Limit int
-	}{
-		Ctx:   ctx,
-		Limit: limit,
-	}
-	mock.lockPoll.Lock()
-	mock.calls.Poll = append(mock.calls.Poll, callInfo)
-	mock.lockPoll.Unlock()
-	return mock.PollFunc(ctx, limit)
-}
-
-// PollCalls gets all the calls that were made to Poll.
-// Check the length with:
-//
-//	len(mockedConsumer.PollCalls())
-func (mock *ConsumerMock) PollCalls() []struct {
-	Ctx   context.Context
-	Limit int
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Limit int
-	}
-	mock.lockPoll.RLock()
-	calls = mock.calls.Poll
-	mock.lockPoll.RUnlock()
-	return calls
-}
-
-// Positions calls PositionsFunc.
-func (mock *ConsumerMock) Positions() event.Positions {
-	if mock.PositionsFunc == nil {
-		panic("ConsumerMock.PositionsFunc: method is nil but Consumer.Positions was just called")
-	}
-	callInfo := struct {
-	}{}
-	mock.lockPositions.Lock()
-	mock.calls.Positions = append(mock.calls.Positions, callInfo)
-	mock.lockPositions.Unlock()
-	return mock.PositionsFunc()
-}
-
-// PositionsCalls gets all the calls that were made to Positions.
-// Check the length with:
-//
-//	len(mockedConsumer.PositionsCalls())
-func (mock *ConsumerMock) PositionsCalls() []struct {
-} {
-	var calls []struct {
-	}
-	mock.lockPositions.RLock()
-	calls = mock.calls.Positions
-	mock.lockPositions.RUnlock()
-	return calls
-}
-
-// Ensure, that ClaimMock does implement ports.Claim.
-// If this is not the case, regenerate this file with moq.
-var _ ports.Claim = &ClaimMock{}
-
-// ClaimMock is a mock implementation of ports.Claim.
-//
-//	func TestSomethingThatUsesClaim(t *testing.T) {
-//
-//		// make and configure a mocked ports.Claim
-//		mockedClaim := &ClaimMock{
-//			CommitFunc: func(next int64)  {
-//				panic("mock out the Commit method")
-//			},
-//			PauseFunc: func()  {
-//				panic("mock out the Pause method")
-//			},
-//			ResumeFunc: func()  {
-//				panic("mock out the Resume method")
-//			},
-//			RevokedFunc: func() bool {
-//				panic("mock out the Revoked method")
-//			},
-//		}
-//
-//		// use mockedClaim in code that requires ports.Claim
-//		// and then make assertions.
-//
-//	}
-type ClaimMock struct {
-	// CommitFunc mocks the Commit method.
-	CommitFunc func(next int64)
-
-	// PauseFunc mocks the Pause method.
-	PauseFunc func()
-
-	// ResumeFunc mocks the Resume method.
-	ResumeFunc func()
-
-	// RevokedFunc mocks the Revoked method.
-	RevokedFunc func() bool
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// Commit holds details about calls to the Commit method.
-		Commit []struct {
-			// Next is the next argument value.
-			Next int64
-		}
-		// Pause holds details about calls to the Pause method.
-		Pause []struct {
-		}
-		// Resume holds details about calls to the Resume method.
-		Resume []struct {
-		}
-		// Revoked holds details about calls to the Revoked method.
-		Revoked []struct {
-		}
-	}
-	lockCommit  sync.RWMutex
-	lockPause   sync.RWMutex
-	lockResume  sync.RWMutex
-	lockRevoked sync.RWMutex
-}
-
-// Commit calls CommitFunc.
-func (mock *ClaimMock) Commit(next int64) {
-	if mock.CommitFunc == nil {
-		panic("ClaimMock.CommitFunc: method is nil but Claim.Commit was just called")
-	}
-	callInfo := struct {
-		Next int64
-	}{
-		Next: next,
-	}
-	mock.lockCommit.Lock()
-	mock.calls.Commit = append(mock.calls.Commit, callInfo)
-	mock.lockCommit.Unlock()
-	mock.CommitFunc(next)
-}
-
-// CommitCalls gets all the calls that were made to Commit.
-// Check the length with:
-//
-//	len(mockedClaim.CommitCalls())
-func (mock *ClaimMock) CommitCalls() []struct {
-	Next int64
-} {
-	var calls []struct {
-		Next int64
-	}
-	mock.lockCommit.RLock()
-	calls = mock.calls.Commit
-	mock.lockCommit.RUnlock()
-	return calls
-}
-
-// Pause calls PauseFunc.
-func (mock *ClaimMock) Pause() {
-	if mock.PauseFunc == nil {
-		panic("ClaimMock.PauseFunc: method is nil but Claim.Pause was just called")
-	}
-	callInfo := struct {
-	}{}
-	mock.lockPause.Lock()
-	mock.calls.Pause = append(mock.calls.Pause, callInfo)
-	mock.lockPause.Unlock()
-	mock.PauseFunc()
-}
-
-// PauseCalls gets all the calls that were made to Pause.
-// Check the length with:
-//
-//	len(mockedClaim.PauseCalls())
-func (mock *ClaimMock) PauseCalls() []struct {
-} {
-	var calls []struct {
-	}
-	mock.lockPause.RLock()
-	calls = mock.calls.Pause
-	mock.lockPause.RUnlock()
-	return calls
-}
-
-// Resume calls ResumeFunc.
-func (mock *ClaimMock) Resume() {
-	if mock.ResumeFunc == nil {
-		panic("ClaimMock.ResumeFunc: method is nil but Claim.Resume was just called")
-	}
-	callInfo := struct {
-	}{}
-	mock.lockResume.Lock()
-	mock.calls.Resume = append(mock.calls.Resume, callInfo)
-	mock.lockResume.Unlock()
-	mock.ResumeFunc()
-}
-
-// ResumeCalls gets all the calls that were made to Resume.
-// Check the length with:
-//
-//	len(mockedClaim.ResumeCalls())
-func (mock *ClaimMock) ResumeCalls() []struct {
-} {
-	var calls []struct {
-	}
-	mock.lockResume.RLock()
-	calls = mock.calls.Resume
-	mock.lockResume.RUnlock()
-	return calls
-}
-
-// Revoked calls RevokedFunc.
-func (mock *ClaimMock) Revoked() bool {
-	if mock.RevokedFunc == nil {
-		panic("ClaimMock.RevokedFunc: method is nil but Claim.Revoked was just called")
-	}
-	callInfo := struct {
-	}{}
-	mock.lockRevoked.Lock()
-	mock.calls.Revoked = append(mock.calls.Revoked, callInfo)
-	mock.lockRevoked.Unlock()
-	return mock.RevokedFunc()
-}
-
-// RevokedCalls gets all the calls that were made to Revoked.
-// Check the length with:
-//
-//	len(mockedClaim.RevokedCalls())
-func (mock *ClaimMock) RevokedCalls() []struct {
-} {
-	var calls []struct {
-	}
-	mock.lockRevoked.RLock()
-	calls = mock.calls.Revoked
-	mock.lockRevoked.RUnlock()
-	return calls
-}
 
 // Ensure, that PublisherMock does implement ports.Publisher.
 // If this is not the case, regenerate this file with moq.
@@ -694,606 +85,61 @@ func (mock *PublisherMock) PublishCalls() []struct {
 	return calls
 }
 
-// Ensure, that ReplicaStoreMock does implement ports.ReplicaStore.
+// Ensure, that SaveTxMock does implement ports.SaveTx.
 // If this is not the case, regenerate this file with moq.
-var _ ports.ReplicaStore = &ReplicaStoreMock{}
+var _ ports.SaveTx = &SaveTxMock{}
 
-// ReplicaStoreMock is a mock implementation of ports.ReplicaStore.
+// SaveTxMock is a mock implementation of ports.SaveTx.
 //
-//	func TestSomethingThatUsesReplicaStore(t *testing.T) {
+//	func TestSomethingThatUsesSaveTx(t *testing.T) {
 //
-//		// make and configure a mocked ports.ReplicaStore
-//		mockedReplicaStore := &ReplicaStoreMock{
-//			AtomicallyFunc: func(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-//				panic("mock out the Atomically method")
-//			},
-//			CountFunc: func(ctx context.Context, kind handbook.Kind) (int64, error) {
-//				panic("mock out the Count method")
-//			},
-//			ExpireMarksFunc: func(ctx context.Context, age time.Duration, limit int) (int, error) {
-//				panic("mock out the ExpireMarks method")
-//			},
-//			PositionsFunc: func(ctx context.Context, group string) (event.Positions, error) {
-//				panic("mock out the Positions method")
-//			},
-//			RecordsFunc: func(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
-//				panic("mock out the Records method")
-//			},
-//			ResolutionsFunc: func(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-//				panic("mock out the Resolutions method")
-//			},
-//			ResolveFunc: func(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-//				panic("mock out the Resolve method")
-//			},
-//			ScanFunc: func(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
-//				panic("mock out the Scan method")
-//			},
-//			ViewFunc: func(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-//				panic("mock out the View method")
-//			},
-//		}
-//
-//		// use mockedReplicaStore in code that requires ports.ReplicaStore
-//		// and then make assertions.
-//
-//	}
-type ReplicaStoreMock struct {
-	// AtomicallyFunc mocks the Atomically method.
-	AtomicallyFunc func(ctx context.Context, fn func(context.Context, ports.Tx) error) error
-
-	// CountFunc mocks the Count method.
-	CountFunc func(ctx context.Context, kind handbook.Kind) (int64, error)
-
-	// ExpireMarksFunc mocks the ExpireMarks method.
-	ExpireMarksFunc func(ctx context.Context, age time.Duration, limit int) (int, error)
-
-	// PositionsFunc mocks the Positions method.
-	PositionsFunc func(ctx context.Context, group string) (event.Positions, error)
-
-	// RecordsFunc mocks the Records method.
-	RecordsFunc func(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error)
-
-	// ResolutionsFunc mocks the Resolutions method.
-	ResolutionsFunc func(ctx context.Context, group string) (map[event.Origin]event.Resolution, error)
-
-	// ResolveFunc mocks the Resolve method.
-	ResolveFunc func(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error
-
-	// ScanFunc mocks the Scan method.
-	ScanFunc func(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error
-
-	// ViewFunc mocks the View method.
-	ViewFunc func(ctx context.Context, fn func(context.Context, ports.Tx) error) error
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// Atomically holds details about calls to the Atomically method.
-		Atomically []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Fn is the fn argument value.
-			Fn func(context.Context, ports.Tx) error
-		}
-		// Count holds details about calls to the Count method.
-		Count []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Kind is the kind argument value.
-			Kind handbook.Kind
-		}
-		// ExpireMarks holds details about calls to the ExpireMarks method.
-		ExpireMarks []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Age is the age argument value.
-			Age time.Duration
-			// Limit is the limit argument value.
-			Limit int
-		}
-		// Positions holds details about calls to the Positions method.
-		Positions []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-		}
-		// Records holds details about calls to the Records method.
-		Records []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Kind is the kind argument value.
-			Kind handbook.Kind
-			// Ids is the ids argument value.
-			Ids []int64
-		}
-		// Resolutions holds details about calls to the Resolutions method.
-		Resolutions []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-		}
-		// Resolve holds details about calls to the Resolve method.
-		Resolve []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-			// How is the how argument value.
-			How event.Resolution
-			// Letters is the letters argument value.
-			Letters []event.Origin
-		}
-		// Scan holds details about calls to the Scan method.
-		Scan []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Kind is the kind argument value.
-			Kind handbook.Kind
-			// Page is the page argument value.
-			Page func([]handbook.Record) error
-		}
-		// View holds details about calls to the View method.
-		View []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Fn is the fn argument value.
-			Fn func(context.Context, ports.Tx) error
-		}
-	}
-	lockAtomically  sync.RWMutex
-	lockCount       sync.RWMutex
-	lockExpireMarks sync.RWMutex
-	lockPositions   sync.RWMutex
-	lockRecords     sync.RWMutex
-	lockResolutions sync.RWMutex
-	lockResolve     sync.RWMutex
-	lockScan        sync.RWMutex
-	lockView        sync.RWMutex
-}
-
-// Atomically calls AtomicallyFunc.
-func (mock *ReplicaStoreMock) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	if mock.AtomicallyFunc == nil {
-		panic("ReplicaStoreMock.AtomicallyFunc: method is nil but ReplicaStore.Atomically was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-		Fn  func(context.Context, ports.Tx) error
-	}{
-		Ctx: ctx,
-		Fn:  fn,
-	}
-	mock.lockAtomically.Lock()
-	mock.calls.Atomically = append(mock.calls.Atomically, callInfo)
-	mock.lockAtomically.Unlock()
-	return mock.AtomicallyFunc(ctx, fn)
-}
-
-// AtomicallyCalls gets all the calls that were made to Atomically.
-// Check the length with:
-//
-//	len(mockedReplicaStore.AtomicallyCalls())
-func (mock *ReplicaStoreMock) AtomicallyCalls() []struct {
-	Ctx context.Context
-	Fn  func(context.Context, ports.Tx) error
-} {
-	var calls []struct {
-		Ctx context.Context
-		Fn  func(context.Context, ports.Tx) error
-	}
-	mock.lockAtomically.RLock()
-	calls = mock.calls.Atomically
-	mock.lockAtomically.RUnlock()
-	return calls
-}
-
-// Count calls CountFunc.
-func (mock *ReplicaStoreMock) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
-	if mock.CountFunc == nil {
-		panic("ReplicaStoreMock.CountFunc: method is nil but ReplicaStore.Count was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-	}{
-		Ctx:  ctx,
-		Kind: kind,
-	}
-	mock.lockCount.Lock()
-	mock.calls.Count = append(mock.calls.Count, callInfo)
-	mock.lockCount.Unlock()
-	return mock.CountFunc(ctx, kind)
-}
-
-// CountCalls gets all the calls that were made to Count.
-// Check the length with:
-//
-//	len(mockedReplicaStore.CountCalls())
-func (mock *ReplicaStoreMock) CountCalls() []struct {
-	Ctx  context.Context
-	Kind handbook.Kind
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-	}
-	mock.lockCount.RLock()
-	calls = mock.calls.Count
-	mock.lockCount.RUnlock()
-	return calls
-}
-
-// ExpireMarks calls ExpireMarksFunc.
-func (mock *ReplicaStoreMock) ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error) {
-	if mock.ExpireMarksFunc == nil {
-		panic("ReplicaStoreMock.ExpireMarksFunc: method is nil but ReplicaStore.ExpireMarks was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Age   time.Duration
-		Limit int
-	}{
-		Ctx:   ctx,
-		Age:   age,
-		Limit: limit,
-	}
-	mock.lockExpireMarks.Lock()
-	mock.calls.ExpireMarks = append(mock.calls.ExpireMarks, callInfo)
-	mock.lockExpireMarks.Unlock()
-	return mock.ExpireMarksFunc(ctx, age, limit)
-}
-
-// ExpireMarksCalls gets all the calls that were made to ExpireMarks.
-// Check the length with:
-//
-//	len(mockedReplicaStore.ExpireMarksCalls())
-func (mock *ReplicaStoreMock) ExpireMarksCalls() []struct {
-	Ctx   context.Context
-	Age   time.Duration
-	Limit int
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Age   time.Duration
-		Limit int
-	}
-	mock.lockExpireMarks.RLock()
-	calls = mock.calls.ExpireMarks
-	mock.lockExpireMarks.RUnlock()
-	return calls
-}
-
-// Positions calls PositionsFunc.
-func (mock *ReplicaStoreMock) Positions(ctx context.Context, group string) (event.Positions, error) {
-	if mock.PositionsFunc == nil {
-		panic("ReplicaStoreMock.PositionsFunc: method is nil but ReplicaStore.Positions was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Group string
-	}{
-		Ctx:   ctx,
-		Group: group,
-	}
-	mock.lockPositions.Lock()
-	mock.calls.Positions = append(mock.calls.Positions, callInfo)
-	mock.lockPositions.Unlock()
-	return mock.PositionsFunc(ctx, group)
-}
-
-// PositionsCalls gets all the calls that were made to Positions.
-// Check the length with:
-//
-//	len(mockedReplicaStore.PositionsCalls())
-func (mock *ReplicaStoreMock) PositionsCalls() []struct {
-	Ctx   context.Context
-	Group string
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Group string
-	}
-	mock.lockPositions.RLock()
-	calls = mock.calls.Positions
-	mock.lockPositions.RUnlock()
-	return calls
-}
-
-// Records calls RecordsFunc.
-func (mock *ReplicaStoreMock) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
-	if mock.RecordsFunc == nil {
-		panic("ReplicaStoreMock.RecordsFunc: method is nil but ReplicaStore.Records was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-		Ids  []int64
-	}{
-		Ctx:  ctx,
-		Kind: kind,
-		Ids:  ids,
-	}
-	mock.lockRecords.Lock()
-	mock.calls.Records = append(mock.calls.Records, callInfo)
-	mock.lockRecords.Unlock()
-	return mock.RecordsFunc(ctx, kind, ids...)
-}
-
-// RecordsCalls gets all the calls that were made to Records.
-// Check the length with:
-//
-//	len(mockedReplicaStore.RecordsCalls())
-func (mock *ReplicaStoreMock) RecordsCalls() []struct {
-	Ctx  context.Context
-	Kind handbook.Kind
-	Ids  []int64
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-		Ids  []int64
-	}
-	mock.lockRecords.RLock()
-	calls = mock.calls.Records
-	mock.lockRecords.RUnlock()
-	return calls
-}
-
-// Resolutions calls ResolutionsFunc.
-func (mock *ReplicaStoreMock) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	if mock.ResolutionsFunc == nil {
-		panic("ReplicaStoreMock.ResolutionsFunc: method is nil but ReplicaStore.Resolutions was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Group string
-	}{
-		Ctx:   ctx,
-		Group: group,
-	}
-	mock.lockResolutions.Lock()
-	mock.calls.Resolutions = append(mock.calls.Resolutions, callInfo)
-	mock.lockResolutions.Unlock()
-	return mock.ResolutionsFunc(ctx, group)
-}
-
-// ResolutionsCalls gets all the calls that were made to Resolutions.
-// Check the length with:
-//
-//	len(mockedReplicaStore.ResolutionsCalls())
-func (mock *ReplicaStoreMock) ResolutionsCalls() []struct {
-	Ctx   context.Context
-	Group string
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Group string
-	}
-	mock.lockResolutions.RLock()
-	calls = mock.calls.Resolutions
-	mock.lockResolutions.RUnlock()
-	return calls
-}
-
-// Resolve calls ResolveFunc.
-func (mock *ReplicaStoreMock) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-	if mock.ResolveFunc == nil {
-		panic("ReplicaStoreMock.ResolveFunc: method is nil but ReplicaStore.Resolve was just called")
-	}
-	callInfo := struct {
-		Ctx     context.Context
-		Group   string
-		How     event.Resolution
-		Letters []event.Origin
-	}{
-		Ctx:     ctx,
-		Group:   group,
-		How:     how,
-		Letters: letters,
-	}
-	mock.lockResolve.Lock()
-	mock.calls.Resolve = append(mock.calls.Resolve, callInfo)
-	mock.lockResolve.Unlock()
-	return mock.ResolveFunc(ctx, group, how, letters)
-}
-
-// ResolveCalls gets all the calls that were made to Resolve.
-// Check the length with:
-//
-//	len(mockedReplicaStore.ResolveCalls())
-func (mock *ReplicaStoreMock) ResolveCalls() []struct {
-	Ctx     context.Context
-	Group   string
-	How     event.Resolution
-	Letters []event.Origin
-} {
-	var calls []struct {
-		Ctx     context.Context
-		Group   string
-		How     event.Resolution
-		Letters []event.Origin
-	}
-	mock.lockResolve.RLock()
-	calls = mock.calls.Resolve
-	mock.lockResolve.RUnlock()
-	return calls
-}
-
-// Scan calls ScanFunc.
-func (mock *ReplicaStoreMock) Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
-	if mock.ScanFunc == nil {
-		panic("ReplicaStoreMock.ScanFunc: method is nil but ReplicaStore.Scan was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-		Page func([]handbook.Record) error
-	}{
-		Ctx:  ctx,
-		Kind: kind,
-		Page: page,
-	}
-	mock.lockScan.Lock()
-	mock.calls.Scan = append(mock.calls.Scan, callInfo)
-	mock.lockScan.Unlock()
-	return mock.ScanFunc(ctx, kind, page)
-}
-
-// ScanCalls gets all the calls that were made to Scan.
-// Check the length with:
-//
-//	len(mockedReplicaStore.ScanCalls())
-func (mock *ReplicaStoreMock) ScanCalls() []struct {
-	Ctx  context.Context
-	Kind handbook.Kind
-	Page func([]handbook.Record) error
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Kind handbook.Kind
-		Page func([]handbook.Record) error
-	}
-	mock.lockScan.RLock()
-	calls = mock.calls.Scan
-	mock.lockScan.RUnlock()
-	return calls
-}
-
-// View calls ViewFunc.
-func (mock *ReplicaStoreMock) View(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	if mock.ViewFunc == nil {
-		panic("ReplicaStoreMock.ViewFunc: method is nil but ReplicaStore.View was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-		Fn  func(context.Context, ports.Tx) error
-	}{
-		Ctx: ctx,
-		Fn:  fn,
-	}
-	mock.lockView.Lock()
-	mock.calls.View = append(mock.calls.View, callInfo)
-	mock.lockView.Unlock()
-	return mock.ViewFunc(ctx, fn)
-}
-
-// ViewCalls gets all the calls that were made to View.
-// Check the length with:
-//
-//	len(mockedReplicaStore.ViewCalls())
-func (mock *ReplicaStoreMock) ViewCalls() []struct {
-	Ctx context.Context
-	Fn  func(context.Context, ports.Tx) error
-} {
-	var calls []struct {
-		Ctx context.Context
-		Fn  func(context.Context, ports.Tx) error
-	}
-	mock.lockView.RLock()
-	calls = mock.calls.View
-	mock.lockView.RUnlock()
-	return calls
-}
-
-// Ensure, that TxMock does implement ports.Tx.
-// If this is not the case, regenerate this file with moq.
-var _ ports.Tx = &TxMock{}
-
-// TxMock is a mock implementation of ports.Tx.
-//
-//	func TestSomethingThatUsesTx(t *testing.T) {
-//
-//		// make and configure a mocked ports.Tx
-//		mockedTx := &TxMock{
-//			AttemptFunc: func(ctx context.Context, fn func() error) error {
-//				panic("mock out the Attempt method")
-//			},
+//		// make and configure a mocked ports.SaveTx
+//		mockedSaveTx := &SaveTxMock{
 //			EnqueueFunc: func(ctx context.Context, events ...event.Outgoing) error {
 //				panic("mock out the Enqueue method")
 //			},
-//			InsertFunc: func(ctx context.Context, records []handbook.Record) error {
-//				panic("mock out the Insert method")
-//			},
-//			LockFunc: func(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
-//				panic("mock out the Lock method")
-//			},
-//			LockPositionsFunc: func(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
-//				panic("mock out the LockPositions method")
-//			},
-//			MarkFunc: func(ctx context.Context, marks []handbook.Mark) error {
-//				panic("mock out the Mark method")
-//			},
-//			MarkedFunc: func(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error) {
-//				panic("mock out the Marked method")
+//			GetProjectFunc: func(ctx context.Context, id project.ID) (project.Project, error) {
+//				panic("mock out the GetProject method")
 //			},
 //			ProjectsFunc: func() ports.ProjectStore {
 //				panic("mock out the Projects method")
 //			},
-//			ReadFunc: func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-//				panic("mock out the Read method")
+//			PutProjectFunc: func(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+//				panic("mock out the PutProject method")
 //			},
-//			SetPositionsFunc: func(ctx context.Context, group string, positions event.Positions) error {
-//				panic("mock out the SetPositions method")
+//			ReadNamesFunc: func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
+//				panic("mock out the ReadNames method")
 //			},
-//			ShareFunc: func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-//				panic("mock out the Share method")
-//			},
-//			UpdateFunc: func(ctx context.Context, records []handbook.Record) error {
-//				panic("mock out the Update method")
+//			ReadReferencesFunc: func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+//				panic("mock out the ReadReferences method")
 //			},
 //		}
 //
-//		// use mockedTx in code that requires ports.Tx
+//		// use mockedSaveTx in code that requires ports.SaveTx
 //		// and then make assertions.
 //
 //	}
-type TxMock struct {
-	// AttemptFunc mocks the Attempt method.
-	AttemptFunc func(ctx context.Context, fn func() error) error
-
+type SaveTxMock struct {
 	// EnqueueFunc mocks the Enqueue method.
 	EnqueueFunc func(ctx context.Context, events ...event.Outgoing) error
 
-	// InsertFunc mocks the Insert method.
-	InsertFunc func(ctx context.Context, records []handbook.Record) error
-
-	// LockFunc mocks the Lock method.
-	LockFunc func(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error)
-
-	// LockPositionsFunc mocks the LockPositions method.
-	LockPositionsFunc func(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error)
-
-	// MarkFunc mocks the Mark method.
-	MarkFunc func(ctx context.Context, marks []handbook.Mark) error
-
-	// MarkedFunc mocks the Marked method.
-	MarkedFunc func(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error)
+	// GetProjectFunc mocks the GetProject method.
+	GetProjectFunc func(ctx context.Context, id project.ID) (project.Project, error)
 
 	// ProjectsFunc mocks the Projects method.
 	ProjectsFunc func() ports.ProjectStore
 
-	// ReadFunc mocks the Read method.
-	ReadFunc func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
+	// PutProjectFunc mocks the PutProject method.
+	PutProjectFunc func(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error)
 
-	// SetPositionsFunc mocks the SetPositions method.
-	SetPositionsFunc func(ctx context.Context, group string, positions event.Positions) error
+	// ReadNamesFunc mocks the ReadNames method.
+	ReadNamesFunc func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error)
 
-	// ShareFunc mocks the Share method.
-	ShareFunc func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
-
-	// UpdateFunc mocks the Update method.
-	UpdateFunc func(ctx context.Context, records []handbook.Record) error
+	// ReadReferencesFunc mocks the ReadReferences method.
+	ReadReferencesFunc func(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
 
 	// calls tracks calls to the methods.
 	calls struct {
-		// Attempt holds details about calls to the Attempt method.
-		Attempt []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Fn is the fn argument value.
-			Fn func() error
-		}
 		// Enqueue holds details about calls to the Enqueue method.
 		Enqueue []struct {
 			// Ctx is the ctx argument value.
@@ -1301,131 +147,50 @@ type TxMock struct {
 			// Events is the events argument value.
 			Events []event.Outgoing
 		}
-		// Insert holds details about calls to the Insert method.
-		Insert []struct {
+		// GetProject holds details about calls to the GetProject method.
+		GetProject []struct {
 			// Ctx is the ctx argument value.
 			Ctx context.Context
-			// Records is the records argument value.
-			Records []handbook.Record
-		}
-		// Lock holds details about calls to the Lock method.
-		Lock []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Keys is the keys argument value.
-			Keys []handbook.Key
-		}
-		// LockPositions holds details about calls to the LockPositions method.
-		LockPositions []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-			// Partitions is the partitions argument value.
-			Partitions []event.Partition
-		}
-		// Mark holds details about calls to the Mark method.
-		Mark []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Marks is the marks argument value.
-			Marks []handbook.Mark
-		}
-		// Marked holds details about calls to the Marked method.
-		Marked []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Marks is the marks argument value.
-			Marks []handbook.Mark
+			// ID is the id argument value.
+			ID project.ID
 		}
 		// Projects holds details about calls to the Projects method.
 		Projects []struct {
 		}
-		// Read holds details about calls to the Read method.
-		Read []struct {
+		// PutProject holds details about calls to the PutProject method.
+		PutProject []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// P is the p argument value.
+			P project.Project
+		}
+		// ReadNames holds details about calls to the ReadNames method.
+		ReadNames []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Refs is the refs argument value.
+			Refs handbook.References
+		}
+		// ReadReferences holds details about calls to the ReadReferences method.
+		ReadReferences []struct {
 			// Ctx is the ctx argument value.
 			Ctx context.Context
 			// Keys is the keys argument value.
 			Keys []handbook.Key
 		}
-		// SetPositions holds details about calls to the SetPositions method.
-		SetPositions []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-			// Positions is the positions argument value.
-			Positions event.Positions
-		}
-		// Share holds details about calls to the Share method.
-		Share []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Keys is the keys argument value.
-			Keys []handbook.Key
-		}
-		// Update holds details about calls to the Update method.
-		Update []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Records is the records argument value.
-			Records []handbook.Record
-		}
 	}
-	lockAttempt       sync.RWMutex
-	lockEnqueue       sync.RWMutex
-	lockInsert        sync.RWMutex
-	lockLock          sync.RWMutex
-	lockLockPositions sync.RWMutex
-	lockMark          sync.RWMutex
-	lockMarked        sync.RWMutex
-	lockProjects      sync.RWMutex
-	lockRead          sync.RWMutex
-	lockSetPositions  sync.RWMutex
-	lockShare         sync.RWMutex
-	lockUpdate        sync.RWMutex
-}
-
-// Attempt calls AttemptFunc.
-func (mock *TxMock) Attempt(ctx context.Context, fn func() error) error {
-	if mock.AttemptFunc == nil {
-		panic("TxMock.AttemptFunc: method is nil but Tx.Attempt was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-		Fn  func() error
-	}{
-		Ctx: ctx,
-		Fn:  fn,
-	}
-	mock.lockAttempt.Lock()
-	mock.calls.Attempt = append(mock.calls.Attempt, callInfo)
-	mock.lockAttempt.Unlock()
-	return mock.AttemptFunc(ctx, fn)
-}
-
-// AttemptCalls gets all the calls that were made to Attempt.
-// Check the length with:
-//
-//	len(mockedTx.AttemptCalls())
-func (mock *TxMock) AttemptCalls() []struct {
-	Ctx context.Context
-	Fn  func() error
-} {
-	var calls []struct {
-		Ctx context.Context
-		Fn  func() error
-	}
-	mock.lockAttempt.RLock()
-	calls = mock.calls.Attempt
-	mock.lockAttempt.RUnlock()
-	return calls
+	lockEnqueue        sync.RWMutex
+	lockGetProject     sync.RWMutex
+	lockProjects       sync.RWMutex
+	lockPutProject     sync.RWMutex
+	lockReadNames      sync.RWMutex
+	lockReadReferences sync.RWMutex
 }
 
 // Enqueue calls EnqueueFunc.
-func (mock *TxMock) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+func (mock *SaveTxMock) Enqueue(ctx context.Context, events ...event.Outgoing) error {
 	if mock.EnqueueFunc == nil {
-		panic("TxMock.EnqueueFunc: method is nil but Tx.Enqueue was just called")
+		panic("SaveTxMock.EnqueueFunc: method is nil but SaveTx.Enqueue was just called")
 	}
 	callInfo := struct {
 		Ctx    context.Context
@@ -1443,8 +208,8 @@ func (mock *TxMock) Enqueue(ctx context.Context, events ...event.Outgoing) error
 // EnqueueCalls gets all the calls that were made to Enqueue.
 // Check the length with:
 //
-//	len(mockedTx.EnqueueCalls())
-func (mock *TxMock) EnqueueCalls() []struct {
+//	len(mockedSaveTx.EnqueueCalls())
+func (mock *SaveTxMock) EnqueueCalls() []struct {
 	Ctx    context.Context
 	Events []event.Outgoing
 } {
@@ -1458,194 +223,46 @@ func (mock *TxMock) EnqueueCalls() []struct {
 	return calls
 }
 
-// Insert calls InsertFunc.
-func (mock *TxMock) Insert(ctx context.Context, records []handbook.Record) error {
-	if mock.InsertFunc == nil {
-		panic("TxMock.InsertFunc: method is nil but Tx.Insert was just called")
+// GetProject calls GetProjectFunc.
+func (mock *SaveTxMock) GetProject(ctx context.Context, id project.ID) (project.Project, error) {
+	if mock.GetProjectFunc == nil {
+		panic("SaveTxMock.GetProjectFunc: method is nil but SaveTx.GetProject was just called")
 	}
 	callInfo := struct {
-		Ctx     context.Context
-		Records []handbook.Record
+		Ctx context.Context
+		ID  project.ID
 	}{
-		Ctx:     ctx,
-		Records: records,
+		Ctx: ctx,
+		ID:  id,
 	}
-	mock.lockInsert.Lock()
-	mock.calls.Insert = append(mock.calls.Insert, callInfo)
-	mock.lockInsert.Unlock()
-	return mock.InsertFunc(ctx, records)
+	mock.lockGetProject.Lock()
+	mock.calls.GetProject = append(mock.calls.GetProject, callInfo)
+	mock.lockGetProject.Unlock()
+	return mock.GetProjectFunc(ctx, id)
 }
 
-// InsertCalls gets all the calls that were made to Insert.
+// GetProjectCalls gets all the calls that were made to GetProject.
 // Check the length with:
 //
-//	len(mockedTx.InsertCalls())
-func (mock *TxMock) InsertCalls() []struct {
-	Ctx     context.Context
-	Records []handbook.Record
+//	len(mockedSaveTx.GetProjectCalls())
+func (mock *SaveTxMock) GetProjectCalls() []struct {
+	Ctx context.Context
+	ID  project.ID
 } {
 	var calls []struct {
-		Ctx     context.Context
-		Records []handbook.Record
+		Ctx context.Context
+		ID  project.ID
 	}
-	mock.lockInsert.RLock()
-	calls = mock.calls.Insert
-	mock.lockInsert.RUnlock()
-	return calls
-}
-
-// Lock calls LockFunc.
-func (mock *TxMock) Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
-	if mock.LockFunc == nil {
-		panic("TxMock.LockFunc: method is nil but Tx.Lock was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Keys []handbook.Key
-	}{
-		Ctx:  ctx,
-		Keys: keys,
-	}
-	mock.lockLock.Lock()
-	mock.calls.Lock = append(mock.calls.Lock, callInfo)
-	mock.lockLock.Unlock()
-	return mock.LockFunc(ctx, keys)
-}
-
-// LockCalls gets all the calls that were made to Lock.
-// Check the length with:
-//
-//	len(mockedTx.LockCalls())
-func (mock *TxMock) LockCalls() []struct {
-	Ctx  context.Context
-	Keys []handbook.Key
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Keys []handbook.Key
-	}
-	mock.lockLock.RLock()
-	calls = mock.calls.Lock
-	mock.lockLock.RUnlock()
-	return calls
-}
-
-// LockPositions calls LockPositionsFunc.
-func (mock *TxMock) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {
-	if mock.LockPositionsFunc == nil {
-		panic("TxMock.LockPositionsFunc: method is nil but Tx.LockPositions was just called")
-	}
-	callInfo := struct {
-		Ctx        context.Context
-		Group      string
-		Partitions []event.Partition
-	}{
-		Ctx:        ctx,
-		Group:      group,
-		Partitions: partitions,
-	}
-	mock.lockLockPositions.Lock()
-	mock.calls.LockPositions = append(mock.calls.LockPositions, callInfo)
-	mock.lockLockPositions.Unlock()
-	return mock.LockPositionsFunc(ctx, group, partitions)
-}
-
-// LockPositionsCalls gets all the calls that were made to LockPositions.
-// Check the length with:
-//
-//	len(mockedTx.LockPositionsCalls())
-func (mock *TxMock) LockPositionsCalls() []struct {
-	Ctx        context.Context
-	Group      string
-	Partitions []event.Partition
-} {
-	var calls []struct {
-		Ctx        context.Context
-		Group      string
-		Partitions []event.Partition
-	}
-	mock.lockLockPositions.RLock()
-	calls = mock.calls.LockPositions
-	mock.lockLockPositions.RUnlock()
-	return calls
-}
-
-// Mark calls MarkFunc.
-func (mock *TxMock) Mark(ctx context.Context, marks []handbook.Mark) error {
-	if mock.MarkFunc == nil {
-		panic("TxMock.MarkFunc: method is nil but Tx.Mark was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Marks []handbook.Mark
-	}{
-		Ctx:   ctx,
-		Marks: marks,
-	}
-	mock.lockMark.Lock()
-	mock.calls.Mark = append(mock.calls.Mark, callInfo)
-	mock.lockMark.Unlock()
-	return mock.MarkFunc(ctx, marks)
-}
-
-// MarkCalls gets all the calls that were made to Mark.
-// Check the length with:
-//
-//	len(mockedTx.MarkCalls())
-func (mock *TxMock) MarkCalls() []struct {
-	Ctx   context.Context
-	Marks []handbook.Mark
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Marks []handbook.Mark
-	}
-	mock.lockMark.RLock()
-	calls = mock.calls.Mark
-	mock.lockMark.RUnlock()
-	return calls
-}
-
-// Marked calls MarkedFunc.
-func (mock *TxMock) Marked(ctx context.Context, marks []handbook.Mark) ([]handbook.Mark, error) {
-	if mock.MarkedFunc == nil {
-		panic("TxMock.MarkedFunc: method is nil but Tx.Marked was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Marks []handbook.Mark
-	}{
-		Ctx:   ctx,
-		Marks: marks,
-	}
-	mock.lockMarked.Lock()
-	mock.calls.Marked = append(mock.calls.Marked, callInfo)
-	mock.lockMarked.Unlock()
-	return mock.MarkedFunc(ctx, marks)
-}
-
-// MarkedCalls gets all the calls that were made to Marked.
-// Check the length with:
-//
-//	len(mockedTx.MarkedCalls())
-func (mock *TxMock) MarkedCalls() []struct {
-	Ctx   context.Context
-	Marks []handbook.Mark
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Marks []handbook.Mark
-	}
-	mock.lockMarked.RLock()
-	calls = mock.calls.Marked
-	mock.lockMarked.RUnlock()
+	mock.lockGetProject.RLock()
+	calls = mock.calls.GetProject
+	mock.lockGetProject.RUnlock()
 	return calls
 }
 
 // Projects calls ProjectsFunc.
-func (mock *TxMock) Projects() ports.ProjectStore {
+func (mock *SaveTxMock) Projects() ports.ProjectStore {
 	if mock.ProjectsFunc == nil {
-		panic("TxMock.ProjectsFunc: method is nil but Tx.Projects was just called")
+		panic("SaveTxMock.ProjectsFunc: method is nil but SaveTx.Projects was just called")
 	}
 	callInfo := struct {
 	}{}
@@ -1658,8 +275,8 @@ func (mock *TxMock) Projects() ports.ProjectStore {
 // ProjectsCalls gets all the calls that were made to Projects.
 // Check the length with:
 //
-//	len(mockedTx.ProjectsCalls())
-func (mock *TxMock) ProjectsCalls() []struct {
+//	len(mockedSaveTx.ProjectsCalls())
+func (mock *SaveTxMock) ProjectsCalls() []struct {
 } {
 	var calls []struct {
 	}
@@ -1669,208 +286,46 @@ func (mock *TxMock) ProjectsCalls() []struct {
 	return calls
 }
 
-// Read calls ReadFunc.
-func (mock *TxMock) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-	if mock.ReadFunc == nil {
-		panic("TxMock.ReadFunc: method is nil but Tx.Read was just called")
+// PutProject calls PutProjectFunc.
+func (mock *SaveTxMock) PutProject(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+	if mock.PutProjectFunc == nil {
+		panic("SaveTxMock.PutProjectFunc: method is nil but SaveTx.PutProject was just called")
 	}
 	callInfo := struct {
-		Ctx  context.Context
-		Keys []handbook.Key
+		Ctx context.Context
+		P   project.Project
 	}{
-		Ctx:  ctx,
-		Keys: keys,
+		Ctx: ctx,
+		P:   p,
 	}
-	mock.lockRead.Lock()
-	mock.calls.Read = append(mock.calls.Read, callInfo)
-	mock.lockRead.Unlock()
-	return mock.ReadFunc(ctx, keys)
+	mock.lockPutProject.Lock()
+	mock.calls.PutProject = append(mock.calls.PutProject, callInfo)
+	mock.lockPutProject.Unlock()
+	return mock.PutProjectFunc(ctx, p)
 }
 
-// ReadCalls gets all the calls that were made to Read.
+// PutProjectCalls gets all the calls that were made to PutProject.
 // Check the length with:
 //
-//	len(mockedTx.ReadCalls())
-func (mock *TxMock) ReadCalls() []struct {
-	Ctx  context.Context
-	Keys []handbook.Key
+//	len(mockedSaveTx.PutProjectCalls())
+func (mock *SaveTxMock) PutProjectCalls() []struct {
+	Ctx context.Context
+	P   project.Project
 } {
 	var calls []struct {
-		Ctx  context.Context
-		Keys []handbook.Key
+		Ctx context.Context
+		P   project.Project
 	}
-	mock.lockRead.RLock()
-	calls = mock.calls.Read
-	mock.lockRead.RUnlock()
+	mock.lockPutProject.RLock()
+	calls = mock.calls.PutProject
+	mock.lockPutProject.RUnlock()
 	return calls
-}
-
-// SetPositions calls SetPositionsFunc.
-func (mock *TxMock) SetPositions(ctx context.Context, group string, positions event.Positions) error {
-	if mock.SetPositionsFunc == nil {
-		panic("TxMock.SetPositionsFunc: method is nil but Tx.SetPositions was just called")
-	}
-	callInfo := struct {
-		Ctx       context.Context
-		Group     string
-		Positions event.Positions
-	}{
-		Ctx:       ctx,
-		Group:     group,
-		Positions: positions,
-	}
-	mock.lockSetPositions.Lock()
-	mock.calls.SetPositions = append(mock.calls.SetPositions, callInfo)
-	mock.lockSetPositions.Unlock()
-	return mock.SetPositionsFunc(ctx, group, positions)
-}
-
-// SetPositionsCalls gets all the calls that were made to SetPositions.
-// Check the length with:
-//
-//	len(mockedTx.SetPositionsCalls())
-func (mock *TxMock) SetPositionsCalls() []struct {
-	Ctx       context.Context
-	Group     string
-	Positions event.Positions
-} {
-	var calls []struct {
-		Ctx       context.Context
-		Group     string
-		Positions event.Positions
-	}
-	mock.lockSetPositions.RLock()
-	calls = mock.calls.SetPositions
-	mock.lockSetPositions.RUnlock()
-	return calls
-}
-
-// Share calls ShareFunc.
-func (mock *TxMock) Share(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-	if mock.ShareFunc == nil {
-		panic("TxMock.ShareFunc: method is nil but Tx.Share was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Keys []handbook.Key
-	}{
-		Ctx:  ctx,
-		Keys: keys,
-	}
-	mock.lockShare.Lock()
-	mock.calls.Share = append(mock.calls.Share, callInfo)
-	mock.lockShare.Unlock()
-	return mock.ShareFunc(ctx, keys)
-}
-
-// ShareCalls gets all the calls that were made to Share.
-// Check the length with:
-//
-//	len(mockedTx.ShareCalls())
-func (mock *TxMock) ShareCalls() []struct {
-	Ctx  context.Context
-	Keys []handbook.Key
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Keys []handbook.Key
-	}
-	mock.lockShare.RLock()
-	calls = mock.calls.Share
-	mock.lockShare.RUnlock()
-	return calls
-}
-
-// Update calls UpdateFunc.
-func (mock *TxMock) Update(ctx context.Context, records []handbook.Record) error {
-	if mock.UpdateFunc == nil {
-		panic("TxMock.UpdateFunc: method is nil but Tx.Update was just called")
-	}
-	callInfo := struct {
-		Ctx     context.Context
-		Records []handbook.Record
-	}{
-		Ctx:     ctx,
-		Records: records,
-	}
-	mock.lockUpdate.Lock()
-	mock.calls.Update = append(mock.calls.Update, callInfo)
-	mock.lockUpdate.Unlock()
-	return mock.UpdateFunc(ctx, records)
-}
-
-// UpdateCalls gets all the calls that were made to Update.
-// Check the length with:
-//
-//	len(mockedTx.UpdateCalls())
-func (mock *TxMock) UpdateCalls() []struct {
-	Ctx     context.Context
-	Records []handbook.Record
-} {
-	var calls []struct {
-		Ctx     context.Context
-		Records []handbook.Record
-	}
-	mock.lockUpdate.RLock()
-	calls = mock.calls.Update
-	mock.lockUpdate.RUnlock()
-	return calls
-}
-
-// Ensure, that ReferenceReaderMock does implement ports.ReferenceReader.
-// If this is not the case, regenerate this file with moq.
-var _ ports.ReferenceReader = &ReferenceReaderMock{}
-
-// ReferenceReaderMock is a mock implementation of ports.ReferenceReader.
-//
-//	func TestSomethingThatUsesReferenceReader(t *testing.T) {
-//
-//		// make and configure a mocked ports.ReferenceReader
-//		mockedReferenceReader := &ReferenceReaderMock{
-//			ReadNamesFunc: func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
-//				panic("mock out the ReadNames method")
-//			},
-//			ReadReferenceFunc: func(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
-//				panic("mock out the ReadReference method")
-//			},
-//		}
-//
-//		// use mockedReferenceReader in code that requires ports.ReferenceReader
-//		// and then make assertions.
-//
-//	}
-type ReferenceReaderMock struct {
-	// ReadNamesFunc mocks the ReadNames method.
-	ReadNamesFunc func(ctx context.Context, refs handbook.References) (handbook.Names, bool, error)
-
-	// ReadReferenceFunc mocks the ReadReference method.
-	ReadReferenceFunc func(ctx context.Context, key handbook.Key) ([]handbook.Record, error)
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// ReadNames holds details about calls to the ReadNames method.
-		ReadNames []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Refs is the refs argument value.
-			Refs handbook.References
-		}
-		// ReadReference holds details about calls to the ReadReference method.
-		ReadReference []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Key is the key argument value.
-			Key handbook.Key
-		}
-	}
-	lockReadNames     sync.RWMutex
-	lockReadReference sync.RWMutex
 }
 
 // ReadNames calls ReadNamesFunc.
-func (mock *ReferenceReaderMock) ReadNames(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
+func (mock *SaveTxMock) ReadNames(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
 	if mock.ReadNamesFunc == nil {
-		panic("ReferenceReaderMock.ReadNamesFunc: method is nil but ReferenceReader.ReadNames was just called")
+		panic("SaveTxMock.ReadNamesFunc: method is nil but SaveTx.ReadNames was just called")
 	}
 	callInfo := struct {
 		Ctx  context.Context
@@ -1888,8 +343,8 @@ func (mock *ReferenceReaderMock) ReadNames(ctx context.Context, refs handbook.Re
 // ReadNamesCalls gets all the calls that were made to ReadNames.
 // Check the length with:
 //
-//	len(mockedReferenceReader.ReadNamesCalls())
-func (mock *ReferenceReaderMock) ReadNamesCalls() []struct {
+//	len(mockedSaveTx.ReadNamesCalls())
+func (mock *SaveTxMock) ReadNamesCalls() []struct {
 	Ctx  context.Context
 	Refs handbook.References
 } {
@@ -1903,39 +358,39 @@ func (mock *ReferenceReaderMock) ReadNamesCalls() []struct {
 	return calls
 }
 
-// ReadReference calls ReadReferenceFunc.
-func (mock *ReferenceReaderMock) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
-	if mock.ReadReferenceFunc == nil {
-		panic("ReferenceReaderMock.ReadReferenceFunc: method is nil but ReferenceReader.ReadReference was just called")
+// ReadReferences calls ReadReferencesFunc.
+func (mock *SaveTxMock) ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+	if mock.ReadReferencesFunc == nil {
+		panic("SaveTxMock.ReadReferencesFunc: method is nil but SaveTx.ReadReferences was just called")
 	}
 	callInfo := struct {
-		Ctx context.Context
-		Key handbook.Key
+		Ctx  context.Context
+		Keys []handbook.Key
 	}{
-		Ctx: ctx,
-		Key: key,
+		Ctx:  ctx,
+		Keys: keys,
 	}
-	mock.lockReadReference.Lock()
-	mock.calls.ReadReference = append(mock.calls.ReadReference, callInfo)
-	mock.lockReadReference.Unlock()
-	return mock.ReadReferenceFunc(ctx, key)
+	mock.lockReadReferences.Lock()
+	mock.calls.ReadReferences = append(mock.calls.ReadReferences, callInfo)
+	mock.lockReadReferences.Unlock()
+	return mock.ReadReferencesFunc(ctx, keys)
 }
 
-// ReadReferenceCalls gets all the calls that were made to ReadReference.
+// ReadReferencesCalls gets all the calls that were made to ReadReferences.
 // Check the length with:
 //
-//	len(mockedReferenceReader.ReadReferenceCalls())
-func (mock *ReferenceReaderMock) ReadReferenceCalls() []struct {
-	Ctx context.Context
-	Key handbook.Key
+//	len(mockedSaveTx.ReadReferencesCalls())
+func (mock *SaveTxMock) ReadReferencesCalls() []struct {
+	Ctx  context.Context
+	Keys []handbook.Key
 } {
 	var calls []struct {
-		Ctx context.Context
-		Key handbook.Key
+		Ctx  context.Context
+		Keys []handbook.Key
 	}
-	mock.lockReadReference.RLock()
-	calls = mock.calls.ReadReference
-	mock.lockReadReference.RUnlock()
+	mock.lockReadReferences.RLock()
+	calls = mock.calls.ReadReferences
+	mock.lockReadReferences.RUnlock()
 	return calls
 }
 
@@ -2064,378 +519,6 @@ func (mock *ProjectStoreMock) RefreshCalls() []struct {
 	mock.lockRefresh.RLock()
 	calls = mock.calls.Refresh
 	mock.lockRefresh.RUnlock()
-	return calls
-}
-
-// Ensure, that DimensionStoreMock does implement ports.DimensionStore.
-// If this is not the case, regenerate this file with moq.
-var _ ports.DimensionStore[dimension.Row] = &DimensionStoreMock[dimension.Row]{}
-
-// DimensionStoreMock is a mock implementation of ports.DimensionStore.
-//
-//	func TestSomethingThatUsesDimensionStore(t *testing.T) {
-//
-//		// make and configure a mocked ports.DimensionStore
-//		mockedDimensionStore := &DimensionStoreMock{
-//			CountFunc: func(ctx context.Context) (int64, error) {
-//				panic("mock out the Count method")
-//			},
-//			InsertFunc: func(ctx context.Context, rows []R) error {
-//				panic("mock out the Insert method")
-//			},
-//			LatestFunc: func(ctx context.Context, keys ...dimension.Key) ([]R, error) {
-//				panic("mock out the Latest method")
-//			},
-//			PingFunc: func(ctx context.Context) error {
-//				panic("mock out the Ping method")
-//			},
-//			ResolutionsFunc: func(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-//				panic("mock out the Resolutions method")
-//			},
-//			ResolveFunc: func(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-//				panic("mock out the Resolve method")
-//			},
-//			ScanFunc: func(ctx context.Context, page func([]R) error) error {
-//				panic("mock out the Scan method")
-//			},
-//		}
-//
-//		// use mockedDimensionStore in code that requires ports.DimensionStore
-//		// and then make assertions.
-//
-//	}
-type DimensionStoreMock[R dimension.Row] struct {
-	// CountFunc mocks the Count method.
-	CountFunc func(ctx context.Context) (int64, error)
-
-	// InsertFunc mocks the Insert method.
-	InsertFunc func(ctx context.Context, rows []R) error
-
-	// LatestFunc mocks the Latest method.
-	LatestFunc func(ctx context.Context, keys ...dimension.Key) ([]R, error)
-
-	// PingFunc mocks the Ping method.
-	PingFunc func(ctx context.Context) error
-
-	// ResolutionsFunc mocks the Resolutions method.
-	ResolutionsFunc func(ctx context.Context, group string) (map[event.Origin]event.Resolution, error)
-
-	// ResolveFunc mocks the Resolve method.
-	ResolveFunc func(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error
-
-	// ScanFunc mocks the Scan method.
-	ScanFunc func(ctx context.Context, page func([]R) error) error
-
-	// calls tracks calls to the methods.
-	calls struct {
-		// Count holds details about calls to the Count method.
-		Count []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-		}
-		// Insert holds details about calls to the Insert method.
-		Insert []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Rows is the rows argument value.
-			Rows []R
-		}
-		// Latest holds details about calls to the Latest method.
-		Latest []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Keys is the keys argument value.
-			Keys []dimension.Key
-		}
-		// Ping holds details about calls to the Ping method.
-		Ping []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-		}
-		// Resolutions holds details about calls to the Resolutions method.
-		Resolutions []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-		}
-		// Resolve holds details about calls to the Resolve method.
-		Resolve []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Group is the group argument value.
-			Group string
-			// How is the how argument value.
-			How event.Resolution
-			// Letters is the letters argument value.
-			Letters []event.Origin
-		}
-		// Scan holds details about calls to the Scan method.
-		Scan []struct {
-			// Ctx is the ctx argument value.
-			Ctx context.Context
-			// Page is the page argument value.
-			Page func([]R) error
-		}
-	}
-	lockCount       sync.RWMutex
-	lockInsert      sync.RWMutex
-	lockLatest      sync.RWMutex
-	lockPing        sync.RWMutex
-	lockResolutions sync.RWMutex
-	lockResolve     sync.RWMutex
-	lockScan        sync.RWMutex
-}
-
-// Count calls CountFunc.
-func (mock *DimensionStoreMock[R]) Count(ctx context.Context) (int64, error) {
-	if mock.CountFunc == nil {
-		panic("DimensionStoreMock.CountFunc: method is nil but DimensionStore.Count was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-	}{
-		Ctx: ctx,
-	}
-	mock.lockCount.Lock()
-	mock.calls.Count = append(mock.calls.Count, callInfo)
-	mock.lockCount.Unlock()
-	return mock.CountFunc(ctx)
-}
-
-// CountCalls gets all the calls that were made to Count.
-// Check the length with:
-//
-//	len(mockedDimensionStore.CountCalls())
-func (mock *DimensionStoreMock[R]) CountCalls() []struct {
-	Ctx context.Context
-} {
-	var calls []struct {
-		Ctx context.Context
-	}
-	mock.lockCount.RLock()
-	calls = mock.calls.Count
-	mock.lockCount.RUnlock()
-	return calls
-}
-
-// Insert calls InsertFunc.
-func (mock *DimensionStoreMock[R]) Insert(ctx context.Context, rows []R) error {
-	if mock.InsertFunc == nil {
-		panic("DimensionStoreMock.InsertFunc: method is nil but DimensionStore.Insert was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Rows []R
-	}{
-		Ctx:  ctx,
-		Rows: rows,
-	}
-	mock.lockInsert.Lock()
-	mock.calls.Insert = append(mock.calls.Insert, callInfo)
-	mock.lockInsert.Unlock()
-	return mock.InsertFunc(ctx, rows)
-}
-
-// InsertCalls gets all the calls that were made to Insert.
-// Check the length with:
-//
-//	len(mockedDimensionStore.InsertCalls())
-func (mock *DimensionStoreMock[R]) InsertCalls() []struct {
-	Ctx  context.Context
-	Rows []R
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Rows []R
-	}
-	mock.lockInsert.RLock()
-	calls = mock.calls.Insert
-	mock.lockInsert.RUnlock()
-	return calls
-}
-
-// Latest calls LatestFunc.
-func (mock *DimensionStoreMock[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, error) {
-	if mock.LatestFunc == nil {
-		panic("DimensionStoreMock.LatestFunc: method is nil but DimensionStore.Latest was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Keys []dimension.Key
-	}{
-		Ctx:  ctx,
-		Keys: keys,
-	}
-	mock.lockLatest.Lock()
-	mock.calls.Latest = append(mock.calls.Latest, callInfo)
-	mock.lockLatest.Unlock()
-	return mock.LatestFunc(ctx, keys...)
-}
-
-// LatestCalls gets all the calls that were made to Latest.
-// Check the length with:
-//
-//	len(mockedDimensionStore.LatestCalls())
-func (mock *DimensionStoreMock[R]) LatestCalls() []struct {
-	Ctx  context.Context
-	Keys []dimension.Key
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Keys []dimension.Key
-	}
-	mock.lockLatest.RLock()
-	calls = mock.calls.Latest
-	mock.lockLatest.RUnlock()
-	return calls
-}
-
-// Ping calls PingFunc.
-func (mock *DimensionStoreMock[R]) Ping(ctx context.Context) error {
-	if mock.PingFunc == nil {
-		panic("DimensionStoreMock.PingFunc: method is nil but DimensionStore.Ping was just called")
-	}
-	callInfo := struct {
-		Ctx context.Context
-	}{
-		Ctx: ctx,
-	}
-	mock.lockPing.Lock()
-	mock.calls.Ping = append(mock.calls.Ping, callInfo)
-	mock.lockPing.Unlock()
-	return mock.PingFunc(ctx)
-}
-
-// PingCalls gets all the calls that were made to Ping.
-// Check the length with:
-//
-//	len(mockedDimensionStore.PingCalls())
-func (mock *DimensionStoreMock[R]) PingCalls() []struct {
-	Ctx context.Context
-} {
-	var calls []struct {
-		Ctx context.Context
-	}
-	mock.lockPing.RLock()
-	calls = mock.calls.Ping
-	mock.lockPing.RUnlock()
-	return calls
-}
-
-// Resolutions calls ResolutionsFunc.
-func (mock *DimensionStoreMock[R]) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	if mock.ResolutionsFunc == nil {
-		panic("DimensionStoreMock.ResolutionsFunc: method is nil but DimensionStore.Resolutions was just called")
-	}
-	callInfo := struct {
-		Ctx   context.Context
-		Group string
-	}{
-		Ctx:   ctx,
-		Group: group,
-	}
-	mock.lockResolutions.Lock()
-	mock.calls.Resolutions = append(mock.calls.Resolutions, callInfo)
-	mock.lockResolutions.Unlock()
-	return mock.ResolutionsFunc(ctx, group)
-}
-
-// ResolutionsCalls gets all the calls that were made to Resolutions.
-// Check the length with:
-//
-//	len(mockedDimensionStore.ResolutionsCalls())
-func (mock *DimensionStoreMock[R]) ResolutionsCalls() []struct {
-	Ctx   context.Context
-	Group string
-} {
-	var calls []struct {
-		Ctx   context.Context
-		Group string
-	}
-	mock.lockResolutions.RLock()
-	calls = mock.calls.Resolutions
-	mock.lockResolutions.RUnlock()
-	return calls
-}
-
-// Resolve calls ResolveFunc.
-func (mock *DimensionStoreMock[R]) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-	if mock.ResolveFunc == nil {
-		panic("DimensionStoreMock.ResolveFunc: method is nil but DimensionStore.Resolve was just called")
-	}
-	callInfo := struct {
-		Ctx     context.Context
-		Group   string
-		How     event.Resolution
-		Letters []event.Origin
-	}{
-		Ctx:     ctx,
-		Group:   group,
-		How:     how,
-		Letters: letters,
-	}
-	mock.lockResolve.Lock()
-	mock.calls.Resolve = append(mock.calls.Resolve, callInfo)
-	mock.lockResolve.Unlock()
-	return mock.ResolveFunc(ctx, group, how, letters)
-}
-
-// ResolveCalls gets all the calls that were made to Resolve.
-// Check the length with:
-//
-//	len(mockedDimensionStore.ResolveCalls())
-func (mock *DimensionStoreMock[R]) ResolveCalls() []struct {
-	Ctx     context.Context
-	Group   string
-	How     event.Resolution
-	Letters []event.Origin
-} {
-	var calls []struct {
-		Ctx     context.Context
-		Group   string
-		How     event.Resolution
-		Letters []event.Origin
-	}
-	mock.lockResolve.RLock()
-	calls = mock.calls.Resolve
-	mock.lockResolve.RUnlock()
-	return calls
-}
-
-// Scan calls ScanFunc.
-func (mock *DimensionStoreMock[R]) Scan(ctx context.Context, page func([]R) error) error {
-	if mock.ScanFunc == nil {
-		panic("DimensionStoreMock.ScanFunc: method is nil but DimensionStore.Scan was just called")
-	}
-	callInfo := struct {
-		Ctx  context.Context
-		Page func([]R) error
-	}{
-		Ctx:  ctx,
-		Page: page,
-	}
-	mock.lockScan.Lock()
-	mock.calls.Scan = append(mock.calls.Scan, callInfo)
-	mock.lockScan.Unlock()
-	return mock.ScanFunc(ctx, page)
-}
-
-// ScanCalls gets all the calls that were made to Scan.
-// Check the length with:
-//
-//	len(mockedDimensionStore.ScanCalls())
-func (mock *DimensionStoreMock[R]) ScanCalls() []struct {
-	Ctx  context.Context
-	Page func([]R) error
-} {
-	var calls []struct {
-		Ctx  context.Context
-		Page func([]R) error
-	}
-	mock.lockScan.RLock()
-	calls = mock.calls.Scan
-	mock.lockScan.RUnlock()
 	return calls
 }
 
@@ -2608,11 +691,17 @@ var _ ports.Observer = &ObserverMock{}
 //
 //		// make and configure a mocked ports.Observer
 //		mockedObserver := &ObserverMock{
+//			AnomalyFunc: func(stream string, anomaly event.Anomaly, cases int)  {
+//				panic("mock out the Anomaly method")
+//			},
 //			BacklogFunc: func(backlog ports.Backlog)  {
 //				panic("mock out the Backlog method")
 //			},
 //			LagFunc: func(stream string, kind string, oldest time.Time)  {
 //				panic("mock out the Lag method")
+//			},
+//			LostFunc: func(stream string, offsets int64)  {
+//				panic("mock out the Lost method")
 //			},
 //			ReachableFunc: func(stream string, dependency string, up bool)  {
 //				panic("mock out the Reachable method")
@@ -2632,6 +721,9 @@ var _ ports.Observer = &ObserverMock{}
 //			StoredFunc: func(report ports.BatchReport)  {
 //				panic("mock out the Stored method")
 //			},
+//			VerifiedFunc: func(stream string, drift int64, at time.Time)  {
+//				panic("mock out the Verified method")
+//			},
 //		}
 //
 //		// use mockedObserver in code that requires ports.Observer
@@ -2639,11 +731,17 @@ var _ ports.Observer = &ObserverMock{}
 //
 //	}
 type ObserverMock struct {
+	// AnomalyFunc mocks the Anomaly method.
+	AnomalyFunc func(stream string, anomaly event.Anomaly, cases int)
+
 	// BacklogFunc mocks the Backlog method.
 	BacklogFunc func(backlog ports.Backlog)
 
 	// LagFunc mocks the Lag method.
 	LagFunc func(stream string, kind string, oldest time.Time)
+
+	// LostFunc mocks the Lost method.
+	LostFunc func(stream string, offsets int64)
 
 	// ReachableFunc mocks the Reachable method.
 	ReachableFunc func(stream string, dependency string, up bool)
@@ -2663,8 +761,20 @@ type ObserverMock struct {
 	// StoredFunc mocks the Stored method.
 	StoredFunc func(report ports.BatchReport)
 
+	// VerifiedFunc mocks the Verified method.
+	VerifiedFunc func(stream string, drift int64, at time.Time)
+
 	// calls tracks calls to the methods.
 	calls struct {
+		// Anomaly holds details about calls to the Anomaly method.
+		Anomaly []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Anomaly is the anomaly argument value.
+			Anomaly event.Anomaly
+			// Cases is the cases argument value.
+			Cases int
+		}
 		// Backlog holds details about calls to the Backlog method.
 		Backlog []struct {
 			// Backlog is the backlog argument value.
@@ -2678,6 +788,13 @@ type ObserverMock struct {
 			Kind string
 			// Oldest is the oldest argument value.
 			Oldest time.Time
+		}
+		// Lost holds details about calls to the Lost method.
+		Lost []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Offsets is the offsets argument value.
+			Offsets int64
 		}
 		// Reachable holds details about calls to the Reachable method.
 		Reachable []struct {
@@ -2721,15 +838,67 @@ type ObserverMock struct {
 			// Report is the report argument value.
 			Report ports.BatchReport
 		}
+		// Verified holds details about calls to the Verified method.
+		Verified []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Drift is the drift argument value.
+			Drift int64
+			// At is the at argument value.
+			At time.Time
+		}
 	}
+	lockAnomaly   sync.RWMutex
 	lockBacklog   sync.RWMutex
 	lockLag       sync.RWMutex
+	lockLost      sync.RWMutex
 	lockReachable sync.RWMutex
 	lockRelayed   sync.RWMutex
 	lockRetrying  sync.RWMutex
 	lockSpan      sync.RWMutex
 	lockStarted   sync.RWMutex
 	lockStored    sync.RWMutex
+	lockVerified  sync.RWMutex
+}
+
+// Anomaly calls AnomalyFunc.
+func (mock *ObserverMock) Anomaly(stream string, anomaly event.Anomaly, cases int) {
+	if mock.AnomalyFunc == nil {
+		panic("ObserverMock.AnomalyFunc: method is nil but Observer.Anomaly was just called")
+	}
+	callInfo := struct {
+		Stream  string
+		Anomaly event.Anomaly
+		Cases   int
+	}{
+		Stream:  stream,
+		Anomaly: anomaly,
+		Cases:   cases,
+	}
+	mock.lockAnomaly.Lock()
+	mock.calls.Anomaly = append(mock.calls.Anomaly, callInfo)
+	mock.lockAnomaly.Unlock()
+	mock.AnomalyFunc(stream, anomaly, cases)
+}
+
+// AnomalyCalls gets all the calls that were made to Anomaly.
+// Check the length with:
+//
+//	len(mockedObserver.AnomalyCalls())
+func (mock *ObserverMock) AnomalyCalls() []struct {
+	Stream  string
+	Anomaly event.Anomaly
+	Cases   int
+} {
+	var calls []struct {
+		Stream  string
+		Anomaly event.Anomaly
+		Cases   int
+	}
+	mock.lockAnomaly.RLock()
+	calls = mock.calls.Anomaly
+	mock.lockAnomaly.RUnlock()
+	return calls
 }
 
 // Backlog calls BacklogFunc.
@@ -2801,6 +970,42 @@ func (mock *ObserverMock) LagCalls() []struct {
 	mock.lockLag.RLock()
 	calls = mock.calls.Lag
 	mock.lockLag.RUnlock()
+	return calls
+}
+
+// Lost calls LostFunc.
+func (mock *ObserverMock) Lost(stream string, offsets int64) {
+	if mock.LostFunc == nil {
+		panic("ObserverMock.LostFunc: method is nil but Observer.Lost was just called")
+	}
+	callInfo := struct {
+		Stream  string
+		Offsets int64
+	}{
+		Stream:  stream,
+		Offsets: offsets,
+	}
+	mock.lockLost.Lock()
+	mock.calls.Lost = append(mock.calls.Lost, callInfo)
+	mock.lockLost.Unlock()
+	mock.LostFunc(stream, offsets)
+}
+
+// LostCalls gets all the calls that were made to Lost.
+// Check the length with:
+//
+//	len(mockedObserver.LostCalls())
+func (mock *ObserverMock) LostCalls() []struct {
+	Stream  string
+	Offsets int64
+} {
+	var calls []struct {
+		Stream  string
+		Offsets int64
+	}
+	mock.lockLost.RLock()
+	calls = mock.calls.Lost
+	mock.lockLost.RUnlock()
 	return calls
 }
 
@@ -3017,5 +1222,45 @@ func (mock *ObserverMock) StoredCalls() []struct {
 	mock.lockStored.RLock()
 	calls = mock.calls.Stored
 	mock.lockStored.RUnlock()
+	return calls
+}
+
+// Verified calls VerifiedFunc.
+func (mock *ObserverMock) Verified(stream string, drift int64, at time.Time) {
+	if mock.VerifiedFunc == nil {
+		panic("ObserverMock.VerifiedFunc: method is nil but Observer.Verified was just called")
+	}
+	callInfo := struct {
+		Stream string
+		Drift  int64
+		At     time.Time
+	}{
+		Stream: stream,
+		Drift:  drift,
+		At:     at,
+	}
+	mock.lockVerified.Lock()
+	mock.calls.Verified = append(mock.calls.Verified, callInfo)
+	mock.lockVerified.Unlock()
+	mock.VerifiedFunc(stream, drift, at)
+}
+
+// VerifiedCalls gets all the calls that were made to Verified.
+// Check the length with:
+//
+//	len(mockedObserver.VerifiedCalls())
+func (mock *ObserverMock) VerifiedCalls() []struct {
+	Stream string
+	Drift  int64
+	At     time.Time
+} {
+	var calls []struct {
+		Stream string
+		Drift  int64
+		At     time.Time
+	}
+	mock.lockVerified.RLock()
+	calls = mock.calls.Verified
+	mock.lockVerified.RUnlock()
 	return calls
 }

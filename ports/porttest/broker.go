@@ -38,7 +38,7 @@ func Broker(t *testing.T, open func(t *testing.T) BrokerFixture) {
 		{"members share partitions and take over from a leaver", membersSharePartitions},
 		{"a paused partition that moves away and comes back is consumed", pausedPartitionComesBack},
 		{"a rebalance interrupts Resume", rebalanceInterruptsResume},
-		{"a GroupDirectory lists the members", membersAreListed},
+		{"Members lists the members", membersAreListed},
 	})
 }
 

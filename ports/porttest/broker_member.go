@@ -34,7 +34,7 @@ func (f BrokerFixture) join(ctx context.Context, t *testing.T, resume resumeFunc
 	must(t, "Subscribe", err)
 	m := &member{Consumer: consumer, claims: map[event.Partition]ports.Claim{}, next: map[event.Partition]int64{}}
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
 		m.leave(ctx, t)
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // split polls two members until each holds one of two partitions, and returns
@@ -110,4 +111,26 @@ func rebalanceInterruptsResume(ctx context.Context, t *testing.T, f BrokerFixtur
 	f.publish(ctx, t, topic, spread)
 	bounds := f.bounds(ctx, t, topic)
 	pollUntil(ctx, t, "both partitions are consumed", func() bool { return consumed(bounds, first, second) }, first, second)
+}
+
+func membersAreListed(ctx context.Context, t *testing.T, f BrokerFixture) {
+	topic := f.NewTopic(2)
+	list := func() []ports.Member {
+		members, err := f.Broker.Members(ctx, groupOf(topic))
+		must(t, "Members", err)
+		return members
+	}
+	equal(t, "members of a group that never ran", 0, len(list()))
+
+	first, second := f.join(ctx, t, nil, topic), f.join(ctx, t, nil, topic)
+	pollUntil(ctx, t, "two members are listed, with a partition each", func() bool {
+		members := list()
+		return len(members) == 2 && members[0].Partitions == 1 && members[1].Partitions == 1
+	}, first, second)
+	if members := list(); members[0].ID == members[1].ID || members[0].Foreign || members[1].Foreign {
+		t.Errorf("Members gave %+v, want two ids and none foreign", members)
+	}
+	first.leave(ctx, t)
+	second.leave(ctx, t)
+	eventually(ctx, t, "no member is listed", func() bool { return len(list()) == 0 })
 }

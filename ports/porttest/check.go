@@ -8,17 +8,21 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 const (
-	// patience bounds a subtest's waits. Only a failing one uses it up.
-	patience = time.Minute
+	// timeout bounds a subtest's waits. Only a failing one uses it up.
+	timeout = time.Minute
 	// grace is the time that something forbidden gets to happen. A slow machine
 	// may miss a fault, but cannot fail a sound implementation.
 	grace = 150 * time.Millisecond
 	// glance is the time between two checks of a condition.
 	glance = 10 * time.Millisecond
 
+	// refusedName is the one that a fixture's constraint refuses.
+	refusedName = "Bad"
 	// awkwardText breaks careless quoting in SQL, arrays, COPY and JSON.
 	awkwardText = `O'Brien "q" \ \\ \N \n {a,b} ? $1 %s NULL` + "\t\r\nОрёл 🏠 "
 )
@@ -36,7 +40,7 @@ func run[F any](t *testing.T, open func(*testing.T) F, rules []rule[F]) {
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
 			fixture := open(t)
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			ctx, cancel := context.WithTimeout(t.Context(), timeout)
 			defer cancel()
 			r.check(ctx, t, fixture)
 		})
@@ -57,6 +61,13 @@ func wantError(t *testing.T, call string, err, want error) {
 	}
 }
 
+func wantDefect(t *testing.T, call string, err error) {
+	t.Helper()
+	if defect, ok := errors.AsType[*event.Defect](err); !ok || defect.Code != event.CodeStoreRefused {
+		t.Errorf("%s returned the error %v, want a %s defect", call, err, event.CodeStoreRefused)
+	}
+}
+
 // equal takes a nil slice or map for an empty one.
 func equal[T any](t *testing.T, what string, want, got T, options ...cmp.Option) {
 	t.Helper()
@@ -68,7 +79,7 @@ func equal[T any](t *testing.T, what string, want, got T, options ...cmp.Option)
 // wantRecent allows for a server with a clock of its own.
 func wantRecent(t *testing.T, what string, got time.Time) {
 	t.Helper()
-	if time.Since(got).Abs() > 2*patience {
+	if time.Since(got).Abs() > 2*timeout {
 		t.Errorf("%s is %s, want about now", what, got)
 	}
 }

@@ -12,11 +12,10 @@ import (
 
 type developerStore = ports.DimensionStore[dimension.Developer]
 
-// DimensionStore checks a ports.DimensionStore, using developers as its rows. It
-// also checks the optional interfaces that the store has.
+// DimensionStore checks a ports.DimensionStore, using developers as its rows.
 func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[dimension.Developer]) {
 	t.Helper()
-	run(t, open, []rule[developerStore]{
+	run(t, open, slices.Concat(storeRules[developerStore](), []rule[developerStore]{
 		{"an empty table answers", emptyTableAnswers},
 		{"every field is kept", developerFieldsAreKept},
 		{"the latest time wins in any order of arrival", latestTimeWins},
@@ -25,14 +24,9 @@ func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[d
 		{"a cleared field stays cleared", clearedFieldStaysCleared},
 		{"inserting again is harmless", insertingAgainIsHarmless},
 		{"thousands of entities are read once each", manyEntitiesAreRead},
-		{"the ledger keeps the latest word on each letter", func(ctx context.Context, t *testing.T, store developerStore) {
-			ledgerKeepsLatestWord(ctx, t, store)
-		}},
-		{"a PositionStore keeps the last position of each partition", lastPositionWins},
-		{"a LedgerIndex finds exactly the letters asked for", indexFindsExactLetters},
-		{"a RowMapper's digest covers each column but the time", digestCoversColumns},
-		{"a RowMapper's new stamp wins", newStampWins},
-	})
+		{"the digest covers each column but the time", digestCoversColumns},
+		{"a row with the next time wins", laterTimeWins},
+	}))
 }
 
 // developer returns a row whose time rises by a nanosecond with each version.
@@ -78,7 +72,6 @@ func wantLatest(ctx context.Context, t *testing.T, store developerStore, want ..
 }
 
 func emptyTableAnswers(ctx context.Context, t *testing.T, store developerStore) {
-	must(t, "Ping", store.Ping(ctx))
 	must(t, "Insert of no rows", store.Insert(ctx, nil))
 	wantLatest(ctx, t, store)
 }

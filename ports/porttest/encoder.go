@@ -13,8 +13,8 @@ import (
 
 var errUnencodable = errors.New("porttest: unencodable on purpose")
 
-// ProjectEncoding checks a ports.ProjectRepository whose encoder fails. It is the
-// store's Tx.Projects, and must write its events with encode.
+// ProjectEncoding checks a built-in project table whose encoder fails. It
+// must write its events with encode.
 //
 // An event describes the row as it was stored, so the failure comes after the
 // write. The transaction stays usable, and the caller must fail it or its attempt.
@@ -38,7 +38,7 @@ func saveReturnsEncoderError(ctx context.Context, t *testing.T, store ports.Repl
 		p := save(ctx, t, tx, fullProject(1))
 		p.CityName = "Atlantis"
 		abortAttempt(ctx, t, tx, func() {
-			_, _, err := repositoryOf(t, tx).Save(ctx, p)
+			_, _, err := tx.PutProject(ctx, p)
 			wantError(t, "Save", err, errUnencodable)
 			if _, defect := errors.AsType[*event.Defect](err); defect {
 				t.Errorf("Save returned the defect %v, but no event is at fault", err)

@@ -2,6 +2,7 @@ package porttest
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -9,11 +10,10 @@ import (
 )
 
 // ReplicaStore checks a ports.ReplicaStore and its ports.Tx, except for the
-// projects and the outbox, which have suites of their own. The rules of an optional
-// interface are skipped for a store that lacks it.
+// projects and the outbox, which have suites of their own.
 func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 	t.Helper()
-	run(t, open, []rule[ports.ReplicaStore]{
+	run(t, open, slices.Concat(storeRules[ports.ReplicaStore](), []rule[ports.ReplicaStore]{
 		{"every field of every kind is kept", fieldsAreKept},
 		{"an update overwrites and clears every field", updateOverwrites},
 		{"a region version is exact from year 1 to 9999", regionVersionIsExact},
@@ -22,26 +22,24 @@ func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 		{"Scan gives every record in id order", scanGivesEveryRecord},
 		{"inserting what exists is a conflict", insertConflicts},
 		{"updating what is missing or newer is a conflict", updateConflicts},
-		{"an Overwriter lowers a version", overwriterLowersVersion},
+		{"only an unguarded write lowers a version", unguardedWriteLowersVersion},
 
 		{"a failed transaction leaves nothing", failureLeavesNothing},
 		{"a cancelled transaction leaves nothing", cancellationLeavesNothing},
 		{"a failed attempt undoes only itself", attemptUndoesItself},
 		{"only a transaction sees its uncommitted writes", uncommittedIsPrivate},
 		{"a view is one snapshot", viewIsOneSnapshot},
-		{"Share holds off a writer", shareHoldsOffWriter},
+		{"a reference holds off a writer", referenceHoldsOffWriter},
 		{"racing writers lose no update", racingWritersLoseNothing},
 
 		{"the inbox takes a mark once", markIsTakenOnce},
-		{"a RecordInbox keeps the record of each mark", inboxKeepsRecords},
+		{"the inbox keeps the record of each mark", inboxKeepsRecords},
 		{"only old marks expire and in steps", marksExpireInSteps},
 		{"positions are kept by group and topic id and partition", positionsAreKept},
 		{"locked positions lose no update", lockedPositionsLoseNothing},
 
-		{"the ledger keeps the latest word on each letter", func(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
-			ledgerKeepsLatestWord(ctx, t, store)
-		}},
-	})
+		{"ReadNames answers only for the usual save", namesOfTheUsualSave},
+	}))
 }
 
 func city(id, version int64, name string) handbook.Record {
@@ -59,22 +57,42 @@ func keysOf(records ...handbook.Record) []handbook.Key {
 func headsOf(records ...handbook.Record) []handbook.Head {
 	heads := make([]handbook.Head, len(records))
 	for i, record := range records {
-		heads[i] = handbook.Head{Key: record.Key(), Version: record.Version, Name: record.Name}
+		heads[i] = record.Head()
 	}
 	return heads
 }
 
+func insertIn(ctx context.Context, tx ports.Tx, records []handbook.Record) error {
+	return tx.Write(ctx, records, nil, handbook.Newer)
+}
+
+func updateIn(ctx context.Context, tx ports.Tx, records []handbook.Record) error {
+	return tx.Write(ctx, nil, records, handbook.NotOlder)
+}
+
+// lock locks keys whatever their versions, and waits for as long as the store allows.
+func lock(ctx context.Context, tx ports.Tx, keys []handbook.Key) ([]handbook.Head, error) {
+	if err := tx.LimitLockWaits(ctx, timeout); err != nil {
+		return nil, err
+	}
+	ceilings := handbook.Ceilings{}
+	for _, key := range keys {
+		ceilings[key] = handbook.NoCeiling
+	}
+	return tx.Lock(ctx, ceilings)
+}
+
 func insert(ctx context.Context, t *testing.T, store ports.ReplicaStore, records ...handbook.Record) {
 	t.Helper()
-	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) { must(t, "Insert", tx.Insert(ctx, records)) })
+	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) { must(t, "Insert", insertIn(ctx, tx, records)) })
 }
 
 func overwrite(ctx context.Context, store ports.ReplicaStore, records ...handbook.Record) error {
 	return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
-		if _, err := tx.Lock(ctx, keysOf(records...)); err != nil {
+		if _, err := lock(ctx, tx, keysOf(records...)); err != nil {
 			return err
 		}
-		return tx.Update(ctx, records)
+		return updateIn(ctx, tx, records)
 	})
 }
 

@@ -2,6 +2,8 @@ package porttest
 
 import (
 	"context"
+	"maps"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -18,12 +20,19 @@ func marked(ctx context.Context, t *testing.T, tx ports.Tx, marks ...handbook.Ma
 	t.Helper()
 	found, err := tx.Marked(ctx, marks)
 	must(t, "Marked", err)
-	slices.SortFunc(found, func(a, b handbook.Mark) int { return slices.Compare(a[:], b[:]) })
-	return slices.Compact(found)
+	return slices.SortedFunc(maps.Keys(found), func(a, b handbook.Mark) int { return slices.Compare(a[:], b[:]) })
+}
+
+func entriesOf(recordID int64, marks ...handbook.Mark) []handbook.InboxEntry {
+	entries := make([]handbook.InboxEntry, len(marks))
+	for i, mark := range marks {
+		entries[i] = handbook.InboxEntry{Mark: mark, RecordID: recordID}
+	}
+	return entries
 }
 
 func addMarks(ctx context.Context, store ports.ReplicaStore, marks ...handbook.Mark) error {
-	return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, marks) })
+	return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, entriesOf(7, marks...)) })
 }
 
 func markIsTakenOnce(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
@@ -56,4 +65,16 @@ func marksExpireInSteps(ctx context.Context, t *testing.T, store ports.ReplicaSt
 		return expired >= len(marks) || t.Failed()
 	})
 	must(t, "Mark of expired marks", addMarks(ctx, store, marks...))
+}
+
+func inboxKeepsRecords(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
+		must(t, "Mark", tx.Mark(ctx, slices.Concat(entriesOf(8, mark(3)), entriesOf(math.MaxInt64, mark(1)), entriesOf(8, mark(2)))))
+	})
+	wantError(t, "Mark of one that another record has", addMarks(ctx, store, mark(5), mark(3)), ports.ErrConflict)
+	view(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
+		got, err := tx.Marked(ctx, []handbook.Mark{mark(5), mark(3), mark(1), mark(3)})
+		must(t, "Marked", err)
+		equal(t, "Marked", handbook.Inbox{mark(1): math.MaxInt64, mark(3): 8}, got)
+	})
 }

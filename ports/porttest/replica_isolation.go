@@ -12,8 +12,8 @@ import (
 // writeStep writes a city, a mark and a position that all carry the number n.
 func writeStep(ctx context.Context, t *testing.T, tx ports.Tx, n int) {
 	t.Helper()
-	must(t, "Insert", tx.Insert(ctx, []handbook.Record{city(int64(n), 1, "Step")}))
-	must(t, "Mark", tx.Mark(ctx, []handbook.Mark{mark(n)}))
+	must(t, "Insert", insertIn(ctx, tx, []handbook.Record{city(int64(n), 1, "Step")}))
+	must(t, "Mark", tx.Mark(ctx, entriesOf(7, mark(n))))
 	_, err := tx.LockPositions(ctx, testGroup, []event.Partition{partition(0)})
 	must(t, "LockPositions", err)
 	must(t, "SetPositions", tx.SetPositions(ctx, testGroup, event.Positions{partition(0): int64(n)}))
@@ -42,9 +42,9 @@ func failureLeavesNothing(ctx context.Context, t *testing.T, store ports.Replica
 	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) { writeStep(ctx, t, tx, 1) })
 	abort(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
 		renamed := city(1, 2, "Renamed")
-		_, err := tx.Lock(ctx, keysOf(renamed))
+		_, err := lock(ctx, tx, keysOf(renamed))
 		must(t, "Lock", err)
-		must(t, "Update", tx.Update(ctx, []handbook.Record{renamed}))
+		must(t, "Update", updateIn(ctx, tx, []handbook.Record{renamed}))
 		must(t, "Attempt", tx.Attempt(ctx, func() error {
 			writeStep(ctx, t, tx, 2)
 			return nil
@@ -74,7 +74,7 @@ func attemptUndoesItself(ctx context.Context, t *testing.T, store ports.ReplicaS
 		writeStep(ctx, t, tx, 1)
 		err := tx.Attempt(ctx, func() error {
 			writeStep(ctx, t, tx, 2)
-			return tx.Insert(ctx, []handbook.Record{city(1, 2, "Again")})
+			return insertIn(ctx, tx, []handbook.Record{city(1, 2, "Again")})
 		})
 		wantError(t, "Attempt", err, ports.ErrConflict)
 		must(t, "Attempt", tx.Attempt(ctx, func() error {
@@ -113,13 +113,13 @@ func viewIsOneSnapshot(ctx context.Context, t *testing.T, store ports.ReplicaSto
 	wantStored(ctx, t, store, after...)
 }
 
-func shareHoldsOffWriter(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+func referenceHoldsOffWriter(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	before, after := city(1, 1, "Sochi"), city(1, 2, "Greater Sochi")
 	insert(ctx, t, store, before)
 	var writer func() error
 	commit(ctx, t, store, func(txCtx context.Context, tx ports.Tx) {
-		_, err := tx.Share(txCtx, keysOf(before))
-		must(t, "Share", err)
+		_, err := tx.ReadReferences(txCtx, keysOf(before))
+		must(t, "ReadReferences", err)
 		writer = meanwhile(func() error { return overwrite(ctx, store, after) })
 		equal(t, "a shared record while a writer wants it", []handbook.Record{before}, read(txCtx, t, tx, keysOf(before)))
 	})
@@ -130,14 +130,14 @@ func shareHoldsOffWriter(ctx context.Context, t *testing.T, store ports.ReplicaS
 func racingWritersLoseNothing(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	first := city(1, 1, "Sochi")
 	race(ctx, t, store, func(ctx context.Context, tx ports.Tx) error {
-		heads, err := tx.Lock(ctx, keysOf(first))
+		heads, err := lock(ctx, tx, keysOf(first))
 		switch {
 		case err != nil:
 			return err
 		case len(heads) == 0:
-			return tx.Insert(ctx, []handbook.Record{first})
+			return insertIn(ctx, tx, []handbook.Record{first})
 		}
-		return tx.Update(ctx, []handbook.Record{city(1, heads[0].Version+1, "Sochi")})
+		return updateIn(ctx, tx, []handbook.Record{city(1, heads[0].Version+1, "Sochi")})
 	})
 	wantStored(ctx, t, store, city(1, racers, "Sochi"))
 }

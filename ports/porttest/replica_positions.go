@@ -37,11 +37,14 @@ func setPositions(ctx context.Context, t *testing.T, store ports.ReplicaStore, g
 	})
 }
 
-func wantPositions(ctx context.Context, t *testing.T, store ports.ReplicaStore, group string, want event.Positions) {
+func wantPositions(ctx context.Context, t *testing.T, store ports.Store, group string, want event.Positions) {
 	t.Helper()
 	got, err := store.Positions(ctx, group)
 	must(t, "Positions", err)
 	equal(t, "positions of "+group, want, nonZero(got))
+	got, err = store.FurthestPositions(ctx, group)
+	must(t, "FurthestPositions", err)
+	equal(t, "furthest positions of "+group, want, nonZero(got))
 }
 
 func positionsAreKept(ctx context.Context, t *testing.T, store ports.ReplicaStore) {

@@ -91,10 +91,10 @@ func readsAreOrdered(ctx context.Context, t *testing.T, store ports.ReplicaStore
 
 	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
 		equal(t, "Read", want, read(ctx, t, tx, keys))
-		shared, err := tx.Share(ctx, keys)
-		must(t, "Share", err)
-		equal(t, "Share", want, shared)
-		heads, err := tx.Lock(ctx, keys)
+		shared, err := tx.ReadReferences(ctx, keysOf(inKeyOrder(want, bareRecords(404, 1))...))
+		must(t, "ReadReferences", err)
+		equal(t, "ReadReferences", want, shared)
+		heads, err := lock(ctx, tx, keys)
 		must(t, "Lock", err)
 		equal(t, "Lock", headsOf(want...), heads)
 	})
@@ -106,18 +106,21 @@ func readsAreOrdered(ctx context.Context, t *testing.T, store ports.ReplicaStore
 func emptyArgumentsAreHarmless(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	insert(ctx, t, store, city(1, 1, "Sochi"))
 	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		must(t, "Insert", tx.Insert(ctx, nil))
-		must(t, "Update", tx.Update(ctx, nil))
+		must(t, "Insert", insertIn(ctx, tx, nil))
+		must(t, "Update", updateIn(ctx, tx, nil))
 		must(t, "Mark", tx.Mark(ctx, nil))
+		refusals, err := tx.Screen(ctx, nil)
+		must(t, "Screen", err)
+		equal(t, "Screen", nil, refusals)
 		must(t, "SetPositions", tx.SetPositions(ctx, testGroup, nil))
 		must(t, "Enqueue", tx.Enqueue(ctx))
 
 		equal(t, "Read", nil, read(ctx, t, tx, nil))
 		equal(t, "Marked", nil, marked(ctx, t, tx))
-		shared, err := tx.Share(ctx, nil)
-		must(t, "Share", err)
-		equal(t, "Share", nil, shared)
-		heads, err := tx.Lock(ctx, nil)
+		shared, err := tx.ReadReferences(ctx, nil)
+		must(t, "ReadReferences", err)
+		equal(t, "ReadReferences", nil, shared)
+		heads, err := lock(ctx, tx, nil)
 		must(t, "Lock", err)
 		equal(t, "Lock", nil, heads)
 		positions, err := tx.LockPositions(ctx, testGroup, nil)
@@ -153,7 +156,7 @@ func insertConflicts(ctx context.Context, t *testing.T, store ports.ReplicaStore
 	insert(ctx, t, store, stored...)
 	for i, again := range bareRecords(2, 5) {
 		err := store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
-			return tx.Insert(ctx, []handbook.Record{bareRecords(1, 1)[i], again})
+			return insertIn(ctx, tx, []handbook.Record{bareRecords(1, 1)[i], again})
 		})
 		wantError(t, "Insert of "+again.Key().String()+" again", err, ports.ErrConflict)
 	}
@@ -169,4 +172,37 @@ func updateConflicts(ctx context.Context, t *testing.T, store ports.ReplicaStore
 		wantError(t, "Update of the missing "+missing.Key().String(), overwrite(ctx, store, sound, missing), ports.ErrConflict)
 	}
 	wantStored(ctx, t, store, stored...)
+}
+
+func unguardedWriteLowersVersion(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+	force := func(records []handbook.Record) error {
+		return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
+			if _, err := lock(ctx, tx, keysOf(records...)); err != nil {
+				return err
+			}
+			return tx.Write(ctx, nil, records, handbook.Unguarded)
+		})
+	}
+	bystanders := fullRecords(2, 9, "bystander")
+	insert(ctx, t, store, inKeyOrder(fullRecords(1, 1<<53, "poisoned"), bystanders)...)
+	must(t, "Write", force(bareRecords(1, 3)))
+	wantError(t, "Write of what is missing", force(inKeyOrder(bareRecords(1, 2), bareRecords(3, 1))), ports.ErrConflict)
+	wantStored(ctx, t, store, inKeyOrder(bareRecords(1, 3), bystanders)...)
+}
+
+func namesOfTheUsualSave(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+	insert(ctx, t, store, inKeyOrder(bareRecords(1, 1), fullRecords(2, 1, "archived"))...)
+	for refs, want := range map[handbook.References]handbook.Names{
+		{CountryID: 1, RegionID: 1, CityID: 1}:                {Country: "Bare country", Region: "Bare region", City: "Bare city"},
+		{CountryID: 1, RegionID: 1, CityID: 1, CurrencyID: 1}: {Country: "Bare country", Region: "Bare region", City: "Bare city", Currency: "Bare currency"},
+		{CountryID: 1, RegionID: 1, CityID: 1, CurrencyID: 2}: {},
+		{CountryID: 1, RegionID: 1, CityID: 404}:              {},
+	} {
+		commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
+			names, usual, err := tx.ReadNames(ctx, refs)
+			must(t, "ReadNames", err)
+			equal(t, "the names", want, names)
+			equal(t, "whether the save is usual", want != handbook.Names{}, usual)
+		})
+	}
 }

@@ -12,15 +12,12 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-var errNoRepository = errors.New("the result of Tx.Projects is not a ports.ProjectRepository")
-
-// ProjectRepository checks what a ports.ProjectRepository adds to a project
-// store. It is the store's Tx.Projects, and must give its events a payload.
+// ProjectRepository checks GetProject and PutProject, on a store that has the built-in table.
 func ProjectRepository(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 	t.Helper()
 	run(t, open, []rule[ports.ReplicaStore]{
 		{"Save keeps and clears every field", saveKeepsFields},
-		{"Get is in id order without absentees", getIsOrdered},
+		{"a missing project is the zero one", missingProjectIsZero},
 		{"Save of another version is a conflict that spares the transaction", saveConflicts},
 		{"Save is undone with its transaction", saveRollsBack},
 		{"racing saves lose no edit", racingSavesLoseNothing},
@@ -39,19 +36,10 @@ func fullProject(n int) project.Project {
 	}
 }
 
-func repositoryOf(t *testing.T, tx ports.Tx) ports.ProjectRepository {
-	t.Helper()
-	repository, ok := tx.Projects().(ports.ProjectRepository)
-	if !ok {
-		t.Fatal(errNoRepository)
-	}
-	return repository
-}
-
 // save stores p and checks what Save returns.
 func save(ctx context.Context, t *testing.T, tx ports.Tx, p project.Project) project.Project {
 	t.Helper()
-	saved, upserted, err := repositoryOf(t, tx).Save(ctx, p)
+	saved, upserted, err := tx.PutProject(ctx, p)
 	must(t, "Save", err)
 	checkNextVersion(t, p, saved, upserted)
 	return saved
@@ -75,9 +63,13 @@ func checkNextVersion(t *testing.T, p, got project.Project, upserted event.Outgo
 func get(ctx context.Context, t *testing.T, store ports.ReplicaStore, ids ...project.ID) (projects []project.Project) {
 	t.Helper()
 	view(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		var err error
-		projects, err = repositoryOf(t, tx).Get(ctx, ids...)
-		must(t, "Get", err)
+		for _, id := range ids {
+			p, err := tx.GetProject(ctx, id)
+			must(t, "GetProject", err)
+			if p.Version > 0 {
+				projects = append(projects, p)
+			}
+		}
 	})
 	return projects
 }
@@ -95,15 +87,13 @@ func saveKeepsFields(ctx context.Context, t *testing.T, store ports.ReplicaStore
 	equal(t, "Get", []project.Project{p}, get(ctx, t, store, p.ID))
 }
 
-func getIsOrdered(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
-	var a, c project.Project
+func missingProjectIsZero(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		c = save(ctx, t, tx, fullProject(3))
-		save(ctx, t, tx, fullProject(2))
-		a = save(ctx, t, tx, fullProject(1))
+		save(ctx, t, tx, fullProject(1))
+		got, err := tx.GetProject(ctx, numberedID(404))
+		must(t, "GetProject", err)
+		equal(t, "GetProject", project.Project{}, got)
 	})
-	equal(t, "Get", []project.Project{a, c}, get(ctx, t, store, c.ID, numberedID(404), a.ID, c.ID))
-	equal(t, "Get of no ids", nil, get(ctx, t, store))
 }
 
 func saveConflicts(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
@@ -116,7 +106,7 @@ func saveConflicts(ctx context.Context, t *testing.T, store ports.ReplicaStore) 
 			"a new project with a stored id": anew, "an older version": older,
 			"a newer version": newer, "a version of a missing project": missing,
 		} {
-			_, _, err := repositoryOf(t, tx).Save(ctx, wrong)
+			_, _, err := tx.PutProject(ctx, wrong)
 			wantError(t, "Save of "+what, err, project.ErrVersionConflict)
 		}
 		p = save(ctx, t, tx, p)
@@ -137,20 +127,16 @@ func saveRollsBack(ctx context.Context, t *testing.T, store ports.ReplicaStore) 
 func racingSavesLoseNothing(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	first := fullProject(1)
 	race(ctx, t, store, func(ctx context.Context, tx ports.Tx) error {
-		repository, ok := tx.Projects().(ports.ProjectRepository)
-		if !ok {
-			return errNoRepository
-		}
-		stored, err := repository.Get(ctx, first.ID)
+		p, err := tx.GetProject(ctx, first.ID)
 		if err != nil {
 			return err
 		}
-		p := first
-		if len(stored) > 0 {
-			p = stored[0]
+		if p.Version == 0 {
+			p = first
 		}
 		p.CityID++
-		if _, _, err = repository.Save(ctx, p); errors.Is(err, project.ErrVersionConflict) {
+		_, _, err = tx.PutProject(ctx, p)
+		if errors.Is(err, project.ErrVersionConflict) {
 			return ports.ErrConflict
 		}
 		return err

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // RetentionFixture is a broker under test whose messages can be made to expire.
@@ -76,30 +75,4 @@ func removedDuringPause(ctx context.Context, t *testing.T, f RetentionFixture) {
 	m.claims[p].Resume()
 	pollUntil(ctx, t, "a span ends at the log's start", func() bool { return m.next[p] == 9 }, m)
 	equal(t, "offsets delivered or removed", 9, int64(len(m.messages))+m.removed)
-}
-
-func membersAreListed(ctx context.Context, t *testing.T, f BrokerFixture) {
-	directory, ok := f.Broker.(ports.GroupDirectory)
-	if !ok {
-		t.Skip("the broker is no ports.GroupDirectory")
-	}
-	topic := f.NewTopic(2)
-	list := func() []ports.Member {
-		members, err := directory.Members(ctx, groupOf(topic))
-		must(t, "Members", err)
-		return members
-	}
-	equal(t, "members of a group that never ran", 0, len(list()))
-
-	first, second := f.join(ctx, t, nil, topic), f.join(ctx, t, nil, topic)
-	pollUntil(ctx, t, "two members are listed, with a partition each", func() bool {
-		members := list()
-		return len(members) == 2 && members[0].Partitions == 1 && members[1].Partitions == 1
-	}, first, second)
-	if members := list(); members[0].ID == members[1].ID || members[0].Foreign || members[1].Foreign {
-		t.Errorf("Members gave %+v, want two ids and none foreign", members)
-	}
-	first.leave(ctx, t)
-	second.leave(ctx, t)
-	eventually(ctx, t, "no member is listed", func() bool { return len(list()) == 0 })
 }

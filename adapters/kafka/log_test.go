@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
@@ -29,31 +28,6 @@ func subscribe(t *testing.T, broker *kafka.Broker, topic string) ports.Consumer 
 	must(t, err)
 	t.Cleanup(func() { must(t, consumer.Close(context.WithoutCancel(t.Context()))) })
 	return consumer
-}
-
-func TestAnOpenTransactionHidesAllFromItsFirstOffset(t *testing.T) {
-	broker := newBroker(t, kafka.Config{})
-	topic, since := newTopic(t, broker, kafka.TopicSpec{Partitions: 1}), time.Now().Add(-time.Minute).Truncate(time.Millisecond)
-	publish(t, broker, topic, 2)
-	producer := newClient(t, kgo.TransactionalID(topic))
-	must(t, producer.BeginTransaction())
-	must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Timestamp: since}).FirstErr())
-	publish(t, broker, topic, 3)
-
-	bounds, err := broker.Bounds(t.Context(), topic)
-	must(t, err)
-	open, err := broker.OpenTransactions(t.Context(), topic)
-	must(t, err)
-	want := []ports.OpenTransaction{{Hidden: event.Span{Partition: bounds[0].Partition, From: 2, To: 6}, Since: since}}
-	if diff := cmp.Diff(want, open); diff != "" {
-		t.Errorf("open transactions (-want +got):\n%s", diff)
-	}
-
-	must(t, producer.EndTransaction(t.Context(), kgo.TryAbort))
-	stacktest.Eventually(t, "the transaction to end", func() bool {
-		open, err := broker.OpenTransactions(t.Context(), topic)
-		return err == nil && len(open) == 0
-	})
 }
 
 func TestABusyPartitionHasNoOpenTransaction(t *testing.T) {
