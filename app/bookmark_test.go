@@ -10,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -66,11 +67,11 @@ func TestStatusReadsNoResolvedLetterEvenBehindOneThatWaits(t *testing.T) {
 	})
 }
 
-func TestRunPassesTheLettersThatAnEarlierVersionResolved(t *testing.T) {
+func TestRunPassesTheLettersThatACommandResolvedBeforeItWasKilled(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.withBlankCities(3)
 		for _, m := range w.broker.Messages(cities) {
-			w.must(w.store.Resolve(w.Context(), "pin-chessboard-handbook-sync", event.Discarded, []event.Origin{m.Origin()}))
+			w.must(w.store.Record(w.Context(), handbookGroup, []ledger.Entry{ledger.Resolve(m.Origin(), event.Discarded)}))
 		}
 		w.equal("before", w.waitingAndRead(), []int{0, 3})
 		w.run(stream)

@@ -2,8 +2,6 @@ package app_test
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
 func sentAt(m event.Message, second int64) event.Message {
@@ -77,11 +76,11 @@ func TestAnEventStoredWhileVerifyRunsLeavesTheCopyComplete(t *testing.T) {
 		meanwhile := sync.OnceFunc(func() { w.send(city(1, "B", 2), city(2, "C", 1)) })
 		report, err := stream.Verify(w.Context(), func(int64, int64) { meanwhile() })
 		w.must(err)
-		w.equal("findings", report.Findings, map[audit.Finding]app.Found{})
+		w.equal("findings", report.Findings, map[audit.Finding]audit.Found{})
 	})
 }
 
-func TestAnOutrankedRowIsMendedForGoodInAStoreThatMapsNoRows(t *testing.T) {
+func TestAnOutrankedRowIsMendedForGood(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.dimension(app.DimensionConfig{})
 		v7 := sentAt(developer(1, "v7", 7), 20)
@@ -102,13 +101,13 @@ func TestAnOutrankedRowIsMendedForGoodInAStoreThatMapsNoRows(t *testing.T) {
 func TestAReplayThatEndedBeforeItsLedgerIsNotSuperseded(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.synced(city(1, "Bad", 1))
-		w.onResolve.failFirst(1, errDown)
+		w.onRecord.failFirst(1, errDown)
 		_, err := stream.Replay(w.Context(), app.ReplayOptions{})
 		w.equal("error", err, errDown)
 		w.replay(stream, app.ReplayOptions{})
-		resolutions, err := w.store.Resolutions(w.Context(), "pin-chessboard-handbook-sync")
+		entries, err := w.store.Entries(w.Context(), handbookGroup, ledger.Letter)
 		w.must(err)
-		w.equal("resolutions", slices.Collect(maps.Values(resolutions)), []event.Resolution{event.Replayed})
+		w.equal("entries", entries, []ledger.Entry{ledger.Resolve(w.broker.Messages(cities)[0].Origin(), event.Replayed)})
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports/portmock"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 func TestADimensionIsFlushedAtAThousandRecordsRead(t *testing.T) {
@@ -92,6 +92,7 @@ func TestAnOutageWhileIsolatingARefusalBlamesNoSoundRow(t *testing.T) {
 		})
 		w.run(w.dimension(app.DimensionConfig{BatchSize: 2}))
 		w.send(developer(1, "Bad", 1), developer(2, "B", 1))
+		w.onInsert.heal()
 		w.refuseBad()
 		w.pass(time.Minute)
 		w.equal("developers", w.developerNames(), names{2: "B"})
@@ -124,15 +125,21 @@ func TestAnUnknownStatusIsStoredAsSentCountedAndReadAsHidden(t *testing.T) {
 	})
 }
 
+type unreadableTable struct {
+	ports.DimensionStore[dimension.Developer]
+}
+
+func (unreadableTable) Latest(context.Context, ...dimension.Key) ([]dimension.Developer, error) {
+	return nil, errDown
+}
+
 func TestTheReaderTellsAnOutageFromAMissingDeveloper(t *testing.T) {
 	inWorld(t, func(w *world) {
 		exists, err := app.NewDeveloperReader(w.table).Exists(w.Context(), guid(1))
 		w.must(err)
 		w.equal("exists", exists, false)
 
-		reader := app.NewDeveloperReader(&portmock.DimensionStoreMock[dimension.Developer]{
-			LatestFunc: func(context.Context, ...dimension.Key) ([]dimension.Developer, error) { return nil, errDown },
-		})
+		reader := app.NewDeveloperReader(unreadableTable{w.table})
 		_, err = reader.Exists(w.Context(), guid(1))
 		w.equal("error of Exists", err, errDown)
 		_, err = reader.Labels(w.Context(), guid(1))
@@ -158,7 +165,7 @@ func TestAReplayWithARefusalDoesNotTakeItsOwnInsertForANewerRow(t *testing.T) {
 		w.onInsert.fail(errRefused)
 		w.send(developer(1, "A", 1), developer(2, "Bad", 1))
 		w.run(stream)()
-		w.refuseBad()
+		w.refuseInAView("Bad")
 		w.equal("outcomes", w.replay(stream, app.ReplayOptions{}).Tally, event.Tally{Applied: 1, Dead: 1})
 	})
 }

@@ -22,7 +22,7 @@ func ExampleStream_Verify() {
 
 	// Someone edits the replica by hand.
 	check(store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
-		return tx.Update(ctx, []handbook.Record{{Kind: handbook.City, ID: 7, Name: "Kazzan", Version: 1}})
+		return tx.Write(ctx, nil, []handbook.Record{{Kind: handbook.City, ID: 7, Name: "Kazzan", Version: 1}}, handbook.NotOlder)
 	}))
 
 	report, err := stream.Verify(ctx, nil)

@@ -39,11 +39,11 @@ func publish(broker ports.Publisher, topic, value string) {
 func newReplica() *memory.Store {
 	store := memory.NewStore(memory.NewProjects(jsoncodec.EncodeProject).In)
 	check(store.Atomically(context.Background(), func(ctx context.Context, tx ports.Tx) error {
-		return tx.Insert(ctx, []handbook.Record{
+		return tx.Write(ctx, []handbook.Record{
 			{Kind: handbook.Country, ID: 1, Name: "Russia"},
 			{Kind: handbook.Region, ID: 16, Name: "Tatarstan", CountryID: new(int64(1))},
 			{Kind: handbook.City, ID: 7, Name: "Kazan", CountryID: new(int64(1)), RegionID: new(int64(16))},
-		})
+		}, nil, handbook.Newer)
 	}))
 	return store
 }

@@ -3,10 +3,12 @@ package app_test
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/ports/portmock"
@@ -57,11 +59,11 @@ func (s faultyStore) Positions(ctx context.Context, group string) (event.Positio
 	return s.ReplicaStore.Positions(ctx, group)
 }
 
-func (s faultyStore) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-	if err := s.onResolve.hit(letters); err != nil {
+func (s faultyStore) Record(ctx context.Context, group string, entries []ledger.Entry) error {
+	if err := s.onRecord.hit(entries); err != nil {
 		return err
 	}
-	return s.ReplicaStore.Resolve(ctx, group, how, letters)
+	return s.ReplicaStore.Record(ctx, group, entries)
 }
 
 type faultyTx struct {
@@ -69,21 +71,13 @@ type faultyTx struct {
 	*faults
 }
 
-func (tx faultyTx) Insert(ctx context.Context, records []handbook.Record) error {
-	return tx.write(ctx, records, tx.Tx.Insert)
-}
-
-func (tx faultyTx) Update(ctx context.Context, records []handbook.Record) error {
-	return tx.write(ctx, records, tx.Tx.Update)
-}
-
-func (tx faultyTx) write(ctx context.Context, records []handbook.Record, next func(context.Context, []handbook.Record) error) error {
-	for _, record := range records {
+func (tx faultyTx) Write(ctx context.Context, inserts, updates []handbook.Record, guard handbook.Guard) error {
+	for _, record := range slices.Concat(inserts, updates) {
 		if err := tx.onWrite.hit(record); err != nil {
 			return err
 		}
 	}
-	return next(ctx, records)
+	return tx.Tx.Write(ctx, inserts, updates, guard)
 }
 
 func (tx faultyTx) Projects() ports.ProjectStore {
@@ -114,4 +108,18 @@ func (t faultyTable) Insert(ctx context.Context, rows []dimension.Developer) err
 		return err
 	}
 	return t.DimensionStore.Insert(ctx, rows)
+}
+
+func (t faultyTable) Screen(ctx context.Context, rows []dimension.Developer) (map[int]*event.Defect, error) {
+	if err := t.onScreen.hit(rows); err != nil {
+		return nil, err
+	}
+	return t.DimensionStore.Screen(ctx, rows)
+}
+
+func (t faultyTable) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	if err := t.onSave.hit(positions); err != nil {
+		return err
+	}
+	return t.DimensionStore.SavePositions(ctx, group, positions)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -30,8 +31,10 @@ type faults struct {
 	onWrite     fault[handbook.Record]
 	onRefresh   fault[project.Refresh]
 	onCommit    fault[context.Context]
-	onResolve   fault[[]event.Origin]
+	onRecord    fault[[]ledger.Entry]
 	onInsert    fault[[]dimension.Developer]
+	onScreen    fault[[]dimension.Developer]
+	onSave      fault[event.Positions]
 }
 
 type fault[T any] struct {
@@ -88,11 +91,19 @@ func (f *fault[T]) gaps() (seconds []float64) {
 	return seconds
 }
 
-// refuseBad makes both stores refuse the rows named Bad, as a constraint would.
-func (f *faults) refuseBad() {
-	f.onWrite.set(func(r handbook.Record) error { return when(r.Name == "Bad", errRefused) })
-	f.onInsert.set(func(rows []dimension.Developer) error {
-		return when(slices.ContainsFunc(rows, func(d dimension.Developer) bool { return d.Name == "Bad" }), errRefused)
+// refuseBad gives both stores a constraint against the name Bad.
+func (w *world) refuseBad() { w.refuse("Bad") }
+
+// acceptAll drops that constraint. No valid row has a blank name.
+func (w *world) acceptAll() { w.refuse("") }
+
+func (w *world) refuse(name string) {
+	w.store.Refuse(func(r handbook.Record) error { return when(r.Name == name, errRefused) })
+	w.table.Refuse(func(d dimension.Developer) *event.Defect {
+		if d.Name == name {
+			return errRefused
+		}
+		return nil
 	})
 }
 

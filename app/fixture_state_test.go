@@ -53,7 +53,7 @@ func (w *world) edit(fn func(context.Context, ports.Tx) error) {
 // addProject stores a project in region 16, unchecked and with no event.
 func (w *world) addProject(id int, cityID int64, cityName string) {
 	w.edit(func(ctx context.Context, tx ports.Tx) error {
-		_, _, err := repository(tx).Save(ctx, project.Project{
+		_, _, err := tx.PutProject(ctx, project.Project{
 			ID: guid(id), DeveloperID: guid(1), Name: "Riverside", RegionName: "Tatarstan", CityName: cityName,
 			References: handbook.References{CountryID: 1, RegionID: 16, CityID: cityID},
 		})
@@ -68,17 +68,12 @@ func (w *world) shown(id int) string {
 }
 
 func (w *world) project(id int) project.Project {
-	var found []project.Project
+	var found project.Project
 	w.must(w.store.View(w.Context(), func(ctx context.Context, tx ports.Tx) (err error) {
-		found, err = repository(tx).Get(ctx, guid(id))
+		found, err = tx.GetProject(ctx, guid(id))
 		return err
 	}))
-	return found[0]
-}
-
-func repository(tx ports.Tx) ports.ProjectRepository {
-	projects, _ := tx.Projects().(ports.ProjectRepository)
-	return projects
+	return found
 }
 
 // outbox returns the waiting events and leaves them there.
@@ -93,9 +88,9 @@ func (w *world) outbox() (events []ports.Waiting) {
 
 // committed sums the offsets of the topic's default group.
 func (w *world) committed(topic string) (sum int) {
-	group := "pin-chessboard-handbook-sync"
+	group := handbookGroup
 	if topic == developers {
-		group = "dev-stats-dim-developer"
+		group = developerGroup
 	}
 	positions, err := w.broker.Committed(w.Context(), group, topic)
 	w.must(err)
@@ -144,6 +139,9 @@ func newObserver() *portmock.ObserverMock {
 		RetryingFunc:  func(string) {},
 		LagFunc:       func(string, string, time.Time) {},
 		ReachableFunc: func(string, string, bool) {},
+		LostFunc:      func(string, int64) {},
+		AnomalyFunc:   func(string, event.Anomaly, int) {},
+		VerifiedFunc:  func(string, int64, time.Time) {},
 		RelayedFunc:   func(int) {},
 		BacklogFunc:   func(ports.Backlog) {},
 		SpanFunc: func(ctx context.Context, _, _ string, _ []event.Trace) (context.Context, func(error)) {

@@ -26,6 +26,9 @@ import (
 )
 
 const (
+	handbookGroup  = "pin-chessboard-handbook-sync"
+	developerGroup = "dev-stats-dim-developer"
+
 	countries        = "pin.handbook.countries.v1"
 	regions          = "pin.handbook.regions.v1"
 	cities           = "pin.handbook.cities.v1"

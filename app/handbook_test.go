@@ -99,7 +99,7 @@ func TestASupersededSnapshotGetsItsTurnWhenItsSuccessorIsRefused(t *testing.T) {
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(7, "A", 1), city(7, "Bad", 3), city(7, "Bad", 4), city(7, "B", 2))
 		w.equal("cities", w.cityNames(), names{7: "B"})
-		w.equal("letters", w.letters(handbookLetters), []string{"2 STORE_REFUSED", "1 STORE_REFUSED"})
+		w.equal("letters", w.letters(handbookLetters), []string{"1 STORE_REFUSED", "2 STORE_REFUSED"})
 		w.equal("outcomes", w.tally(), event.Tally{Applied: 2, Dead: 2})
 	})
 }
@@ -163,10 +163,12 @@ func TestAMarkExpiresAfterSevenDays(t *testing.T) {
 func TestManyMarksExpireInSmallStepsWithinOneRound(t *testing.T) {
 	inWorld(t, func(w *world) {
 		marks := make([]handbook.Mark, 4500)
+		entries := make([]handbook.InboxEntry, len(marks))
 		for i := range marks {
 			marks[i] = handbook.MarkOf(handbook.City, strconv.Itoa(i))
+			entries[i] = handbook.InboxEntry{Mark: marks[i], RecordID: 7}
 		}
-		w.edit(func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, marks) })
+		w.edit(func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, entries) })
 		w.pass(2 * time.Hour)
 		w.run(w.handbook(app.HandbookConfig{InboxTTL: time.Hour}))
 		for _, left := range []int{2500, 500, 0} {

@@ -73,8 +73,28 @@ func TestAStrayRecordInTheLetterTopicStaysDeadUntilDiscarded(t *testing.T) {
 		stream := w.handbook(app.HandbookConfig{})
 		w.send(message(handbookLetters, string(city(1, "Omsk", 1).Value)))
 		w.equal("outcomes", w.replay(stream, app.ReplayOptions{}).Tally, event.Tally{Dead: 1})
-		_, err := stream.Discard(w.Context(), app.LetterFilter{})
+		_, err := stream.Discard(w.Context(), app.LetterFilter{All: true})
 		w.must(err)
 		w.equal("letters listed", w.listed(app.LetterFilter{}), []string{})
+	})
+}
+
+func TestAFilterThatWasLeftEmptyNeverMeansAll(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withLetters(city(1, "Bad", 1))
+		for _, filter := range []app.LetterFilter{{IDs: []string{}}, {IDs: []string{""}}, {IDs: []string{}, All: true}} {
+			_, discardErr := stream.Discard(w.Context(), filter)
+			_, replayErr := stream.Replay(w.Context(), app.ReplayOptions{Filter: filter})
+			_, correctedErr := stream.ReplayCorrected(w.Context(), []event.Message{city(1, "Omsk", 1)}, app.ReplayOptions{Filter: filter})
+			listErr := stream.DeadLetters(w.Context(), filter, func(event.Letter) error { return nil })
+			for _, err := range []error{discardErr, replayErr, correctedErr, listErr} {
+				w.contains("error", fmt.Sprint(err), "is empty")
+			}
+		}
+		var unset []string
+		_, err := stream.Discard(w.Context(), app.LetterFilter{IDs: unset})
+		w.contains("error", fmt.Sprint(err), "set its All")
+		w.equal("letters listed", w.listed(app.LetterFilter{}), []string{"1"})
+		w.equal("cities", w.cityNames(), names{7: "Kazan"})
 	})
 }

@@ -10,33 +10,32 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // laggingReplica is a table whose other replica has stored as far as furthest.
 type laggingReplica struct {
 	*memory.Dimension[dimension.Developer]
 	furthest event.Positions
-	err      error
 }
 
-func (r laggingReplica) FurthestPositions(context.Context, string) (event.Positions, error) {
-	return r.furthest, r.err
+func (r laggingReplica) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	if r.furthest == nil {
+		return r.Positions(ctx, group)
+	}
+	return r.furthest, nil
 }
 
 func TestRemovedEventsAreLostOnlyIfNoReplicaStoredThem(t *testing.T) {
 	for name, tc := range map[string]struct {
 		furthest, lost int64
-		err            error
 	}{
 		"another replica has them all": {furthest: 4, lost: 0},
 		"it has some":                  {furthest: 2, lost: 1},
 		"there is no other":            {lost: 2},
-		"no positions can be read yet": {err: ports.ErrNotMigrated, lost: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				table := laggingReplica{Dimension: w.table, err: tc.err}
+				table := laggingReplica{Dimension: w.table}
 				consume := func() *app.Stream[dimension.Developer] {
 					stream := app.NewDimensionIngest("developer", w.broker, table, jsoncodec.DecodeDeveloper, app.DimensionConfig{})
 					stop := w.run(stream)

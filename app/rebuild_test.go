@@ -34,10 +34,10 @@ func TestRebuildWritesNoLetterAndNoPosition(t *testing.T) {
 		w.send(city(1, "Omsk", 1), city(2, " ", 1), city(3, "Bad", 1))
 		report, _ := w.audit(stream.Rebuild)
 		w.equal("cities", w.cityNames(), names{1: "Omsk"})
-		w.equal("unrepaired", report.Unrepaired, app.Found{Count: 1, Examples: []string{"city 3: " + errRefused.Reason}})
+		w.equal("unrepaired", report.Unrepaired, audit.Found{Count: 1, Examples: []string{"city 3: " + errRefused.Reason}})
 		w.equal("letters", w.letters(handbookLetters), []string{})
 
-		positions, err := w.store.Positions(w.Context(), "pin-chessboard-handbook-sync")
+		positions, err := w.store.Positions(w.Context(), handbookGroup)
 		w.must(err)
 		w.equal("positions", positions, event.Positions{})
 	})
@@ -100,7 +100,10 @@ func TestRebuildFillsAndMendsADimension(t *testing.T) {
 		w.send(developer(1, "Old", 1), developer(1, "A", 2), developer(2, "B", 1))
 		w.run(w.dimension(app.DimensionConfig{}))()
 
+		positions, err := w.table.Positions(w.Context(), developerGroup)
+		w.must(err)
 		w.table = memory.NewDimension[dimension.Developer]()
+		w.must(w.table.SavePositions(w.Context(), developerGroup, positions))
 		w.must(w.table.Insert(w.Context(), []dimension.Developer{{ID: guid(2), Name: "Damaged", SourceVersion: 1, UpsertedAt: time.Unix(1, 0)}}))
 		stream := w.dimension(app.DimensionConfig{})
 		_, found := w.audit(stream.Verify)

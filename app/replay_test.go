@@ -22,7 +22,7 @@ func (w *world) withLetters(messages ...event.Message) *app.Stream[handbook.Reco
 		w.send(m)
 	}
 	stop()
-	w.onWrite.heal()
+	w.acceptAll()
 	return stream
 }
 
@@ -84,7 +84,7 @@ func TestAFailedReplayResolvesNothingAndCanBeRunAgain(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.withLetters(city(1, "Bad", 1))
 		w.onCommit.failFirst(1, errDown)
-		w.onResolve.failFirst(1, errDown)
+		w.onRecord.failFirst(1, errDown)
 		for _, step := range []string{"store", "ledger"} {
 			_, err := stream.Replay(w.Context(), app.ReplayOptions{})
 			w.equal("error of the "+step, err, errDown)
@@ -125,7 +125,7 @@ func TestADimensionsReplayTellsStaleFromApplied(t *testing.T) {
 		w.refuseBad()
 		w.send(developer(1, "Bad", 1), developer(2, "Bad", 1), developer(2, "B", 2))
 		w.run(stream)
-		w.onInsert.heal()
+		w.acceptAll()
 
 		outcomes := event.Tally{Applied: 1, Stale: 1}
 		w.equal("dry run", w.replay(stream, app.ReplayOptions{DryRun: true}), app.ReplayReport{Tally: outcomes})

@@ -15,7 +15,7 @@ func (w *world) restore(offset int64) {
 	bounds, err := w.broker.Bounds(w.Context(), cities)
 	w.must(err)
 	w.edit(func(ctx context.Context, tx ports.Tx) error {
-		return tx.SetPositions(ctx, "pin-chessboard-handbook-sync", event.Positions{bounds[0].Partition: offset})
+		return tx.SetPositions(ctx, handbookGroup, event.Positions{bounds[0].Partition: offset})
 	})
 }
 
@@ -59,7 +59,7 @@ func TestAnOperatorsResetToAnEarlierOffsetIsHonoured(t *testing.T) {
 		w.send(city(1, "Omsk", 1, "MessageId", "a"), city(2, "Perm", 1, "MessageId", "b"))
 		w.run(w.handbook(app.HandbookConfig{}))()
 
-		operator, err := w.broker.Subscribe(w.Context(), ports.Subscription{Group: "pin-chessboard-handbook-sync", Topics: []string{cities}})
+		operator, err := w.broker.Subscribe(w.Context(), ports.Subscription{Group: handbookGroup, Topics: []string{cities}})
 		w.must(err)
 		w.send(city(3, "Tver", 1))
 		deliveries, err := operator.Poll(w.Context(), 1)
@@ -83,5 +83,16 @@ func TestNothingIsConsumedUntilTheStoredPositionsAreKnown(t *testing.T) {
 		w.onPositions.heal()
 		w.pass(5 * time.Second)
 		w.equal("offset afterwards", w.committed(cities), 1)
+	})
+}
+
+func TestARewindAfterARestoreKeepsDiscardedEventsOut(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withLetters(city(1, "Bad", 1), city(2, "Perm", 1))
+		w.discard(stream, 0, 1)
+		w.restore(0)
+		w.run(stream)
+		w.equal("cities", w.cityNames(), names{2: "Perm", 7: "Kazan"})
+		w.equal("offset", w.committed(cities), 2)
 	})
 }

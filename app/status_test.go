@@ -8,6 +8,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -27,7 +28,7 @@ func TestStatusShowsRowsLagAndUnresolvedLetters(t *testing.T) {
 		w.equal("status", status, app.Status{DeadLetters: 1, Topics: []app.TopicStatus{
 			{Topic: countries, Kind: "country", Rows: 1},
 			{Topic: regions, Kind: "region", Rows: 1},
-			{Topic: cities, Kind: "city", Rows: 2, Lag: app.Lag{Offsets: 2, Oldest: oldest}},
+			{Topic: cities, Kind: "city", Rows: 2, Lag: event.Lag{Offsets: 2, Oldest: oldest}},
 			{Topic: currencies, Kind: "currency"},
 		}})
 
@@ -59,6 +60,7 @@ func TestLagAndReachabilityAreReportedThroughAnOutage(t *testing.T) {
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.onCommit.fail(errDown)
 		w.onPositions.fail(errDown)
+		w.store.Break(errDown)
 		sent := time.Now()
 		w.send(city(1, "Omsk", 1))
 		w.pass(10 * time.Minute)
@@ -67,6 +69,7 @@ func TestLagAndReachabilityAreReportedThroughAnOutage(t *testing.T) {
 
 		w.onCommit.heal()
 		w.onPositions.heal()
+		w.store.Break(nil)
 		w.pass(2 * time.Minute)
 		w.equal("oldest event when idle", cityLag(), time.Time{})
 		w.equal("store", w.reachable(ports.DependencyStore), true)
@@ -103,6 +106,11 @@ func TestSampleDecodesTheLatestEventsAndChangesNothing(t *testing.T) {
 		w.send(region(1, "Altai", 1))
 		samples, err := w.handbook(app.HandbookConfig{CountriesTopic: "absent"}).Sample(w.Context(), 3)
 		w.must(err)
+		for i := range samples { // The next test has these.
+			samples[i].Messages = nil
+			samples[i].Sound = nil
+			samples[i].CommonDefects = nil
+		}
 		w.equal("samples", samples, []app.TopicSample{
 			{Topic: "absent"},
 			{Topic: regions, Partitions: 1, Sampled: 1},
@@ -113,10 +121,10 @@ func TestSampleDecodesTheLatestEventsAndChangesNothing(t *testing.T) {
 	})
 }
 
-func TestInspectCountsDefectsByCauseAndKeepsASoundEvent(t *testing.T) {
+func TestSampleCountsDefectsByCauseAndKeepsASoundEvent(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.send(city(1, " ", 1), city(-2, "A", 1), city(3, "Tver", 1), city(-44, "B", 1))
-		found, err := app.NewHandbookSampler(w.broker, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Inspect(w.Context(), 10)
+		found, err := app.NewHandbookSampler(w.broker, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Sample(w.Context(), 10)
 		w.must(err)
 		var causes []string
 		for _, c := range found[2].CommonDefects {
@@ -124,5 +132,39 @@ func TestInspectCountsDefectsByCauseAndKeepsASoundEvent(t *testing.T) {
 		}
 		w.equal("defects", causes, []string{"2 Id -2 is not positive", "1 Name is blank"})
 		w.equal("the sound event", string(found[2].Sound.Key), "3")
+	})
+}
+
+func TestEventsBehindAnOpenTransactionAreLagAndAreWaitedFor(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.handbook(app.HandbookConfig{})
+		w.run(stream)
+		since := time.Now()
+		commit, err := w.broker.BeginTransaction(city(1, "Omsk", 1))
+		w.must(err)
+		w.send(city(2, "Perm", 1))
+		w.pass(2 * time.Minute)
+
+		status, err := stream.Status(w.Context())
+		w.must(err)
+		w.equal("lag", status.Topics[2].Lag, event.Lag{Offsets: 2, Oldest: since})
+		report, _ := w.audit(stream.Verify)
+		w.equal("overdue", report.Findings[audit.Overdue].Count, int64(2))
+
+		time.AfterFunc(time.Minute, commit)
+		w.must(stream.WaitCaughtUp(w.Context()))
+		w.equal("cities", w.cityNames(), names{1: "Omsk", 2: "Perm", 7: "Kazan"})
+	})
+}
+
+func TestAForeignMemberIsReportedOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.broker.AddForeignMember(handbookGroup, "rdkafka")
+		w.run(w.handbook(app.HandbookConfig{}))
+		w.pass(time.Minute)
+		calls := w.observer.AnomalyCalls()
+		if len(calls) != 1 || calls[0].Anomaly != event.AnomalyForeignMember {
+			w.Errorf("got the anomalies %+v", calls)
+		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -63,13 +64,13 @@ func TestAnEventThatFailsForNoKnownReasonIsNamedAndCanBeSkipped(t *testing.T) {
 				w.contains("error", fmt.Sprint(stream.Skip(w.Context(), event.Origin{Topic: topic, Offset: offset})), want)
 			}
 			w.must(stream.Skip(w.Context(), event.Origin{Topic: topic, Offset: 70}))
-			w.pass(2 * time.Second)
+			w.pass(3 * time.Second) // A check, and then a dimension's checkpoints.
 			w.equal("offset after the skip", w.committed(topic), 100)
 			w.equal("letters", w.letters(stream.DeadLetterTopic()), []string{"70 SKIPPED"})
 
 			stop()
 			w.contains("log", logged.String(), "offsets="+topic+":0:0-99")
-			w.contains("log", logged.String(), "`pinsync skip "+stream.Name()+" "+topic+":0:70`")
+			w.contains("log", logged.String(), `hint="if the error is about this event alone, a Skip of `+topic+":0:70 ")
 		})
 	}
 }
@@ -107,4 +108,59 @@ func TestAStoreThatTakesNoWritesHasNoBatchSplit(t *testing.T) {
 		w.pass(time.Hour)
 		w.equal("inserts, and the offset", []int{len(w.onInsert.calls()), w.committed(developers)}, []int{21, 2})
 	})
+}
+
+func TestAHeldRecordHoldsOnlyANewerEventAndIsWaitedForEverLonger(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var timeouts []time.Duration
+		store := lockWatcher{w.store, func(timeout time.Duration) { timeouts = append(timeouts, timeout) }}
+		release := w.store.Hold(handbook.Key{Kind: handbook.City, ID: 7})
+		stop := w.run(app.NewHandbookSync(w.broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{}))
+		w.send(city(7, "Stale", 0))
+		w.equal("offset after a stale event", w.committed(cities), 1)
+
+		w.send(city(7, "Qazan", 1))
+		w.pass(time.Minute)
+		release()
+		w.pass(5 * time.Second)
+		stop()
+		w.equal("cities", w.cityNames(), names{7: "Qazan"})
+		const ms = time.Millisecond
+		w.equal("timeouts", slices.Compact(timeouts), []time.Duration{400 * ms, 800 * ms, 1600 * ms, 3200 * ms, 6400 * ms})
+	})
+}
+
+func TestACommandSitsThroughHalfAMinuteOfAHeldRecord(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withLetters(city(7, "Bad", 1))
+		release := w.store.Hold(handbook.Key{Kind: handbook.City, ID: 7})
+		took := timed(func() {
+			_, err := stream.Replay(w.Context(), app.ReplayOptions{})
+			w.equal("error", err, ports.ErrLockWait)
+		})
+		w.equal("time", took.Round(10*time.Second), 30*time.Second)
+
+		time.AfterFunc(10*time.Second, release)
+		w.equal("resolved once it is let go", w.replay(stream, app.ReplayOptions{}).Resolved, 1)
+	})
+}
+
+// lockWatcher is a host's decorator, which embeds the ports and tells of each lock timeout.
+type lockWatcher struct {
+	ports.ReplicaStore
+	tell func(time.Duration)
+}
+
+type watchedTx struct {
+	ports.Tx
+	tell func(time.Duration)
+}
+
+func (s lockWatcher) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	return s.ReplicaStore.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return fn(ctx, watchedTx{tx, s.tell}) })
+}
+
+func (tx watchedTx) LimitLockWaits(ctx context.Context, limit time.Duration) error {
+	tx.tell(limit)
+	return tx.Tx.LimitLockWaits(ctx, limit)
 }

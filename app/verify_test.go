@@ -29,9 +29,9 @@ func (w *world) putCity(id int64, name string, version int64) {
 	w.edit(func(ctx context.Context, tx ports.Tx) error {
 		records := []handbook.Record{{Kind: handbook.City, ID: id, Name: name, Version: version}}
 		if exists {
-			return tx.Update(ctx, records)
+			return tx.Write(ctx, nil, records, handbook.NotOlder)
 		}
-		return tx.Insert(ctx, records)
+		return tx.Write(ctx, records, nil, handbook.Newer)
 	})
 }
 
@@ -109,7 +109,7 @@ func TestAReplayedLetterIsExpectedButADiscardedOneIsNot(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.synced(city(1, "Bad", 1), city(2, "Bad", 1))
 		w.replay(stream, app.ReplayOptions{Filter: app.LetterFilter{Key: "1"}})
-		_, err := stream.Discard(w.Context(), app.LetterFilter{})
+		_, err := stream.Discard(w.Context(), app.LetterFilter{All: true})
 		w.must(err)
 		w.putCity(1, "Damaged", 1)
 		_, found := w.audit(stream.Verify)
@@ -147,7 +147,7 @@ func TestAZeroReferenceThatTheFirstReleaseStoredIsFoundAndMended(t *testing.T) {
 		stream := w.synced()
 		w.skip(message(cities, `{"Id":1,"Name":"Omsk","ReplicaVersion":1,"RegionId":"0"}`))
 		w.edit(func(ctx context.Context, tx ports.Tx) error {
-			return tx.Insert(ctx, []handbook.Record{{Kind: handbook.City, ID: 1, Name: "Omsk", Version: 1, RegionID: new(int64)}})
+			return tx.Write(ctx, []handbook.Record{{Kind: handbook.City, ID: 1, Name: "Omsk", Version: 1, RegionID: new(int64)}}, nil, handbook.Newer)
 		})
 		_, found := w.audit(stream.Rebuild)
 		w.equal("different", found[audit.Different], []string{"city 1"})

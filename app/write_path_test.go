@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/memory"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -63,7 +64,7 @@ func TestABadProjectIsRefusedWithATypedErrorAndNoEvent(t *testing.T) {
 			inWorld(t, func(w *world) {
 				for _, kind := range handbook.Kinds() {
 					w.edit(func(ctx context.Context, tx ports.Tx) error {
-						return tx.Insert(ctx, []handbook.Record{{Kind: kind, ID: 2, Name: "Other"}, {Kind: kind, ID: 3, Name: "Gone", Archived: true}})
+						return tx.Write(ctx, []handbook.Record{{Kind: kind, ID: 2, Name: "Other"}, {Kind: kind, ID: 3, Name: "Gone", Archived: true}}, nil, handbook.Newer)
 					})
 				}
 				p := riverside()
@@ -94,6 +95,14 @@ func TestAnEditReadBeforeARefreshIsAVersionConflict(t *testing.T) {
 	})
 }
 
+func TestAWrapperOfTheBuiltInTableDoesNotKeepProjectsFromBeingSaved(t *testing.T) {
+	inWorld(t, func(w *world) {
+		projects := memory.NewProjects(jsoncodec.EncodeProject)
+		w.store = memory.NewStore(func(tx *memory.Tx) ports.ProjectStore { return struct{ ports.ProjectStore }{projects.In(tx)} })
+		w.equal("error, which is about the empty replica", w.save(riverside()), handbook.ErrCountryNotFound)
+	})
+}
+
 func TestSaveProjectPointsAHostWithItsOwnTableToResolve(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.store = memory.NewStore(nil)
@@ -101,8 +110,13 @@ func TestSaveProjectPointsAHostWithItsOwnTableToResolve(t *testing.T) {
 	})
 }
 
-func TestResolveShareLocksAndDoesNotTakeAnOutageForAMissingRecord(t *testing.T) {
-	tx := &portmock.TxMock{ShareFunc: func(context.Context, []handbook.Key) ([]handbook.Record, error) { return nil, errDown }}
+func TestResolveDoesNotTakeAnOutageForAMissingRecord(t *testing.T) {
+	tx := &portmock.SaveTxMock{
+		ReadNamesFunc: func(context.Context, handbook.References) (handbook.Names, bool, error) {
+			return handbook.Names{}, false, nil
+		},
+		ReadReferencesFunc: func(context.Context, []handbook.Key) ([]handbook.Record, error) { return nil, errDown },
+	}
 	if _, err := app.Resolve(t.Context(), tx, riverside().References, handbook.References{}); !errors.Is(err, errDown) {
 		t.Errorf("got %v, want the store's error", err)
 	}
@@ -117,26 +131,25 @@ func TestResolveReadsWholeRecordsOnlyIfTheShortcutDeclines(t *testing.T) {
 		reads    int
 	}{
 		"the usual save": {usual: true, wantCity: "Kazan"},
-		"another":        {wantCity: "Archived", reads: 3},
+		"another":        {wantCity: "Archived", reads: 1},
 		"an outage":      {err: errDown},
 	} {
-		reader := &portmock.ReferenceReaderMock{
+		tx := &portmock.SaveTxMock{
 			ReadNamesFunc: func(context.Context, handbook.References) (names handbook.Names, usual bool, err error) {
 				if test.usual {
 					names.City = "Kazan"
 				}
 				return names, test.usual, test.err
 			},
-			ReadReferenceFunc: func(_ context.Context, key handbook.Key) ([]handbook.Record, error) {
-				return []handbook.Record{{Kind: key.Kind, ID: key.ID, Name: "Archived", Archived: true}}, nil
+			ReadReferencesFunc: func(_ context.Context, keys []handbook.Key) (records []handbook.Record, _ error) {
+				for _, key := range keys {
+					records = append(records, handbook.Record{Kind: key.Kind, ID: key.ID, Name: "Archived", Archived: true})
+				}
+				return records, nil
 			},
 		}
-		tx := struct {
-			ports.Tx
-			ports.ReferenceReader
-		}{&portmock.TxMock{}, reader}
 		names, err := app.Resolve(t.Context(), tx, refs, refs)
-		if reads := len(reader.ReadReferenceCalls()); names.City != test.wantCity || !errors.Is(err, test.err) || reads != test.reads {
+		if reads := len(tx.ReadReferencesCalls()); names.City != test.wantCity || !errors.Is(err, test.err) || reads != test.reads {
 			t.Errorf("%s gave %+v and %v after %d reads", name, names, err, reads)
 		}
 	}
@@ -144,7 +157,7 @@ func TestResolveReadsWholeRecordsOnlyIfTheShortcutDeclines(t *testing.T) {
 
 func TestCheckReferenceShareLocksOneRecordAndLetsAnArchivedOneStay(t *testing.T) {
 	mark := handbook.Record{Kind: handbook.Currency, ID: 276, Name: "Mark", Archived: true}
-	tx := &portmock.TxMock{ShareFunc: func(_ context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+	tx := &portmock.SaveTxMock{ReadReferencesFunc: func(_ context.Context, keys []handbook.Key) ([]handbook.Record, error) {
 		if len(keys) != 1 || keys[0] != mark.Key() {
 			return nil, errDown
 		}

@@ -96,7 +96,7 @@ func (tx *Tx) Enqueue(ctx context.Context, events ...event.Outgoing) error {
 		return nil
 	}
 	entries := newEntries(events)
-	tx.onCommit(func() { tx.store.outbox.add(entries) })
+	tx.onCommit(func() { tx.store.add(entries) })
 	return nil
 }
 

@@ -84,3 +84,11 @@ func TestOutrankedAreTheHigherVersionsThatLostByTime(t *testing.T) {
 		t.Errorf("got %v, want [1]", got)
 	}
 }
+
+func TestCandidatesBeginWithTheWinnerOfTheFold(t *testing.T) {
+	rows := []dimension.Developer{row(1, 0, 1), row(2, 5, 1), row(1, 1, 2), row(1, 1, 2), row(1, 0, 3)}
+	got := dimension.Candidates(rows)
+	if want := [][]int{{2, 3, 4, 0}, {1}}; !slices.EqualFunc(got, want, slices.Equal) || !slices.Equal(dimension.Fold(rows), []int{2, 1}) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -2,6 +2,7 @@ package event_test
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -57,5 +58,35 @@ func TestIsolateBlamesNobodyForAnOutage(t *testing.T) {
 	}, func(i int, _ *event.Defect) { t.Errorf("blamed %d", i) })
 	if !errors.Is(err, outage) {
 		t.Errorf("got %v, want the outage", err)
+	}
+}
+
+func TestASearchBlamesOnlyTheEventsWhoseTurnComes(t *testing.T) {
+	candidates := [][]int{{0, 1, 2, 3}, {4, 5}, {6}}
+	refused := map[int]*event.Defect{0: {}, 1: {}, 3: {}, 5: {}, 6: {}}
+	for name, c := range map[string]struct {
+		screened map[int]*event.Defect
+		enough   bool
+		want     []int
+	}{
+		"by the screen":           {refused, false, []int{0, 1, 6}},
+		"by trying":               {nil, false, []int{0, 1, 6}},
+		"past a useless screen":   {map[int]*event.Defect{5: {}}, false, []int{0, 1, 6}},
+		"until it has had enough": {nil, true, []int{0}},
+	} {
+		found, err := event.Search{
+			Candidates: candidates,
+			Screen:     func() (map[int]*event.Defect, error) { return c.screened, nil },
+			Try: func(records [][]int) error {
+				if i := slices.IndexFunc(records, func(events []int) bool { return refused[events[0]] != nil }); i >= 0 {
+					return refused[records[i][0]]
+				}
+				return nil
+			},
+			Enough: func() bool { return c.enough },
+		}.Run()
+		if got := slices.Sorted(maps.Keys(found)); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
+		}
 	}
 }

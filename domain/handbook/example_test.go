@@ -8,7 +8,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
-func ExamplePlanBatch() {
+func ExampleInbox_Plan() {
 	stored := []handbook.Head{{Key: handbook.Key{Kind: handbook.City, ID: 7}, Version: 1, Name: "Gorky"}}
 	renamed := handbook.Event{
 		Record: &handbook.Record{Kind: handbook.City, ID: 7, Version: 3, Name: "Nizhny Novgorod"},
@@ -16,7 +16,7 @@ func ExamplePlanBatch() {
 	}
 	late := handbook.Event{Record: &handbook.Record{Kind: handbook.City, ID: 7, Version: 2, Name: "Gorky"}}
 
-	plan := handbook.PlanBatch([]handbook.Event{renamed, renamed, late}, stored, nil, handbook.Newer)
+	plan := handbook.Inbox{}.Plan([]handbook.Event{renamed, renamed, late}, stored, handbook.Newer)
 
 	var tally event.Tally
 	for _, outcome := range plan.Outcomes {

@@ -30,7 +30,7 @@ func unmarked(records ...handbook.Record) []handbook.Event {
 func heads(records ...handbook.Record) []handbook.Head {
 	var stored []handbook.Head
 	for _, r := range records {
-		stored = append(stored, handbook.Head{Key: r.Key(), Version: r.Version, Name: r.Name})
+		stored = append(stored, r.Head())
 	}
 	return stored
 }

@@ -27,16 +27,17 @@ func TestHR2_OnlyAHigherVersionReplaces(t *testing.T) {
 			e := offer(city(c.offered, "New"), "m")
 			want := handbook.Plan{Outcomes: []event.Outcome{c.want}}
 			if c.want == event.Applied {
-				want.Updates, want.Marks = []handbook.Record{*e.Record}, []handbook.Mark{e.Mark}
+				want.Updates = []handbook.Record{*e.Record}
+				want.Marks = []handbook.InboxEntry{{Mark: e.Mark, RecordID: 1}}
 				want.Renames = []handbook.Rename{{Key: e.Record.Key(), Name: "New"}}
 			}
-			equal(t, "plan", handbook.PlanBatch([]handbook.Event{e}, heads(city(c.stored, "Old")), nil, c.guard), want)
+			equal(t, "plan", handbook.Inbox{}.Plan([]handbook.Event{e}, heads(city(c.stored, "Old")), c.guard), want)
 		})
 	}
 }
 
 func TestHR2_GuardsWithinABatch(t *testing.T) {
-	plan := handbook.PlanBatch(unmarked(city(2, "A"), city(1, "B"), city(4, "C"), city(4, "D"), city(3, "E")), nil, nil, handbook.Newer)
+	plan := handbook.Inbox{}.Plan(unmarked(city(2, "A"), city(1, "B"), city(4, "C"), city(4, "D"), city(3, "E")), nil, handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Stale, event.Applied, event.Stale, event.Stale})
 	equal(t, "inserts", plan.Inserts, []handbook.Record{city(4, "C")})
 	equal(t, "updates", plan.Updates, nil)
@@ -44,7 +45,7 @@ func TestHR2_GuardsWithinABatch(t *testing.T) {
 
 func TestHR2_ANewRecordMayHaveAnyVersion(t *testing.T) {
 	for _, version := range []int64{math.MinInt64, 0, 1, math.MaxInt64} {
-		plan := handbook.PlanBatch(unmarked(city(version, "A")), nil, nil, handbook.Newer)
+		plan := handbook.Inbox{}.Plan(unmarked(city(version, "A")), nil, handbook.Newer)
 		equal(t, "inserts", plan.Inserts, []handbook.Record{city(version, "A")})
 	}
 }
@@ -62,7 +63,7 @@ func TestHR3to5_TheLastSnapshotIsWrittenWhole(t *testing.T) {
 		"an archived record comes back": {with(2, true, nil), with(3, false, nil)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, "plan", handbook.PlanBatch(unmarked(c.first, c.last), heads(city(1, "A")), nil, handbook.Newer), handbook.Plan{
+			equal(t, "plan", handbook.Inbox{}.Plan(unmarked(c.first, c.last), heads(city(1, "A")), handbook.Newer), handbook.Plan{
 				Outcomes: []event.Outcome{event.Applied, event.Applied},
 				Updates:  []handbook.Record{c.last},
 			})
@@ -76,13 +77,13 @@ func TestWritesAreInKeyOrder(t *testing.T) {
 	currency := record(handbook.Currency, 1, 2, "E")
 	stored := heads(record(handbook.Currency, 1, 1, "E"), record(handbook.Region, 9, 1, "B"), record(handbook.City, 77, 1, "Untouched"))
 
-	plan := handbook.PlanBatch(unmarked(currency, city10, city2, region, country), stored, nil, handbook.Newer)
+	plan := handbook.Inbox{}.Plan(unmarked(currency, city10, city2, region, country), stored, handbook.Newer)
 	equal(t, "inserts", plan.Inserts, []handbook.Record{country, city2, city10})
 	equal(t, "updates", plan.Updates, []handbook.Record{region, currency})
 }
 
 func TestAnEmptyBatchPlansNothing(t *testing.T) {
-	equal(t, "plan", handbook.PlanBatch(nil, heads(city(1, "A")), nil, handbook.Newer), handbook.Plan{})
+	equal(t, "plan", handbook.Inbox{}.Plan(nil, heads(city(1, "A")), handbook.Newer), handbook.Plan{})
 }
 
 func TestHR6_APlanNamesTheRenamedPlaces(t *testing.T) {
@@ -106,12 +107,12 @@ func TestHR6_APlanNamesTheRenamedPlaces(t *testing.T) {
 		"other kinds":         {nil, unmarked(record(handbook.Country, 1, 1, "A"), record(handbook.Currency, 1, 1, "A")), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, "renames", handbook.PlanBatch(c.events, c.stored, nil, handbook.Newer).Renames, c.want)
+			equal(t, "renames", handbook.Inbox{}.Plan(c.events, c.stored, handbook.Newer).Renames, c.want)
 		})
 	}
 }
 
-func BenchmarkPlanBatch(b *testing.B) {
+func BenchmarkPlan(b *testing.B) {
 	var events []handbook.Event
 	var stored []handbook.Head
 	for i := range int64(1000) {
@@ -123,6 +124,15 @@ func BenchmarkPlanBatch(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		handbook.PlanBatch(events, stored, nil, handbook.Newer)
+		handbook.Inbox{}.Plan(events, stored, handbook.Newer)
+	}
+}
+
+func TestACeilingIsTheHighestVersionThatABatchWouldReplace(t *testing.T) {
+	duplicate := offer(city(9, "C"), "m")
+	events := append(unmarked(city(5, "A"), city(3, "B")), duplicate)
+	for guard, want := range map[handbook.Guard]int64{handbook.Newer: 4, handbook.NotOlder: 5, handbook.Unguarded: handbook.NoCeiling} {
+		got := handbook.Inbox{duplicate.Mark: 1}.Ceilings(events, guard)
+		equal(t, "ceilings", got, handbook.Ceilings{duplicate.Record.Key(): want})
 	}
 }

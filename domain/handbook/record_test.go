@@ -2,6 +2,9 @@ package handbook_test
 
 import (
 	"errors"
+	"hash/maphash"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,4 +69,29 @@ func TestKindsAreInLockOrder(t *testing.T) {
 		names = append(names, kind.String())
 	}
 	equal(t, "kinds", names, []string{"country", "region", "city", "currency", "kind 9"})
+}
+
+func TestEveryFieldButTheKeyAndTheVersionIsInTheDigest(t *testing.T) {
+	seed := maphash.MakeSeed()
+	seen := map[uint64]string{new(handbook.Record).Digest(seed): "nothing"}
+	for field := range reflect.TypeFor[handbook.Record]().Fields() {
+		var r handbook.Record
+		switch value := reflect.ValueOf(&r).Elem().FieldByIndex(field.Index); value.Kind() {
+		case reflect.Pointer:
+			value.Set(reflect.New(field.Type.Elem()))
+		case reflect.String:
+			value.SetString("A")
+		case reflect.Bool:
+			value.SetBool(true)
+		default:
+			if !slices.Contains([]string{"Kind", "ID", "Version"}, field.Name) {
+				t.Errorf("%s is not tried", field.Name)
+			}
+			continue
+		}
+		if other, taken := seen[r.Digest(seed)]; taken {
+			t.Errorf("setting %s and setting %s give one digest", field.Name, other)
+		}
+		seen[r.Digest(seed)] = field.Name
+	}
 }

@@ -53,7 +53,7 @@ func TestHR2_RegionsAreComparedTo100Nanoseconds(t *testing.T) {
 	renamed := record(handbook.Region, 1, versionAt(t, "2025-03-01T10:00:00.7213319Z"), "New")
 	events := []handbook.Event{offer(first, "a"), offer(first, "b"), offer(renamed, "c"), offer(first, "d")}
 
-	plan := handbook.PlanBatch(events, nil, nil, handbook.Newer)
+	plan := handbook.Inbox{}.Plan(events, nil, handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Stale, event.Applied, event.Stale})
 	equal(t, "inserts", plan.Inserts, []handbook.Record{renamed})
 }

@@ -45,7 +45,7 @@ func TestAnySplitIntoBatchesEqualsOneByOne(t *testing.T) {
 		log := rapid.Permutation(slices.Concat(sent, again)).Draw(t, "log")
 
 		want := model{state: newState(projects), inbox: map[inboxKey]bool{}}
-		got := store{state: newState(projects)}
+		got := store{state: newState(projects), inbox: handbook.Inbox{}}
 		for len(log) > 0 {
 			size := rapid.IntRange(1, len(log)).Draw(t, "batch")
 			for _, d := range log[:size] {
@@ -69,7 +69,7 @@ func TestAnySplitIntoBatchesEqualsOneByOne(t *testing.T) {
 // store carries out plans as a database would.
 type store struct {
 	state
-	inbox []handbook.Mark
+	inbox handbook.Inbox
 }
 
 func (s *store) applyBatch(t *rapid.T, batch []delivery) {
@@ -81,7 +81,7 @@ func (s *store) applyBatch(t *rapid.T, batch []delivery) {
 	for key, r := range s.Replica {
 		heads = append(heads, handbook.Head{Key: key, Version: r.Version, Name: r.Name})
 	}
-	plan := handbook.PlanBatch(events, heads, s.inbox, handbook.Newer)
+	plan := s.inbox.Plan(events, heads, handbook.Newer)
 
 	for i, r := range slices.Concat(plan.Updates, plan.Inserts) {
 		if _, exists := s.Replica[r.Key()]; exists != (i < len(plan.Updates)) {
@@ -89,7 +89,10 @@ func (s *store) applyBatch(t *rapid.T, batch []delivery) {
 		}
 		s.Replica[r.Key()] = r
 	}
-	s.inbox, s.Outcomes = append(s.inbox, plan.Marks...), append(s.Outcomes, plan.Outcomes...)
+	for _, entry := range plan.Marks {
+		s.inbox[entry.Mark] = entry.RecordID
+	}
+	s.Outcomes = append(s.Outcomes, plan.Outcomes...)
 	s.refresh(t, plan.Renames, batch)
 }
 

@@ -31,13 +31,14 @@ type model struct {
 }
 
 type inboxKey struct {
-	kind      handbook.Kind
+	record    handbook.Key
 	messageID string
 }
 
 func (m *model) apply(d delivery) event.Outcome {
 	r := d.Record
-	key, mark := handbook.Key{Kind: r.Kind, ID: r.ID}, inboxKey{r.Kind, d.MessageID}
+	key := handbook.Key{Kind: r.Kind, ID: r.ID}
+	mark := inboxKey{key, d.MessageID}
 	old, exists := m.Replica[key]
 	if d.MessageID != "" && m.inbox[mark] {
 		return event.Duplicate

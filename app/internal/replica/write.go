@@ -29,7 +29,7 @@ var guards = map[batch.Purpose]handbook.Guard{
 }
 
 // Write implements batch.Writer.
-func (h *Handler) Write(ctx context.Context, b batch.Batch[handbook.Record]) (result, error) {
+func (h *Handler) Write(ctx context.Context, b batch.Batch[handbook.Record]) (batch.Result[handbook.Record], error) {
 	return b.Settle(ctx, func(events []*decoded) (result, error) {
 		w := write{
 			Handler: h, events: events, guard: guards[b.Purpose], spans: b.Spans, dryRun: b.DryRun, lockWaits: b.LockWaits,

@@ -1,0 +1,39 @@
+package ledger_test
+
+import (
+	"testing"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
+)
+
+func TestWhatEachDecisionMeans(t *testing.T) {
+	origin := event.Origin{Topic: "t", Offset: 7, UnixMilli: 1}
+	type meaning struct{ barred, offered, hasLetter bool }
+	for name, c := range map[string]struct {
+		entries    []ledger.Entry
+		unresolved bool
+		want       meaning
+	}{
+		"nothing":                {want: meaning{offered: true}},
+		"an unresolved letter":   {unresolved: true, want: meaning{hasLetter: true}},
+		"a replayed one":         {entries: []ledger.Entry{ledger.Resolve(origin, event.Replayed)}, want: meaning{offered: true, hasLetter: true}},
+		"a superseded one":       {entries: []ledger.Entry{ledger.Resolve(origin, event.Superseded)}, want: meaning{offered: true, hasLetter: true}},
+		"a corrected one":        {entries: []ledger.Entry{ledger.Resolve(origin, event.Corrected)}, want: meaning{barred: true, hasLetter: true}},
+		"a discarded one":        {entries: []ledger.Entry{ledger.Resolve(origin, event.Discarded)}, want: meaning{barred: true, hasLetter: true}},
+		"replayed and overruled": {entries: []ledger.Entry{ledger.Overrule(origin), ledger.Resolve(origin, event.Replayed)}, want: meaning{barred: true, hasLetter: true}},
+		"a skip, not yet used":   {entries: []ledger.Entry{ledger.SkipEvent(origin)}, want: meaning{offered: true}},
+		"a straggler":            {entries: []ledger.Entry{ledger.Straggle(origin, false)}, want: meaning{offered: true}},
+		"another at that offset": {entries: []ledger.Entry{ledger.Overrule(event.Origin{Topic: "t", Offset: 7, UnixMilli: 2})}, want: meaning{offered: true}},
+	} {
+		all := ledger.Decisions{}
+		all.Add(c.entries)
+		if c.unresolved {
+			all.AddUnresolved(origin)
+		}
+		d := all[origin]
+		if got := (meaning{d.Barred(), d.Offered(), d.HasLetter()}); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
