@@ -1,16 +1,13 @@
 package clickhouse
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 )
-
-const defaultTimeout = 30 * time.Second
 
 // Config holds what a DSN does not. The zero value works.
 type Config struct {
@@ -43,12 +40,7 @@ func (c Config) Check() error {
 }
 
 // DB is one database of a ClickHouse server. It is safe for concurrent use.
-type DB struct {
-	name   string
-	pool   native.Pool
-	config Config
-	hosts  int
-}
+type DB struct{ database database.DB }
 
 // Open returns the database that dsn names, without reaching for it:
 //
@@ -66,27 +58,16 @@ func Open(dsn string, config Config) (*DB, error) {
 	if err := config.Check(); err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
-	server, err := parseDSN(dsn)
+	db, err := database.Open(dsn, database.Options(config))
 	if err != nil {
-		return nil, fmt.Errorf("clickhouse: bad DSN: %w", err)
+		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
-	server.Quorum, config.Timeout = config.Quorum, cmp.Or(config.Timeout, defaultTimeout)
-	return &DB{name: server.database, pool: *native.NewPool(server.Server, config.Timeout), config: config, hosts: len(server.Addrs)}, nil
+	return &DB{database: *db}, nil
 }
 
 // Close interrupts the calls in progress and returns when no connection or
 // goroutine is left. A dial cannot be interrupted, and may hold it for 5 seconds.
 func (db *DB) Close() error {
-	db.pool.Close()
+	db.database.Pool.Close()
 	return nil
-}
-
-// qualify returns a table's name as it stands in a statement.
-func (db *DB) qualify(table string) string { return quote(db.name) + "." + quote(table) }
-
-// through returns db with other connections.
-func (db *DB) through(pool native.Pool) *DB {
-	other := *db
-	other.pool = pool
-	return &other
 }

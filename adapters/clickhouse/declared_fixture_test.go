@@ -19,7 +19,7 @@ const ownColumns = "Key UUID, SourceVersion UInt32, UpsertedAt DateTime64(3, 'UT
 // declared is the table dim, with a topic of its events.
 type declared struct {
 	database
-	table  *clickhouse.Declared
+	table  *clickhouse.Table[dimension.Record]
 	broker *memory.Broker
 }
 

@@ -1,7 +1,6 @@
 package clickhouse
 
 import (
-	"fmt"
 	"reflect"
 	"time"
 
@@ -57,8 +56,5 @@ func NewDevelopers(db *DB) *Table[dimension.Developer] {
 // NewDevelopersIn is NewDevelopers for a table of another name.
 func NewDevelopersIn(db *DB, table string) (*Table[dimension.Developer], error) {
 	spec := TableSpec{Name: table, KeyColumn: "DeveloperId", DDL: developerDDL}
-	if err := spec.validate(); err != nil {
-		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
-	}
-	return newStructTable[dimension.Developer](db, spec, layoutOf(reflect.TypeFor[developerRow]())), nil
+	return newStructTable[dimension.Developer](db, spec, reflect.TypeFor[developerRow]())
 }

@@ -1,20 +1,18 @@
 package clickhouse
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 	"sync/atomic"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/positions"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-)
-
-// The columns that hold a row's dimension.Stamp.
-const (
-	columnUpsertedAt    = "UpsertedAt"
-	columnSourceVersion = "SourceVersion"
 )
 
 // TableSpec describes a dimension's table.
@@ -30,7 +28,8 @@ type TableSpec struct {
 	//	(BuildingId UUID, Name String, SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC'))
 	//	ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY BuildingId
 	//
-	// The engine, which may be replicated, and the sorting key must be as here.
+	// The engine, which may be replicated, and the sorting key must be as here. A TTL may
+	// only move or recompress.
 	DDL string
 }
 
@@ -38,19 +37,20 @@ type TableSpec struct {
 // ports.RowMapper, ports.ShapedStore, ports.Screener and ports.LedgerIndex. It is safe for
 // concurrent use. It has up to 8 statements running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
-	db   *DB
-	spec TableSpec
-	rows rowType[R]
+	db        *database.DB
+	spec      TableSpec
+	rowType   rows.RowType[R]
+	positions *positions.Store
 
-	// shape is the last that was found, or else a guess. It is current if checked.
-	shape   atomic.Pointer[shape]
-	checked atomic.Bool
-	bases   bases
+	// shape is the last that was found, or else a guess.
+	shape atomic.Pointer[rows.Shape]
+	// state is the last that was found, or nil if the tables may have changed since.
+	state atomic.Pointer[state]
 }
 
-func newTable[R dimension.Row](db *DB, spec TableSpec, rows rowType[R], guess *shape) *Table[R] {
-	t := &Table[R]{db: db.through(db.pool.Lane()), spec: spec, rows: rows}
-	t.shape.Store(guess)
+func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.RowType[R]) *Table[R] {
+	t := &Table[R]{db: db, spec: spec, rowType: rowType, positions: positions.New(db)}
+	t.shape.Store(rowType.Guess())
 	return t
 }
 
@@ -63,53 +63,69 @@ func newTable[R dimension.Row](db *DB, spec TableSpec, rows rowType[R], guess *s
 // may be a FixedString or an Enum, a time a date or of any precision, and a number narrower
 // than its field. R's Stamp is in the columns UpsertedAt and SourceVersion.
 func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
+	return newStructTable[R](db, spec, reflect.TypeFor[R]())
+}
+
+func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type) (*Table[R], error) {
 	if err := spec.validate(); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", spec.Name, err)
 	}
-	row := reflect.TypeFor[R]()
-	if row.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("clickhouse: row type %s: it must be a struct", row)
+	rowType, err := rows.Structs[R](tagged, spec.KeyColumn)
+	if err != nil {
+		return nil, fmt.Errorf("clickhouse: row type %s: %w", tagged, err)
 	}
-	columns := layoutOf(row)
-	if err := cmp.Or(
-		columns.validate(),
-		columns.require(spec.KeyColumn, "UUID"),
-		columns.require(columnUpsertedAt, "DateTime64(9)"),
-		columns.require(columnSourceVersion, "Int64"),
-	); err != nil {
-		return nil, fmt.Errorf("clickhouse: row type %s: %w", row, err)
-	}
-	return newStructTable[R](db, spec, columns), nil
+	return newTable(db.database.Lane(), spec, rowType), nil
 }
 
-func (s TableSpec) validateName() error {
+// NewDeclared returns the table of that name, which someone else creates and alters, and which is
+// its dimension's only declaration.
+//
+// It must be a ReplacingMergeTree(UpsertedAt) that is ordered by one UUID column, with a
+// DateTime64 UpsertedAt and an integer SourceVersion. Its columns are read once, on first
+// use: one that is added later is left to its default until the next start.
+func NewDeclared(db *DB, table string) (*Table[dimension.Record], error) {
+	if err := validateName(table); err != nil {
+		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
+	}
+	lane := db.database.Lane()
+	return newTable(lane, TableSpec{Name: table}, rows.Records(lane)), nil
+}
+
+func validateName(table string) error {
 	switch {
-	case !isIdentifier(s.Name):
-		return errors.New("its Name " + identifierRule)
-	case s.Name == ledgerTable:
-		return errors.New("its Name is that of the dead letters' ledger")
-	case s.Name == positionsTable:
+	case !sqltext.IsIdentifier(table):
+		return errors.New("its Name " + sqltext.IdentifierRule)
+	case table == ledgerstore.Table.Name:
+		return errors.New("its Name is that of the ledger")
+	case table == positions.Table.Name:
 		return errors.New("its Name is that of the table of positions")
 	}
 	return nil
 }
 
 func (s TableSpec) validate() error {
-	switch err := s.validateName(); {
-	case err != nil:
+	if err := validateName(s.Name); err != nil {
 		return err
-	case !isIdentifier(s.KeyColumn):
-		return errors.New("its KeyColumn " + identifierRule)
+	}
+	switch {
+	case !sqltext.IsIdentifier(s.KeyColumn):
+		return errors.New("its KeyColumn " + sqltext.IdentifierRule)
 	case !strings.HasPrefix(strings.TrimSpace(s.DDL), "("):
 		return errors.New(`its DDL must be what follows the name in CREATE TABLE: "(columns) ENGINE = ..."`)
 	}
 	return nil
 }
 
+// declared reports whether someone else makes the table.
+func (t *Table[R]) declared() bool { return t.spec.DDL == "" }
+
+// name returns the table's name as it stands in a statement.
+func (t *Table[R]) name() string { return t.db.Qualify(t.spec.Name) }
+
 // wrap says what err, which may be nil, came from.
 func (t *Table[R]) wrap(action string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("clickhouse: %s %s.%s: %w", action, t.db.name, t.spec.Name, err)
+	return fmt.Errorf("clickhouse: %s %s.%s: %w", action, t.db.Name, t.spec.Name, err)
 }

@@ -74,6 +74,9 @@ func TestEachLayerImportsOnlyWhatItMay(t *testing.T) {
 		} else if within(layer, "app") {
 			layer = "app"
 		}
+		if _, listed := mayImport[layer]; !listed { // An internal package goes by its adapter's rule.
+			layer, _, _ = strings.Cut(layer, "/internal/")
+		}
 		allowed, known := mayImport[layer]
 		if !known {
 			t.Errorf("%s is not in mayImport", layer)

@@ -55,7 +55,7 @@ func Listed() cli.Part {
 // declared is a declared dimension in one run of a command.
 type declared struct {
 	DeclaredConfig
-	table *clickhouse.Declared // set when the server is opened
+	table *clickhouse.Table[dimension.Record] // set when the server is opened
 }
 
 func (d *declared) declare(plan *part.Plan) error {
@@ -94,7 +94,7 @@ func (d *declared) open(db *clickhouse.DB, spec clickhouse.TableSpec) (_ *clickh
 	if d.table, err = clickhouse.NewDeclared(db, spec.Name); err != nil {
 		return nil, fmt.Errorf("dimension %s: %w", d.Name, err)
 	}
-	return d.table.Table, nil
+	return d.table, nil
 }
 
 // schema does no I/O once a row or a sample has been read.

@@ -1,0 +1,161 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/layout"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/column"
+)
+
+// UnfitError says why a table cannot be kept right. Unlike an error of the server, it lasts
+// until someone changes the table.
+type UnfitError struct{ Table, Reason string }
+
+func (e *UnfitError) Error() string { return "table " + e.Table + " " + e.Reason }
+
+// Unfitf returns an *UnfitError. The reason has the table for its subject, as in "has no key".
+func (t Table) Unfitf(reason string, args ...any) error {
+	return &UnfitError{Table: t.Name, Reason: fmt.Sprintf(reason, args...)}
+}
+
+// Bind returns the stored column of each field.
+func (t Table) Bind(fields layout.Layout) ([]native.Column, error) {
+	columns := make([]native.Column, len(fields))
+	for i, f := range fields {
+		c, exists := t.Column(f.Column)
+		columns[i] = native.Column{Name: f.Column, Type: column.Parse(c.Type)}
+		switch {
+		case !exists:
+			return nil, t.Unfitf("has no column %s, which the field %s needs as %s", f.Column, f.Name, f.Natural.Name)
+		case !f.Suits(columns[i].Type):
+			return nil, t.Unfitf("has the column %s as %s, but the field %s needs %s", c.Name, c.Type, f.Name, f.Natural.Name)
+		case !c.Writable():
+			return nil, t.Unfitf("has the column %s as %s, so the field %s cannot be written", c.Name, c.DefaultKind, f.Name)
+		}
+	}
+	return columns, nil
+}
+
+// CheckMerges makes sure that a merge keeps, whole, the rows that a read would return: for each
+// key, the one with the greatest version or, if version is empty, the one inserted last.
+func (t Table) CheckMerges(version string, key ...string) error {
+	if fault := t.engineFault(version, key); fault != "" {
+		engine := "ReplacingMergeTree(" + version + ")"
+		if version == "" {
+			engine = "ReplacingMergeTree with no version column,"
+		}
+		return t.Unfitf("must be a %s ordered by %s, but %s", engine, strings.Join(key, ", "), fault)
+	}
+	storage := t.Storage.Database + "." + t.Storage.Table
+	for _, rule := range t.Engine.TTL {
+		if !keepsRows(rule) {
+			return t.Unfitf("has the TTL %s, which deletes rows, so that a current one is lost or an older one comes back: "+
+				"run ALTER TABLE %s REMOVE TTL, or keep only the rules that move or recompress", rule, storage)
+		}
+	}
+	if len(t.expiring) > 0 {
+		return t.Unfitf("has a TTL on the column %s, which clears values that are still current: run ALTER TABLE %s MODIFY COLUMN %s REMOVE TTL",
+			t.expiring[0], storage, sqltext.Quote(t.expiring[0]))
+	}
+	return nil
+}
+
+// engineFault returns "" if the engine and the sorting key are right.
+func (t Table) engineFault(version string, key []string) string {
+	found := sqltext.Unquote(t.Engine.argument(0))
+	switch {
+	case t.Engine.Name == "":
+		return "is a view"
+	case t.Engine.Family() != "ReplacingMergeTree":
+		return "has the engine " + t.Engine.Name
+	case found == "" && version != "":
+		return "has no version column, so a merge would keep the row that was inserted last, even an older one"
+	case found != version:
+		return "has the version column " + found + ", so a merge could keep another row than the latest"
+	case len(t.Engine.Arguments) > 1:
+		return "has the is_deleted argument " + t.Engine.argument(1) + ", by which an entity's latest row is hidden or dropped: " +
+			"leave the argument out, and filter on that column"
+	case !slices.Equal(t.SortingKey, key):
+		return "is ordered by " + cmp.Or(strings.Join(t.SortingKey, ", "), "nothing")
+	}
+	return ""
+}
+
+// HowToReplicate is the cure for a table that only one server holds.
+const HowToReplicate = `see "From one server to replicas" in docs/clusters.md`
+
+// CheckReplication refuses a table of one server where the options promise more: the server
+// would ignore a quorum. The shards of a Distributed table need no replicas.
+func (t Table) CheckReplication(options database.Options) error {
+	switch {
+	case t.Replicated():
+		return nil
+	case options.Quorum > 1:
+		return t.Unfitf("is not replicated, so no insert can have the quorum of %d: %s", options.Quorum, HowToReplicate)
+	case options.Cluster != "" && !t.Distributed():
+		return t.Unfitf("is not replicated, so the rest of the cluster %s would not get its rows: %s", options.Cluster, HowToReplicate)
+	}
+	return nil
+}
+
+// CheckSharding makes sure that all the rows with one value of the UUID column key go to one shard.
+func (t Table) CheckSharding(ctx context.Context, db *database.DB, key string) error {
+	if !t.Distributed() {
+		return nil
+	}
+	unfit := t.Unfitf("is sharded by %s, so an entity's rows could lie on several shards, where no merge replaces the older: "+
+		"shard it by its key alone, as in cityHash64(%s)", cmp.Or(t.shardingKey, "nothing"), key)
+	if !strings.Contains(t.shardingKey, key) {
+		return unfit
+	}
+	// Given one key many times, and no other column, the expression must have one value.
+	shards, err := database.Values[int64](ctx, db, fmt.Sprintf(
+		"SELECT uniqExact(%s) FROM (SELECT materialize(toUUID(%s)) AS %s FROM numbers(100))",
+		t.shardingKey, sqltext.UUID(uuid.Max), sqltext.Quote(key)))
+	switch {
+	case database.HasCode(err, database.CodeUnknownIdentifier):
+		return unfit
+	case err != nil:
+		return err
+	case !slices.Equal(shards, []int64{1}):
+		return unfit
+	}
+	return nil
+}
+
+// SharedTable defines a table that a database's dimensions have in common. It has no version
+// column, so the row that was inserted last wins, whatever the hosts' clocks.
+type SharedTable struct {
+	Name string
+	// Columns is the list in CREATE TABLE, and Row a struct with those that are read and written.
+	Columns string
+	Row     reflect.Type
+	// Key is the columns of the sorting key, with commas between them.
+	Key string
+}
+
+// DDL returns what follows the name in CREATE TABLE.
+func (s SharedTable) DDL() string {
+	return s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+}
+
+// Check says why stored cannot serve as s.
+func (s SharedTable) Check(stored Table, options database.Options) error {
+	if _, err := stored.Bind(layout.Of(s.Row)); err != nil {
+		return err
+	}
+	if err := stored.CheckMerges("", parseKey(s.Key)...); err != nil {
+		return err
+	}
+	return stored.CheckReplication(options)
+}

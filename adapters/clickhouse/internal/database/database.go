@@ -1,0 +1,73 @@
+// Package database turns a DSN into connections to one database, and runs statements whose rows
+// are Go structs.
+package database
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+)
+
+const defaultTimeout = 30 * time.Second
+
+// Options are the fields of clickhouse.Config.
+type Options struct {
+	Timeout time.Duration
+	Cluster string
+	Quorum  int
+}
+
+// DB is a database, and the connections that reach it.
+type DB struct {
+	Options
+	// Name has passed sqltext.IsIdentifier.
+	Name string
+	// Hosts is how many the DSN lists.
+	Hosts int
+	Pool  native.Pool
+}
+
+// Open does no I/O.
+func Open(dsn string, options Options) (*DB, error) {
+	server, err := parseDSN(dsn)
+	if err != nil {
+		return nil, fmt.Errorf("bad DSN: %w", err)
+	}
+	server.Quorum = options.Quorum
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	pool := native.NewPool(server.Server, options.Timeout)
+	return &DB{Options: options, Name: server.database, Hosts: len(server.Addrs), Pool: *pool}, nil
+}
+
+// Qualify returns a table's name as it stands in a statement.
+func (db *DB) Qualify(table string) string {
+	return sqltext.Quote(db.Name) + "." + sqltext.Quote(table)
+}
+
+// Lane returns db with a limit of its own on the connections in use.
+func (db *DB) Lane() *DB { return db.through(db.Pool.Lane()) }
+
+// Session is a database as one server has it: each statement runs there, or fails.
+type Session struct {
+	*DB
+	*native.Session
+}
+
+// Session returns one on the server in use. The caller must End it.
+func (db *DB) Session(ctx context.Context) (Session, error) {
+	session, err := db.Pool.Session(ctx)
+	if err != nil {
+		return Session{}, err
+	}
+	return Session{DB: db.through(session.Pool), Session: session}, nil
+}
+
+func (db *DB) through(pool native.Pool) *DB {
+	other := *db
+	other.Pool = pool
+	return &other
+}

@@ -1,0 +1,103 @@
+package positions
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Table holds the positions of all a database's dimensions. The row that was inserted last wins,
+// so a position can also be lowered.
+var Table = catalog.SharedTable{
+	Name: "pinsync_positions",
+	Columns: `(
+    DimensionTable String,
+    ConsumerGroup String,
+    SourceTopic String,
+    SourceTopicId UUID,
+    SourcePartition Int32,
+    NextOffset Int64,
+    SavedAt DateTime('UTC') DEFAULT now()
+)`,
+	Row: reflect.TypeFor[row](),
+	Key: "DimensionTable, ConsumerGroup, SourceTopic, SourceTopicId, SourcePartition",
+}
+
+type row struct {
+	DimensionTable  string
+	ConsumerGroup   string
+	SourceTopic     string
+	SourceTopicID   uuid.UUID `ch:"SourceTopicId"`
+	SourcePartition int32
+	NextOffset      int64
+}
+
+func (r row) partition() event.Partition {
+	return event.Partition{Topic: r.SourceTopic, TopicID: r.SourceTopicID, Index: r.SourcePartition}
+}
+
+// label names the rows that a position vouches for. It is stored in DimensionTable, as in
+// dim_building/UUID/lost-2/at-SERVER, where all but the name may be missing.
+type label struct {
+	table string
+	// tableID is set for a declared table, which may be dropped and made again at any time.
+	tableID uuid.UUID
+	// lostParts is how many parts the replicas have given up. Each starts the positions afresh.
+	lostParts int64
+	// server took the rows. It is empty if every server that has the positions has the rows too.
+	server string
+}
+
+func (l label) String() string {
+	if l.server == "" {
+		return l.withoutServer()
+	}
+	return l.withoutServer() + "/at-" + l.server
+}
+
+func (l label) withoutServer() string {
+	text := l.table
+	if l.tableID != uuid.Nil {
+		text += "/" + l.tableID.String()
+	}
+	if l.lostParts > 0 {
+		text += fmt.Sprint("/lost-", l.lostParts)
+	}
+	return text
+}
+
+// readRows returns what each server has saved for the table of l. Once merged, the rows of two
+// servers have no order.
+func readRows(ctx context.Context, db *database.DB, l label, group string) ([]row, error) {
+	return database.Query[row](ctx, db, fmt.Sprintf(`SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s
+		WHERE (DimensionTable = '%[3]s' OR startsWith(DimensionTable, '%[3]s/at-')) AND ConsumerGroup = %[4]s GROUP BY %[1]s`,
+		Table.Key, db.Qualify(Table.Name), l.withoutServer(), sqltext.Text(group)))
+}
+
+// ResetDropped sets the positions of a table to 0, unless it exists. It looks first, so that a
+// migration with nothing to reset needs no right to insert.
+func ResetDropped(ctx context.Context, db *database.DB, table string) error {
+	groups, err := database.Values[string](ctx, db, "SELECT ConsumerGroup "+fromDropped(db, table)+" LIMIT 1")
+	if err != nil || len(groups) == 0 {
+		return err
+	}
+	return db.Pool.Exec(ctx, ResetDroppedSQL(db, table))
+}
+
+// ResetDroppedSQL returns the statement of ResetDropped.
+func ResetDroppedSQL(db *database.DB, table string) string {
+	return fmt.Sprintf("INSERT INTO %[1]s (%[2]s, NextOffset)\nSELECT DISTINCT %[2]s, 0\n%[3]s",
+		db.Qualify(Table.Name), Table.Key, fromDropped(db, table))
+}
+
+func fromDropped(db *database.DB, table string) string {
+	return fmt.Sprintf("FROM %s\nWHERE splitByChar('/', DimensionTable)[1] = %[2]s AND %[2]s NOT IN (SELECT name FROM system.tables WHERE database = %[3]s)",
+		db.Qualify(Table.Name), sqltext.Name(table), sqltext.Name(db.Name))
+}

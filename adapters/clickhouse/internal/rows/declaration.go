@@ -1,0 +1,88 @@
+package rows
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+// maxComputed is the size of a dimension.ColumnSet.
+const maxComputed = 64
+
+// declaration is what a declared table says of its rows.
+type declaration struct {
+	schema *dimension.Schema
+	// defaultedSQL adds up the Computed bits of the columns in which a row holds its DEFAULT.
+	defaultedSQL string
+}
+
+func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*declaration, error) {
+	key := strings.Join(stored.SortingKey, ", ")
+	if c, _ := stored.Column(key); c.Type != "UUID" || !c.Writable() {
+		key = "one UUID column" // The check below then refuses the table in these words.
+	}
+	if err := stored.CheckMerges(TimeColumn, key); err != nil {
+		return nil, err
+	}
+	schema, err := stampSchema(stored, key)
+	if err != nil {
+		return nil, err
+	}
+	var terms []string
+	for _, c := range stored.Columns {
+		if !c.Writable() || c.Name == key || c.Name == VersionColumn || c.Name == TimeColumn {
+			continue
+		}
+		declared := dimension.Column{Name: c.Name, Type: column.Parse(c.Type)}
+		if declared.Type == nil {
+			return nil, stored.Unfitf("has the column %s as %s, a type that pinsync cannot fill", c.Name, c.Type)
+		}
+		constant, holdsDefault, err := tryDefault(ctx, db, stored.Name, c, declared.Type)
+		if err != nil {
+			return nil, fmt.Errorf("table %s has a DEFAULT for %s that could not be tried: %w", stored.Name, c.Name, err)
+		}
+		declared.Default = constant
+		if holdsDefault != "" {
+			if len(terms) == maxComputed {
+				return nil, stored.Unfitf("has more than %d columns whose DEFAULT is not a constant, such as %s", maxComputed, c.Name)
+			}
+			declared.Computed = 1 << len(terms)
+			terms = append(terms, fmt.Sprintf("toUInt64(if(%s, %d, 0))", holdsDefault, declared.Computed))
+		}
+		schema.Columns = append(schema.Columns, declared)
+	}
+	return &declaration{schema: schema, defaultedSQL: strings.Join(terms, " + ")}, nil
+}
+
+// tryDefault returns the cell of a constant DEFAULT. For another it returns a condition
+// that a row meets if it may hold that default, which is always so of one such as now().
+func tryDefault(ctx context.Context, db *database.DB, table string, c catalog.Column, t *column.Type) (constant []byte, holdsDefault string, err error) {
+	if c.DefaultKind == "" {
+		return nil, "", nil
+	}
+	// The query cache is the one place where the server says if an expression is deterministic.
+	const ifDeterministic = " SETTINGS use_query_cache = 1, query_cache_nondeterministic_function_handling = 'throw'"
+	// The server wrote both the expression and the type, so they are SQL as they stand.
+	value := sqltext.Cells(fmt.Sprintf("CAST((%s) AS %s)", c.Default, t.Name))
+	cells, err := db.Pool.Query(ctx, "SELECT "+value+ifDeterministic)
+	if len(cells) == 1 {
+		return []byte(cells[0]), "", nil
+	}
+	if database.HasCode(err, database.CodeUnknownIdentifier) { // It reads other columns.
+		_, err = db.Pool.Query(ctx, "SELECT "+value+" FROM "+db.Qualify(table)+" WHERE false"+ifDeterministic)
+		if err == nil {
+			return nil, sqltext.Cells(sqltext.Quote(c.Name)) + " = " + value, nil
+		}
+	}
+	// An identifier that is still unknown is that of an EPHEMERAL column.
+	if database.HasCode(err, database.CodeNotDeterministic, database.CodeUnknownIdentifier, database.CodeReadOnly, database.CodeSettingForbidden) {
+		return nil, "true", nil
+	}
+	return nil, "", err
+}

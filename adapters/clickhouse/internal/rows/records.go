@@ -1,0 +1,102 @@
+package rows
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// records is the RowType of a declared dimension. Its shape has the key, the version and the
+// time, and then the schema's columns.
+type records struct {
+	db *database.DB
+	// first is the declaration for good, since the records in flight are made for it.
+	first atomic.Pointer[declaration]
+}
+
+const stampColumns = 3
+
+var (
+	keyType       = column.Parse("UUID")
+	columnSetType = column.Parse("UInt64")
+)
+
+// Records returns the RowType whose columns are those of the first table that it is bound to.
+func Records(db *database.DB) RowType[dimension.Record] { return &records{db: db} }
+
+func (*records) Guess() *Shape { return &Shape{Schema: guessSchema("")} }
+
+func (r *records) Bind(ctx context.Context, stored catalog.Table) (*Shape, error) {
+	if r.first.Load() == nil {
+		d, err := declare(ctx, r.db, stored)
+		if err != nil {
+			return nil, err
+		}
+		r.first.CompareAndSwap(nil, d)
+	}
+	d := r.first.Load()
+	s := &Shape{Table: stored, Schema: d.schema, DefaultedSQL: d.defaultedSQL}
+	stamp := []dimension.Column{
+		{Name: d.schema.Key, Type: keyType}, {Name: VersionColumn, Type: d.schema.Version}, {Name: TimeColumn, Type: d.schema.Time},
+	}
+	for _, was := range slices.Concat(stamp, d.schema.Columns) {
+		now := writableType(stored, was.Name)
+		if !now.Holds(was.Type) {
+			c, _ := stored.Column(was.Name)
+			return nil, stored.Unfitf("has changed: the column %s was %s, and is %s; restart to read the columns again",
+				was.Name, was.Type.Name, cmp.Or(c.Type, "gone"))
+		}
+		s.Columns = append(s.Columns, native.Column{Name: was.Name, Type: now})
+		s.computed = append(s.computed, was.Computed)
+	}
+	return s, nil
+}
+
+func (*records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, dimension.ColumnSet, error) {
+	if s.Columns == nil {
+		return dst, 0, errors.New("the table's columns have not been read")
+	}
+	dst = keyType.AppendUUID(dst, row.ID)
+	dst, fits := s.Schema.Version.AppendInt(dst, row.SourceVersion)
+	if !fits {
+		return dst, 0, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %d", VersionColumn, s.Schema.Version.Want(), row.SourceVersion)
+	}
+	dst, fits = s.Schema.Time.AppendTime(dst, row.UpsertedAt)
+	if !fits {
+		return dst, 0, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %s", TimeColumn, s.Schema.Time.Want(), row.UpsertedAt)
+	}
+	return append(dst, row.Cells...), row.Omitted, nil
+}
+
+func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) error {
+	row.ID = cells.UUID()
+	if version := s.Schema.Version; version.Kind == column.Int {
+		row.SourceVersion = cells.Int(version)
+	} else {
+		row.SourceVersion = int64(min(cells.Uint(version), math.MaxInt64)) //nolint:gosec // Still above any event's.
+	}
+	row.UpsertedAt = cells.Time(s.Schema.Time)
+	rest := cells.Rest()
+	for _, c := range s.Columns[stampColumns:] {
+		cells.Skip(c.Type)
+	}
+	row.Cells = bytes.Clone(rest[:len(rest)-len(cells.Rest())])
+	if len(cells.Rest()) > 0 {
+		row.Defaulted = dimension.ColumnSet(cells.Uint(columnSetType))
+	}
+	return nil
+}
+
+func (*records) StampTime(row *dimension.Record) *time.Time { return &row.UpsertedAt }

@@ -1,0 +1,140 @@
+// Package rows turns a dimension's rows into the cells of its table, and back.
+package rows
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+// The columns that hold a row's dimension.Stamp.
+const (
+	TimeColumn    = "UpsertedAt"
+	VersionColumn = "SourceVersion"
+)
+
+// RowType is all that sets a Go struct's table apart from a declared one.
+type RowType[R any] interface {
+	// Guess returns the shape to go by until the table has been read.
+	Guess() *Shape
+	// Bind returns how the table holds the rows, or why it cannot.
+	Bind(ctx context.Context, stored catalog.Table) (*Shape, error)
+	// Encode adds a cell for each of the shape's columns, or returns an *event.Defect. It also
+	// returns the columns that the row leaves to the server.
+	Encode(dst []byte, s *Shape, row *R) ([]byte, dimension.ColumnSet, error)
+	// Decode fills a zero row from a cell for each column, and then one for Shape.DefaultedSQL.
+	Decode(cells *column.Reader, s *Shape, row *R) error
+	// StampTime returns the field that TimeColumn holds.
+	StampTime(row *R) *time.Time
+}
+
+// Shape is how a table holds a row type. It is never changed once in use.
+type Shape struct {
+	Table   catalog.Table
+	Schema  *dimension.Schema
+	Columns []native.Column
+	// DefaultedSQL computes a stored row's dimension.Record.Defaulted. It is empty if no column
+	// has a DEFAULT that only the server can compute.
+	DefaultedSQL string
+	// computed has each column's dimension.Column.Computed, and is nil for a struct.
+	computed []dimension.ColumnSet
+}
+
+// Omits reports whether the column with that index is in omitted.
+func (s *Shape) Omits(omitted dimension.ColumnSet, index int) bool {
+	return omitted != 0 && s.computed[index]&omitted != 0
+}
+
+// Names returns the names of the columns.
+func (s *Shape) Names() []string {
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// NewBlock returns a block that leaves the omitted columns to the server. Its rows have a cell
+// for each column of s, and then for each of extra.
+func (s *Shape) NewBlock(omitted dimension.ColumnSet, extra ...native.Column) *native.Block {
+	columns := slices.Concat(s.Columns, extra)
+	for i, c := range s.Columns {
+		columns[i].Omit = s.Omits(omitted, i)
+		// Servers up to 25.8 at least add LowCardinality to what is sent, but not within a Map.
+		if c.Type.Elem == nil {
+			continue
+		}
+		if stored, _ := s.Table.Column(c.Name); strings.Contains(stored.Type, "Map(") {
+			columns[i].Type = parseExact(stored.Type)
+		}
+	}
+	return native.NewBlock(columns)
+}
+
+// parseExact is column.Parse for a supported type, but every Name in it keeps LowCardinality.
+func parseExact(text string) *column.Type {
+	t := column.Parse(text)
+	t.Name = text
+	arguments := sqltext.Scan(text).List()
+	if t.Key != nil {
+		t.Key = parseExact(arguments[0].String())
+	}
+	if t.Elem != nil {
+		t.Elem = parseExact(arguments[len(arguments)-1].String())
+	}
+	return t
+}
+
+// CheckWritable returns a *catalog.UnfitError if rows must not be inserted, though they can be read.
+func (s *Shape) CheckWritable(ctx context.Context, db *database.DB) error {
+	if err := s.Table.CheckMerges(TimeColumn, s.Schema.Key); err != nil {
+		return err
+	}
+	if err := s.Table.CheckSharding(ctx, db, s.Schema.Key); err != nil {
+		return err
+	}
+	return s.Table.CheckReplication(db.Options)
+}
+
+// LatestSQL returns an aggregate: the tuple of expressions in an entity's latest row. An argMax
+// for each column would skip NULL, and bring a cleared value back. Among equal stamps the later
+// insert, which has the greater block number, wins as it will in a merge.
+func LatestSQL(expressions []string) string {
+	return fmt.Sprintf("argMax(tuple(%s), (%s, %s, _block_number))", strings.Join(expressions, ", "), TimeColumn, VersionColumn)
+}
+
+// stampSchema returns a Schema with all but its Columns.
+func stampSchema(stored catalog.Table, key string) (*dimension.Schema, error) {
+	version := writableType(stored, VersionColumn)
+	if version == nil || version.Nullable || version.Kind != column.Int && version.Kind != column.Uint {
+		return nil, stored.Unfitf("needs a column %s that is an integer, and not Nullable", VersionColumn)
+	}
+	at := writableType(stored, TimeColumn)
+	if at == nil || at.Nullable || at.Kind != column.Time || at.Size != 8 {
+		return nil, stored.Unfitf("needs a column %s that is a DateTime64, and not Nullable", TimeColumn)
+	}
+	return &dimension.Schema{Key: key, Version: version, Time: at}, nil
+}
+
+// writableType returns nil unless the table has such a column, and an insert can fill it.
+func writableType(stored catalog.Table, name string) *column.Type {
+	c, _ := stored.Column(name)
+	if !c.Writable() {
+		return nil
+	}
+	return column.Parse(c.Type)
+}
+
+// guessSchema is that of a table with the widest stamp.
+func guessSchema(key string) *dimension.Schema {
+	return &dimension.Schema{Key: key, Version: column.Parse("Int64"), Time: column.Parse("DateTime64(9)")}
+}

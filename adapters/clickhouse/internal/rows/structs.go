@@ -1,0 +1,68 @@
+package rows
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/layout"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+// structs is the RowType of a Go struct.
+type structs[R any] struct {
+	key       string
+	fields    layout.Layout
+	timeIndex []int
+}
+
+// Structs returns the RowType of R, whose key is in the column key. The fields are those of
+// tagged: R itself, or a struct that differs from it only in its tags.
+func Structs[R any](tagged reflect.Type, key string) (RowType[R], error) {
+	if tagged.Kind() != reflect.Struct {
+		return nil, errors.New("it must be a struct")
+	}
+	fields := layout.Of(tagged)
+	if err := fields.Validate(); err != nil {
+		return nil, err
+	}
+	for _, c := range []struct{ name, sqlType string }{{key, "UUID"}, {TimeColumn, "DateTime64(9)"}, {VersionColumn, "Int64"}} {
+		if err := fields.Require(c.name, c.sqlType); err != nil {
+			return nil, err
+		}
+	}
+	return &structs[R]{key: key, fields: fields, timeIndex: fields[fields.Index(TimeColumn)].Index}, nil
+}
+
+func (r *structs[R]) Guess() *Shape {
+	return &Shape{Schema: guessSchema(r.key), Columns: r.fields.Columns()}
+}
+
+func (r *structs[R]) Bind(_ context.Context, stored catalog.Table) (*Shape, error) {
+	columns, err := stored.Bind(r.fields)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := stampSchema(stored, r.key)
+	if err != nil {
+		return nil, err
+	}
+	return &Shape{Table: stored, Schema: schema, Columns: columns}, nil
+}
+
+func (r *structs[R]) Encode(dst []byte, s *Shape, row *R) ([]byte, dimension.ColumnSet, error) {
+	dst, err := r.fields.Encode(dst, s.Columns, reflect.ValueOf(row).Elem())
+	return dst, 0, err
+}
+
+func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
+	return r.fields.Decode(cells, s.Columns, reflect.ValueOf(row).Elem())
+}
+
+func (r *structs[R]) StampTime(row *R) *time.Time {
+	at, _ := reflect.TypeAssert[*time.Time](reflect.ValueOf(row).Elem().FieldByIndex(r.timeIndex).Addr())
+	return at
+}
