@@ -35,12 +35,12 @@ func (p Program) planWith(configName string) (*part.Plan, error) {
 	if plan.Broker == nil || len(plan.Streams) == 0 {
 		return nil, errors.New("the program's Parts must hold a broker and a stream")
 	}
-	var sections []configfile.Section
+	var sections []configfile.Key
 	for _, st := range plan.Streams {
 		sections = append(sections, st.Section)
 	}
 	if plan.Outbox != nil {
-		sections = append(sections, configfile.OutboxSection)
+		sections = append(sections, configfile.OutboxKey)
 	}
 	return plan, file.CheckSections(sections)
 }

@@ -90,7 +90,10 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 			}
 		}
 	}
-	advice := sys.plan.File.Advise(findings, share)
+	advice, err := sys.plan.File.Advise(findings, share)
+	if err != nil {
+		return nil, configfile.Advice{}, err
+	}
 	for i := range reports {
 		if reports[i].needsChange {
 			reports[i].Config, reports[i].Conflicts = advice.Text, advice.Conflicts

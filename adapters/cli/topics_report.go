@@ -41,7 +41,7 @@ type topicReport struct {
 	Config    string   `json:"config,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
 
-	section     configfile.Section
+	section     configfile.Key
 	needsChange bool
 }
 
@@ -52,7 +52,7 @@ type defectReport struct {
 	First  string `json:"first"`
 }
 
-func newTopicReport(section configfile.Section, s app.TopicInspection, d part.Description) topicReport {
+func newTopicReport(section configfile.Key, s app.TopicInspection, d part.Description) topicReport {
 	r := topicReport{
 		Topic: s.Topic, Use: "read", State: stateOf(s.Partitions), Partitions: s.Partitions,
 		Sampled: s.Sampled, Defects: s.Defects, UnknownContracts: s.UnknownContracts, FirstDefect: s.FirstDefect,

@@ -9,11 +9,11 @@ import (
 
 // withDecoder returns d with the decoder that the file describes, unless the host has its own.
 func (d definition[R]) withDecoder(file *configfile.File) (_ definition[R], err error) {
-	section := configfile.DimensionSection(d.Name)
+	section := configfile.DimensionKey(d.Name)
 	if d.Decode != nil {
 		return d, file.RefuseCodecKeys(section)
 	}
-	if d.codec, err = jsoncodec.NewDimensionCodec(d.Read, file.FormatOf(section), file.Dimensions[d.Name]); err != nil {
+	if d.codec, err = jsoncodec.NewDimensionCodec(d.Read, file.FormatOf(section), file.DimensionMappings[d.Name]); err != nil {
 		return d, file.Locate(section, err)
 	}
 	d.Decode = d.codec.Decode

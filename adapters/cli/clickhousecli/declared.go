@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +39,7 @@ func Declared(cfg DeclaredConfig) cli.Part {
 func Listed() cli.Part {
 	return part.New(func(plan *part.Plan) error {
 		for _, name := range plan.File.DimensionNames() {
-			section := configfile.DimensionSection(name)
+			section := configfile.DimensionKey(name)
 			if slices.ContainsFunc(plan.Streams, func(st *part.Stream) bool { return slices.Equal(st.Section, section) }) {
 				continue
 			}
@@ -59,14 +58,14 @@ type declared struct {
 }
 
 func (d *declared) declare(plan *part.Plan) error {
-	section := configfile.DimensionSection(d.Name)
+	section := configfile.DimensionKey(d.Name)
 	if err := checkName(d.Name); err != nil {
-		return plan.File.Locate(section, &jsoncodec.SettingError{Reason: err.Error()})
+		return plan.File.Locate(section, err)
 	}
-	if format := plan.File.FormatOf(section); !reflect.ValueOf(format).IsZero() {
-		d.Codec.Format = format
+	if plan.File.SetsFormat(section) {
+		d.Codec.Format = plan.File.FormatOf(section)
 	}
-	if mapping := plan.File.Dimensions[d.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
+	if mapping := plan.File.DimensionMappings[d.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
 		d.Codec.Mapping = mapping
 	}
 	if err := d.Codec.Check(); err != nil {

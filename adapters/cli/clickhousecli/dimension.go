@@ -98,13 +98,12 @@ func (d definition[R]) part() cli.Part {
 }
 
 func (d definition[R]) declare(plan *part.Plan) (*part.Stream, *streamSettings, error) {
-	names := plan.File.Names[d.Name]
+	names, listed := plan.File.Dimensions[d.Name]
 	d.Table.Name = cmp.Or(names.Table, d.Table.Name)
 	var table *clickhouse.Table[R] // set when the server is opened
 	srv := serverOf(plan)
-	if other, taken := srv.tables[d.Table.Name]; taken && other != d.Name && plan.File.Lists(d.Name) {
-		reason := fmt.Sprintf("the table %s is that of the dimension %s", d.Table.Name, other)
-		return nil, nil, plan.File.Locate(configfile.DimensionSection(d.Name), &jsoncodec.SettingError{Reason: reason})
+	if other, taken := srv.tables[d.Table.Name]; taken && other != d.Name && listed {
+		return nil, nil, plan.File.Errorf(configfile.DimensionKey(d.Name), "the table %s is that of the dimension %s", d.Table.Name, other)
 	}
 	srv.tables[d.Table.Name] = d.Name
 	srv.onOpen = append(srv.onOpen, func(db *clickhouse.DB) (err error) {
@@ -127,7 +126,7 @@ func (d definition[R]) declare(plan *part.Plan) (*part.Stream, *streamSettings, 
 	s := &streamSettings{name: d.Name, fromFile: names}
 	stream := &part.Stream{
 		Name: d.Name, Store: srv.store, Flags: s.flags(), Group: &s.Group, Topics: s.topics(d.sharesTopic), Rows: &rows,
-		Section: configfile.DimensionSection(d.Name), OwnDecoder: d.codec == nil, Describe: d.describe,
+		Section: configfile.DimensionKey(d.Name), OwnDecoder: d.codec == nil, Describe: d.describe,
 		Sampler: func(env part.Env) *app.Sampler {
 			return app.NewDimensionSampler(d.Name, env.Broker, d.Decode, s.config(env))
 		},

@@ -13,7 +13,7 @@ import (
 
 type streamSettings struct {
 	name     string
-	fromFile configfile.Names // these replace the defaults; a flag or a variable overrides them
+	fromFile configfile.Dimension // these replace the defaults; a flag or a variable overrides them
 
 	Group       string        `env:"GROUP"       default:"${group}"     help:"Consumer group."`
 	Topic       string        `env:"TOPIC"       default:"${topic}"     help:"Topic of ${name} events."`

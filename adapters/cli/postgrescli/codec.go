@@ -12,10 +12,10 @@ import (
 func (r *replica) chooseCodecs(file *configfile.File) (err error) {
 	r.envelope = file.Envelope
 	if r.cfg.Decode != nil {
-		return file.RefuseCodecKeys(configfile.HandbookSection)
+		return file.RefuseCodecKeys(configfile.HandbookKey)
 	}
-	if r.codec, err = jsoncodec.NewHandbookCodec(file.FormatOf(configfile.HandbookSection), file.Handbook); err != nil {
-		return file.Locate(configfile.HandbookSection, err)
+	if r.codec, err = jsoncodec.NewHandbookCodec(file.FormatOf(configfile.HandbookKey), file.HandbookMappings); err != nil {
+		return file.Locate(configfile.HandbookKey, err)
 	}
 	r.cfg.Decode = r.codec.Decode
 	return nil

@@ -18,7 +18,7 @@ import (
 
 // chooseProjects applies the file's handbook.projects, unless the host has a project table of its own.
 func (r *replica) chooseProjects(file *configfile.File) error {
-	cfg, p := &r.cfg, file.Projects
+	cfg, p := &r.cfg, file.Handbook.Projects
 	own := cfg.Projects != nil || cfg.ProjectSpec != nil
 	switch {
 	case cfg.Projects != nil && cfg.EncodeProject != nil:
@@ -28,14 +28,14 @@ func (r *replica) chooseProjects(file *configfile.File) error {
 	case p == nil:
 		return nil
 	case own:
-		return file.RefuseProjects(errors.New("it cannot apply to this program, which has a project table of its own"))
+		return file.Errorf(configfile.ProjectsKey, "it cannot apply to this program, which has a project table of its own")
 	}
 	if cfg.EncodeProject = nil; p.None {
 		return nil
 	}
 	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Publish: p.Publish, Snapshots: p.Snapshots}
 	if err := cfg.ProjectSpec.Validate(); err != nil {
-		return file.RefuseProjects(err)
+		return file.Locate(configfile.ProjectsKey, err)
 	}
 	return nil
 }

@@ -115,7 +115,7 @@ func (r *replica) declare(plan *part.Plan) {
 	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
 	plan.Streams = append(plan.Streams, &part.Stream{
 		Name: ports.StreamHandbook, Store: store, Flags: r.handbook.flags(), Group: &r.handbook.Group, Topics: r.handbook.topics(),
-		Section: configfile.HandbookSection, OwnDecoder: r.codec == nil, Describe: r.describe,
+		Section: configfile.HandbookKey, OwnDecoder: r.codec == nil, Describe: r.describe,
 		Sampler: func(env part.Env) *app.Sampler {
 			return app.NewHandbookSampler(env.Broker, r.cfg.Decode, r.handbook.config(env))
 		},

@@ -3,6 +3,7 @@ package configfile
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // Finding is how the events of one topic fit the file.
 type Finding struct {
 	jsoncodec.Inspection
-	Section Section
+	Section Key
 	// Kind is that of a handbook's topic.
 	Kind string
 	// Sound says that the current file reads at least one of the events correctly.
@@ -29,59 +30,109 @@ type Advice struct {
 
 // Advise merges the findings of the topics that have events. The shared format changes
 // only if share is set and all that use it agree. Otherwise a stream gets its own.
-func (f *File) Advise(findings []Finding, share bool) Advice {
+func (f *File) Advise(findings []Finding, share bool) (Advice, error) {
 	var advice Advice
-	root := new(node)
-	root.assign(f.root)
+	doc := f.Document
 
-	sharers := slices.DeleteFunc(slices.Clone(findings), func(x Finding) bool { return f.hasOwnFormat(x.Section) })
-	changes, conflicts := f.merge(sharers)
-	if share = share && len(conflicts) == 0; share && len(changes) > 0 {
-		changes.apply(root.make("format"))
+	sharers := slices.DeleteFunc(slices.Clone(findings), func(x Finding) bool { return f.ownFormat(x.Section) != nil })
+	shared, conflicts := f.merge(sharers)
+	share = share && len(conflicts) == 0
+	if share && len(shared) > 0 {
+		doc.Format = shared.appliedTo(doc.Format)
 	}
-	for i, x := range findings {
-		inStream := func(other Finding) bool { return slices.Equal(other.Section, x.Section) }
-		if slices.IndexFunc(findings, inStream) < i || share && !f.hasOwnFormat(x.Section) {
+	for _, ofStream := range byStream(findings) {
+		section := ofStream[0].Section
+		if share && f.ownFormat(section) == nil {
 			continue
 		}
-		changes, conflicts := f.merge(slices.DeleteFunc(slices.Clone(findings), func(other Finding) bool { return !inStream(other) }))
+		own, conflicts := f.merge(ofStream)
 		if len(conflicts) > 0 {
 			advice.Conflicts = append(advice.Conflicts,
-				fmt.Sprintf("%s: its topics differ in %s, and a stream has one format", x.Section, strings.Join(conflicts, ", ")))
+				fmt.Sprintf("%s: its topics differ in %s, and a stream has one format", section, strings.Join(conflicts, ", ")))
 		}
-		if len(changes) > 0 {
-			own := root.make(x.Section...).make("format")
-			own.assign(f.formatNode(x.Section))
-			changes.apply(own)
+		if len(own) > 0 {
+			doc.setFormat(section, own.appliedTo(f.formatOf(section)))
 		}
 	}
 	for _, x := range findings {
-		for _, name := range slices.Sorted(maps.Keys(x.Fields)) {
-			root.make(x.Section...).make("fields").make(strings.Fields(x.Kind)...).make(name).set(x.Fields[name])
+		for name, path := range x.Fields {
+			doc.setField(x.Section, x.Kind, name, path)
 		}
 	}
 
-	var before, after strings.Builder
-	f.root.print(&before, "")
-	if root.print(&after, ""); after.String() != before.String() {
-		advice.Text = after.String()
+	if reflect.DeepEqual(doc, f.Document) {
+		return advice, nil
 	}
-	return advice
+	text, err := doc.Marshal()
+	advice.Text = text
+	return advice, err
 }
 
-func (f *File) hasOwnFormat(s Section) bool { return f.root.at(s...).at("format").given() }
+func byStream(findings []Finding) [][]Finding {
+	var streams [][]Finding
+	for _, x := range findings {
+		i := slices.IndexFunc(streams, func(ofStream []Finding) bool { return ofStream[0].Section.Equal(x.Section) })
+		if i < 0 {
+			streams = append(streams, []Finding{x})
+		} else {
+			streams[i] = append(streams[i], x)
+		}
+	}
+	return streams
+}
+
+func (d *Document) setFormat(section Key, format *Format) {
+	name, ok := section.dimension()
+	if !ok {
+		d.Handbook.Format = format
+		return
+	}
+	dimension := d.Dimensions[name]
+	dimension.Format = format
+	d.Dimensions = with(d.Dimensions, name, dimension)
+}
+
+func (d *Document) setField(section Key, kind, field, path string) {
+	name, ok := section.dimension()
+	if !ok {
+		d.Handbook.Fields = with(d.Handbook.Fields, kind, with(d.Handbook.Fields[kind], field, path))
+		return
+	}
+	dimension := d.Dimensions[name]
+	dimension.Fields = with(dimension.Fields, field, path)
+	d.Dimensions = with(d.Dimensions, name, dimension)
+}
+
+// with returns a copy of m that has the entry. The file and its aliases share m itself.
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	changed := make(map[string]V, len(m)+1)
+	maps.Copy(changed, m)
+	changed[key] = value
+	return changed
+}
 
 // changes are new values for a format, by keys such as metadata.MessageId.
 type changes map[string]string
 
-func (c changes) apply(format *node) {
-	// The outermost settings come first.
-	keys := slices.Sorted(maps.Keys(c))
-	for _, key := range slices.Concat([]string{"framing", "payload"}, keys) {
-		if value, changed := c[key]; changed {
-			format.make(strings.SplitN(key, ".", 2)...).set(value)
+// appliedTo returns a changed copy of old, which may be nil.
+func (c changes) appliedTo(old *Format) *Format {
+	var format Format
+	if old != nil {
+		format = *old
+	}
+	for key, value := range c {
+		switch key {
+		case "framing":
+			format.Framing = value
+		case "payload":
+			format.Payload = value
+		case "time_layout":
+			format.TimeLayout = value
+		default:
+			format.Metadata = with(format.Metadata, strings.TrimPrefix(key, "metadata."), value)
 		}
 	}
+	return &format
 }
 
 // merge returns the changes that suit all of the findings, and the keys of those that do not.
@@ -92,7 +143,7 @@ func (f *File) merge(findings []Finding) (merged changes, conflicts []string) {
 		wanted[i] = x.changes(f.FormatOf(x.Section))
 		maps.Copy(merged, wanted[i])
 	}
-	for _, key := range slices.Sorted(maps.Keys(merged)) {
+	for _, key := range sortedKeys(merged) {
 		for i, x := range findings {
 			if value, changed := wanted[i][key]; changed && value != merged[key] || !changed && x.brokenBy(key, merged[key]) {
 				conflicts = append(conflicts, key)

@@ -3,9 +3,10 @@
 package configfile
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -22,35 +23,17 @@ const maxBytes = 64 << 10
 type File struct {
 	// Name is empty if there is no file.
 	Name string
-	// Handbook and Dimensions hold the mappings. For a stream's format, see FormatOf.
-	Handbook   map[handbook.Kind]jsoncodec.Mapping
-	Dimensions map[string]jsoncodec.Mapping
-	// Names has an entry for each dimension that is listed.
-	Names map[string]Names
-	// Projects is nil if the file leaves the project table to the program.
-	Projects *Projects
+	Document
+
+	// The Document's settings in the codec's form. For a stream's format, see FormatOf.
+	HandbookMappings  map[handbook.Kind]jsoncodec.Mapping
+	DimensionMappings map[string]jsoncodec.Mapping
 	// Envelope is nil if outgoing events have the default format.
 	Envelope ports.Envelope
 
-	root    *node
-	formats map[*node]jsoncodec.Format
+	formats map[*Format]jsoncodec.Format
+	entries []entry
 }
-
-// Names are those of a dimension's table, topics and group. An empty one has its default.
-type Names struct{ Table, Topic, Group, DLQTopic string }
-
-// DimensionNames returns the dimensions that are listed, in the file's order.
-func (f *File) DimensionNames() (names []string) {
-	if dimensions := f.root.at("dimensions"); dimensions != nil {
-		for _, n := range dimensions.children {
-			names = append(names, n.key)
-		}
-	}
-	return names
-}
-
-// Lists reports whether the file has a section for the dimension.
-func (f *File) Lists(dimension string) bool { return f.root.at(DimensionSection(dimension)...) != nil }
 
 // Load reads the named file. With no name, everything has its default.
 func Load(name string) (*File, error) {
@@ -75,77 +58,187 @@ func Parse(name string, content []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: a config file may have %d KiB at most", name, maxBytes>>10)
 	}
 	f := &File{
-		Name: name, Handbook: map[handbook.Kind]jsoncodec.Mapping{}, Dimensions: map[string]jsoncodec.Mapping{},
-		Names: map[string]Names{}, formats: map[*node]jsoncodec.Format{},
+		Name:              name,
+		HandbookMappings:  map[handbook.Kind]jsoncodec.Mapping{},
+		DimensionMappings: map[string]jsoncodec.Mapping{},
+		formats:           map[*Format]jsoncodec.Format{},
 	}
-	var err error
-	if f.root, err = parseTree(content); err == nil {
-		err = f.read()
+	if err := f.decode(content); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, f.named(err)
+	if err := f.readFormat(sharedFormatKey, f.Format); err != nil {
+		return nil, err
+	}
+	if err := f.readHandbook(); err != nil {
+		return nil, err
+	}
+	for _, name := range f.DimensionNames() {
+		if err := f.readDimension(name); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.readOutbox(); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
 
-// Section is the key of a stream's own settings.
-type Section []string
-
-// The sections that are not a dimension's.
-var (
-	HandbookSection = Section{ports.StreamHandbook}
-	OutboxSection   = Section{ports.StreamOutbox}
-)
-
-// DimensionSection returns the section of the named dimension.
-func DimensionSection(name string) Section { return Section{"dimensions", name} }
-
-func (s Section) String() string { return strings.Join(s, ".") }
-
-// FormatOf returns a stream's own format, or else the shared one.
-func (f *File) FormatOf(s Section) jsoncodec.Format { return f.formats[f.formatNode(s)] }
-
-func (f *File) formatNode(s Section) *node {
-	if own := f.root.at(s...).at("format"); own.given() {
-		return own
+func (f *File) readFormat(key Key, written *Format) error {
+	format, err := written.parse()
+	if err != nil {
+		return f.Locate(key, err)
 	}
-	return f.root.at("format")
+	f.formats[written] = format
+	return nil
 }
 
-// Locate adds the file's name and line to a codec's *jsoncodec.SettingError.
-func (f *File) Locate(s Section, err error) error { return f.named(f.root.at(s...).locate(err)) }
+func (f *File) readEnums(key Key, enums map[string]Enum) (map[string]map[int64]string, error) {
+	byField := map[string]map[int64]string{}
+	for _, field := range sortedKeys(enums) {
+		names, err := enums[field].byNumber()
+		if err != nil {
+			return nil, f.Locate(key.child(field), err)
+		}
+		byField[field] = names
+	}
+	return byField, nil
+}
 
-// RefuseCodecKeys refuses format, fields and enums for a stream that has a decoder of its own.
-func (f *File) RefuseCodecKeys(s Section) error {
-	for _, n := range []*node{f.root.at(s...).at("fields"), f.root.at(s...).at("enums"), f.formatNode(s)} {
-		if n.given() && len(n.children) > 0 {
-			return f.named(n.errorf("it cannot apply to %s, which this program reads with a decoder of its own", s))
+func (f *File) readHandbook() error {
+	fieldsKey, enumsKey := HandbookKey.child("fields"), HandbookKey.child("enums")
+	var kinds []string
+	for _, kind := range handbook.Kinds() {
+		name := kind.String()
+		kinds = append(kinds, name)
+		enums, err := f.readEnums(enumsKey.child(name), f.Handbook.Enums[name])
+		if err != nil {
+			return err
+		}
+		if fields := f.Handbook.Fields[name]; len(fields) > 0 || len(enums) > 0 {
+			f.HandbookMappings[kind] = jsoncodec.Mapping{Fields: fields, Enums: enums}
+		}
+	}
+	if err := f.checkKeys(fieldsKey, sortedKeys(f.Handbook.Fields), kinds); err != nil {
+		return err
+	}
+	if err := f.checkKeys(enumsKey, sortedKeys(f.Handbook.Enums), kinds); err != nil {
+		return err
+	}
+	return f.readFormat(HandbookKey.child("format"), f.Handbook.Format)
+}
+
+func (f *File) checkKeys(parent Key, given, known []string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			return f.unknownKey(parent.child(name), known)
 		}
 	}
 	return nil
+}
+
+func (f *File) readDimension(name string) error {
+	key, d := DimensionKey(name), f.Dimensions[name]
+	err := cmp.Or(
+		f.checkName(key.child("table"), d.Table, "_-"),
+		f.checkName(key.child("topic"), d.Topic, "._-"),
+		f.checkName(key.child("dlq_topic"), d.DLQTopic, "._-"),
+	)
+	if err != nil {
+		return err
+	}
+	enums, err := f.readEnums(key.child("enums"), d.Enums)
+	if err != nil {
+		return err
+	}
+	f.DimensionMappings[name] = jsoncodec.Mapping{Fields: d.Fields, Enums: enums}
+	return f.readFormat(key.child("format"), d.Format)
+}
+
+// checkName accepts ASCII letters, digits and the characters in marks.
+func (f *File) checkName(key Key, name, marks string) error {
+	const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	if name == "" && f.has(key) || strings.Trim(name, alphanumerics+marks) != "" {
+		return f.Errorf(key, "%.60q must consist of ASCII letters, digits and %s", name, strings.Join(strings.Split(marks, ""), " "))
+	}
+	return nil
+}
+
+func (f *File) readOutbox() error {
+	if f.Outbox.Format == nil {
+		return nil
+	}
+	key := OutboxKey.child("format")
+	if err := f.readFormat(key, f.Outbox.Format); err != nil {
+		return err
+	}
+	envelope, err := jsoncodec.NewEnvelope(f.formats[f.Outbox.Format])
+	if err != nil {
+		return f.Locate(key, err)
+	}
+	f.Envelope = envelope
+	return nil
+}
+
+// DimensionNames returns the dimensions that are listed, in the file's order.
+func (f *File) DimensionNames() []string {
+	names := sortedKeys(f.Dimensions)
+	slices.SortStableFunc(names, func(a, b string) int { return f.indexOf(DimensionKey(a)) - f.indexOf(DimensionKey(b)) })
+	return names
+}
+
+// FormatOf returns the format of the stream with this section: its own, or else the shared one.
+func (f *File) FormatOf(section Key) jsoncodec.Format { return f.formats[f.formatOf(section)] }
+
+// SetsFormat reports whether the file says anything about a stream's format.
+func (f *File) SetsFormat(section Key) bool { return !f.formatOf(section).isEmpty() }
+
+func (d Document) formatOf(section Key) *Format { return cmp.Or(d.ownFormat(section), d.Format) }
+
+func (d Document) ownFormat(section Key) *Format {
+	if name, ok := section.dimension(); ok {
+		return d.Dimensions[name].Format
+	}
+	return d.Handbook.Format
+}
+
+// RefuseCodecKeys refuses format, fields and enums for a stream that has a decoder of its own.
+func (f *File) RefuseCodecKeys(section Key) error {
+	fields, enums := len(f.Handbook.Fields), len(f.Handbook.Enums)
+	if name, ok := section.dimension(); ok {
+		fields, enums = len(f.Dimensions[name].Fields), len(f.Dimensions[name].Enums)
+	}
+	var key Key
+	switch {
+	case fields > 0:
+		key = section.child("fields")
+	case enums > 0:
+		key = section.child("enums")
+	case !f.SetsFormat(section):
+		return nil
+	case f.ownFormat(section) != nil:
+		key = section.child("format")
+	default:
+		key = sharedFormatKey
+	}
+	return f.Errorf(key, "it cannot apply to %s, which this program reads with a decoder of its own", section)
 }
 
 // CheckSections refuses the settings of a stream that the program does not have.
-func (f *File) CheckSections(known []Section) error {
-	listed := []*node{f.root.at(HandbookSection...), f.root.at(OutboxSection...)}
-	if dimensions := f.root.at("dimensions"); dimensions != nil {
-		listed = append(listed, dimensions.children...)
+func (f *File) CheckSections(known []Key) error {
+	listed := slices.DeleteFunc([]Key{HandbookKey, OutboxKey}, func(section Key) bool { return !f.has(section) })
+	for _, name := range f.DimensionNames() {
+		listed = append(listed, DimensionKey(name))
 	}
 	var names []string
-	for _, s := range known {
-		names = append(names, s.String())
+	for _, section := range known {
+		names = append(names, section.String())
 	}
-	for _, n := range listed {
-		if n != nil && !slices.Contains(names, n.path()) {
-			return f.named(n.errorf("this program has only %s", strings.Join(names, ", ")))
+	for _, section := range listed {
+		if !slices.ContainsFunc(known, section.Equal) {
+			return f.Errorf(section, "this program has only %s", strings.Join(names, ", "))
 		}
 	}
 	return nil
 }
 
-func (f *File) named(err error) error {
-	if _, placed := errors.AsType[*mistake](err); placed {
-		return fmt.Errorf("%s:%w", f.Name, err)
-	}
-	return fmt.Errorf("%s: %w", f.Name, err)
-}
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

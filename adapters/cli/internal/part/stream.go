@@ -28,7 +28,7 @@ type Stream struct {
 	// Describe says how the stream reads one topic's sample.
 	Describe func(app.TopicInspection) (Description, error)
 	// Section is its place in the config file. With OwnDecoder, the file cannot say how its events are read.
-	Section    configfile.Section
+	Section    configfile.Key
 	OwnDecoder bool
 	Build      func(Env) Operations
 	// Rows is how get reads a dimension, and nil for the handbook.
