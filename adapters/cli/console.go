@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -114,4 +116,23 @@ func withProgress[T any](con console, label string, do func(app.Progress) (T, er
 		bar.ChangeMax64(total + 1) // a full bar would stop, and the total may yet grow
 		_ = bar.Set64(done)
 	})
+}
+
+// safeJSON escapes the characters that JSON allows in a string but a terminal would
+// interpret. The JSON's meaning stays the same. No Write may end within a character.
+type safeJSON struct{ w io.Writer }
+
+func (s safeJSON) Write(text []byte) (int, error) {
+	safe := make([]byte, 0, len(text))
+	for _, r := range string(text) {
+		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	if _, err := s.w.Write(safe); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }

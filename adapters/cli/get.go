@@ -42,7 +42,8 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 		if e.Header != nil {
 			rows[0] = e.Header
 		}
-		results, rows = append(results, e.JSON), append(rows, e.Cells)
+		results = append(results, e.JSON)
+		rows = append(rows, e.Cells)
 	}
 	err = c.Format.print(con, results, func(t *table) {
 		for _, row := range rows {

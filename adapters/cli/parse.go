@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -86,15 +88,15 @@ func (sys *system) helpVars() kong.Vars {
 	for _, kind := range sys.kinds() {
 		kinds = append(kinds, kind.Name)
 	}
-	parts := streams
+	runnable := slices.Clone(streams)
 	if sys.plan.Outbox != nil {
-		parts = append(parts, ports.StreamOutbox)
+		runnable = append(runnable, ports.StreamOutbox)
 	}
 	return kong.Vars{
 		"program": sys.plan.Name, "version": sys.plan.Name + " " + sys.plan.Version,
 		"streams": strings.Join(streams, ","), "streams_help": listWithOr(streams),
 		"kinds": strings.Join(kinds, ","), "kinds_help": listWithOr(kinds),
-		"parts": strings.Join(parts, ","), "parts_help": strings.Join(parts, ", "),
+		"runnable": strings.Join(runnable, ","), "runnable_help": strings.Join(runnable, ", "),
 	}
 }
 
@@ -121,3 +123,43 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 	_, err := fmt.Fprintf(ctx.Stdout, "\nRun \"%s --help\" for the connection and stream settings.\n", ctx.Model.Name)
 	return err
 }
+
+var errBlank = errors.New("a value is empty, as when a shell variable is not set")
+
+// refuseBlanks makes a blank value an error in each flag and argument of the commands
+// beneath parent. A filter that counted as absent would widen its command to everything.
+func refuseBlanks(parent *kong.Node) {
+	for _, command := range parent.Children {
+		for _, flag := range command.Flags {
+			if !flag.IsBool() {
+				flag.Mapper = notBlank{flag.Mapper}
+			}
+		}
+		for _, argument := range command.Positional {
+			argument.Mapper = notBlank{argument.Mapper}
+		}
+		refuseBlanks(command)
+	}
+}
+
+// notBlank looks at the words that a mapper takes, since the decoded value no longer
+// shows whether one was empty.
+type notBlank struct{ kong.Mapper }
+
+func (m notBlank) Decode(ctx *kong.DecodeContext, target reflect.Value) error {
+	words := slices.Clone(ctx.Scan.PeekAll())
+	err := m.Mapper.Decode(ctx, target)
+	taken := words[:len(words)-ctx.Scan.Len()]
+	for _, word := range taken {
+		values := []string{word.String()}
+		if ctx.Value.IsSlice() {
+			values = strings.Split(word.String(), ",")
+		}
+		if slices.ContainsFunc(values, isBlank) {
+			return errBlank
+		}
+	}
+	return err
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -51,7 +51,8 @@ func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
 }
 
 func (c *rebuildCmd) printOutcome(t *table, before verdict) {
-	r, would := before.report, ""
+	r := before.report
+	var would string
 	if c.DryRun {
 		would = "that would be "
 		t.line("Rows that would be repaired: %d. The projects that show their names would follow.", r.RepairedRows)

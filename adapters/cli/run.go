@@ -26,7 +26,7 @@ import (
 const heapFloor = 32 << 20
 
 type runCmd struct {
-	Parts []string `arg:"" optional:"" name:"part" enum:"${parts}" help:"${parts_help}; by default all that have a store."`
+	Names []string `arg:"" optional:"" name:"name" enum:"${runnable}" help:"${runnable_help}; by default all that have a store."`
 }
 
 func (c *runCmd) Help() string {
@@ -37,7 +37,7 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	// Go ends a process that writes to a closed standard error, unless it asks for the signal.
 	brokenPipe := make(chan os.Signal, 1)
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	sys.cleanups = append(sys.cleanups, func() { signal.Stop(brokenPipe) })
+	sys.onClose(func() { signal.Stop(brokenPipe) })
 
 	if err := sys.open(); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	if err != nil {
 		return err
 	}
-	built, err := sys.build(c.Parts, observer)
+	built, err := sys.build(c.Names, observer)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,8 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	if err != nil {
 		return setting.Bad("http-addr", "%w", err)
 	}
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	floor := make([]byte, heapFloor)
+	defer runtime.KeepAlive(floor)
 
 	sys.log.InfoContext(ctx, "started", "version", sys.plan.Version, "http", listener.Addr().String())
 	defer sys.log.InfoContext(ctx, "stopped")
@@ -70,7 +71,8 @@ func (sys *system) newObserver(ctx context.Context, registry prometheus.Register
 		if err != nil {
 			return nil, err
 		}
-		cfg.TracerProvider, sys.cleanups = provider, append(sys.cleanups, shutdown)
+		sys.onClose(shutdown)
+		cfg.TracerProvider = provider
 	}
 	return telemetry.NewObserver(cfg)
 }
@@ -97,7 +99,8 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    16 << 10,
 	}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
+	defer stop()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

@@ -24,9 +24,11 @@ type processSettings struct {
 }
 
 func (s *processSettings) check() error {
+	s.LogLevel = setting.Word(s.LogLevel)
+	s.LogFormat = setting.Word(s.LogFormat)
 	return cmp.Or(
-		setting.OneOf("log-level", &s.LogLevel, "debug", "info", "warn", "error"),
-		setting.OneOf("log-format", &s.LogFormat, "auto", "text", "json"),
+		setting.OneOf("log-level", s.LogLevel, "debug", "info", "warn", "error"),
+		setting.OneOf("log-format", s.LogFormat, "auto", "text", "json"),
 		setting.HostPort("http-addr", s.HTTPAddr),
 		setting.Positive("retry-min", s.RetryMin), setting.Positive("retry-max", s.RetryMax), setting.Positive("check-every", s.CheckEvery),
 		setting.NotNegative("verify-every", s.VerifyEvery),

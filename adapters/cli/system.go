@@ -23,6 +23,8 @@ type system struct {
 	cleanups []func()
 }
 
+func (sys *system) onClose(cleanup func()) { sys.cleanups = append(sys.cleanups, cleanup) }
+
 func (sys *system) close() {
 	for _, cleanup := range slices.Backward(sys.cleanups) {
 		cleanup()
@@ -43,15 +45,19 @@ func (sys *system) openStores() error {
 		if err != nil {
 			return err
 		}
-		sys.stores, sys.cleanups = append(sys.stores, store), append(sys.cleanups, func() { _ = db.Close() })
+		sys.onClose(func() { _ = db.Close() })
+		sys.stores = append(sys.stores, store)
 	}
 	return nil
 }
 
 // requireStores is openStores for a command that needs at least one.
 func (sys *system) requireStores() error {
-	if err := sys.openStores(); err != nil || len(sys.stores) > 0 {
+	if err := sys.openStores(); err != nil {
 		return err
+	}
+	if len(sys.stores) > 0 {
+		return nil
 	}
 	all := sys.plan.Stores
 	if len(all) == 1 {
@@ -68,14 +74,18 @@ func dsnFlag(store *part.Store) string { return store.Flags.Prefix + "-dsn" }
 func errNoDSN(store *part.Store) error { return setting.Bad(dsnFlag(store), "is not set") }
 
 // openBroker also makes the logger, which only commands with a broker use.
-func (sys *system) openBroker() (err error) {
-	if sys.log, err = newLogger(&sys.settings, sys.con); err != nil {
+func (sys *system) openBroker() error {
+	log, err := newLogger(&sys.settings, sys.con)
+	if err != nil {
 		return err
 	}
-	if sys.broker, err = sys.plan.Broker.Open(sys.log); err != nil {
+	broker, err := sys.plan.Broker.Open(log)
+	if err != nil {
 		return err
 	}
-	sys.cleanups = append(sys.cleanups, sys.broker.Close)
+	sys.onClose(broker.Close)
+	sys.log = log
+	sys.broker = broker
 	return nil
 }
 
@@ -100,4 +110,67 @@ func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 			return observer
 		},
 	}
+}
+
+// stream is an *app.Stream of any row type.
+type stream = part.Operations
+
+// useCases are those that a command asked for.
+type useCases struct {
+	streams []stream
+	relay   *app.Relay // may be nil
+}
+
+// selection names streams and the outbox. Empty means all that have a store.
+type selection []string
+
+func (s selection) includes(name string) bool { return len(s) == 0 || slices.Contains(s, name) }
+
+// build returns the chosen use cases of an open system.
+func (sys *system) build(chosen selection, observer ports.Observer) (useCases, error) {
+	var built useCases
+	env := sys.env(chosen, observer)
+	for _, st := range sys.plan.Streams {
+		wanted, err := sys.wants(chosen, st.Name, st.Store)
+		if err != nil {
+			return useCases{}, err
+		}
+		if wanted {
+			built.streams = append(built.streams, st.Build(env))
+		}
+	}
+	if outbox := sys.plan.Outbox; outbox != nil {
+		wanted, err := sys.wants(chosen, ports.StreamOutbox, outbox.Store)
+		if err != nil {
+			return useCases{}, err
+		}
+		if wanted {
+			built.relay = outbox.Build(env)
+		}
+	}
+	return built, nil
+}
+
+// wants fails for a use case that was chosen by name but has no store.
+func (sys *system) wants(chosen selection, name string, store *part.Store) (bool, error) {
+	if slices.Contains(chosen, name) && !sys.isOpen(store) {
+		return false, errNoDSN(store)
+	}
+	return chosen.includes(name) && sys.isOpen(store), nil
+}
+
+// streamArg is the STREAM that an operator's command works on.
+type streamArg struct {
+	Stream string `arg:"" enum:"${streams}" help:"${streams_help}."`
+}
+
+func (a streamArg) with(sys *system, do func(stream) error) error {
+	if err := sys.open(); err != nil {
+		return err
+	}
+	built, err := sys.build(selection{a.Stream}, nil)
+	if err != nil {
+		return err
+	}
+	return do(built.streams[0])
 }

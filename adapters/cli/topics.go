@@ -96,7 +96,8 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 	}
 	for i := range reports {
 		if reports[i].needsChange {
-			reports[i].Config, reports[i].Conflicts = advice.Text, advice.Conflicts
+			reports[i].Config = advice.Text
+			reports[i].Conflicts = advice.Conflicts
 		}
 	}
 	return reports, advice, nil
@@ -133,10 +134,11 @@ func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, s
 			report.State = topicMissing
 			return report, nil
 		}
-		if err = broker.CreateTopic(ctx, spec); err == nil {
-			report.State = topicCreated
-			bounds, err = broker.Client.Bounds(ctx, spec.Name)
+		if err := broker.CreateTopic(ctx, spec); err != nil {
+			return report, err
 		}
+		report.State = topicCreated
+		bounds, err = broker.Client.Bounds(ctx, spec.Name)
 	}
 	report.Partitions = len(bounds)
 	return report, err

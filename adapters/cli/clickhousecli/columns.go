@@ -52,18 +52,23 @@ func (cs columns[R]) header() []any {
 }
 
 func (cs columns[R]) entry(row R) (part.Entry, error) {
-	names, values := make([]string, len(cs)), make([]any, len(cs))
+	names := make([]string, len(cs))
+	values := make([]any, len(cs))
 	for i, c := range cs {
-		names[i], values[i] = c.name, reflect.ValueOf(row).FieldByIndex(c.index).Interface()
+		names[i] = c.name
+		values[i] = reflect.ValueOf(row).FieldByIndex(c.index).Interface()
 	}
 	return entryOf(names, values)
 }
 
 func entryOf(names []string, values []any) (part.Entry, error) {
-	object, cells := make(map[string]any, len(names)), make([]any, len(names))
+	object := make(map[string]any, len(names))
+	cells := make([]any, len(names))
 	for i, name := range names {
 		value := plain(reflect.ValueOf(values[i]))
-		if object[name], cells[i] = value, value; value == nil {
+		object[name] = value
+		cells[i] = value
+		if value == nil {
 			cells[i] = "-"
 		}
 	}

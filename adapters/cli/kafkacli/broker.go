@@ -45,9 +45,11 @@ type settings struct {
 }
 
 func (k *settings) check() error {
+	k.Partitioner = setting.Word(k.Partitioner)
+	k.SASLMechanism = setting.Word(k.SASLMechanism)
 	return cmp.Or(
-		setting.OneOf("kafka-partitioner", &k.Partitioner, "crc32", "murmur2"),
-		setting.OneOf("kafka-sasl-mechanism", &k.SASLMechanism, "", "plain", "scram-sha-256", "scram-sha-512"),
+		setting.OneOf("kafka-partitioner", k.Partitioner, "crc32", "murmur2"),
+		setting.OneOf("kafka-sasl-mechanism", k.SASLMechanism, "", "plain", "scram-sha-256", "scram-sha-512"),
 		setting.Positive("kafka-timeout", k.Timeout), setting.Positive("kafka-session-timeout", k.SessionTimeout),
 		setting.Positive("kafka-max-batch-bytes", k.MaxBatchBytes),
 	)

@@ -2,13 +2,18 @@
 package otlpcli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -68,4 +73,44 @@ func (e reportingExporter) ExportSpans(ctx context.Context, spans []sdktrace.Rea
 		e.report(err)
 	}
 	return nil
+}
+
+// wanted reports whether the variables ask for OTLP. As OpenTelemetry specifies, letter
+// case does not count, and a value that is not supported is only a warning.
+func wanted(log *slog.Logger) (otlp bool) {
+	if strings.EqualFold(strings.TrimSpace(os.Getenv("OTEL_SDK_DISABLED")), "true") {
+		return false
+	}
+	exporters := strings.Fields(strings.ReplaceAll(os.Getenv("OTEL_TRACES_EXPORTER"), ",", " "))
+	if len(exporters) == 0 {
+		return otlpSetting("ENDPOINT") != ""
+	}
+	for _, name := range exporters {
+		switch strings.ToLower(name) {
+		case "otlp":
+			otlp = true
+		case "none":
+		default:
+			log.Warn("OTEL_TRACES_EXPORTER: only otlp is supported", "ignored", name)
+		}
+	}
+	return otlp
+}
+
+func newClient(log *slog.Logger) otlptrace.Client {
+	protocol := otlpSetting("PROTOCOL")
+	switch strings.ToLower(protocol) {
+	case "grpc":
+		return otlptracegrpc.NewClient()
+	case "http/json":
+		return otlptracehttp.NewClient(otlptracehttp.WithEncoding(otlptracehttp.EncodingJSON))
+	case "", "http/protobuf":
+	default:
+		log.Warn("OTEL_EXPORTER_OTLP_PROTOCOL: using http/protobuf", "ignored", protocol)
+	}
+	return otlptracehttp.NewClient()
+}
+
+func otlpSetting(name string) string {
+	return strings.TrimSpace(cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name)))
 }

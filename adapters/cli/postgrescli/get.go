@@ -62,7 +62,8 @@ func recordEntry(r handbook.Record) (part.Entry, error) {
 	case handbook.Country:
 		cells = append(cells, r.Version, part.OrDash(r.ShortName), part.OrDash(r.DefaultCurrencyID), part.OrDash(r.DefaultLanguageID))
 	case handbook.Region:
-		record.ReplicaVersion, record.LastEventAt = nil, new(r.LastEventAt())
+		record.ReplicaVersion = nil
+		record.LastEventAt = new(r.LastEventAt())
 		cells = append(cells, r.LastEventAt().Format(time.RFC3339Nano), part.OrDash(r.CountryID))
 	case handbook.City:
 		cells = append(cells, r.Version, part.OrDash(r.CountryID), part.OrDash(r.RegionID))

@@ -18,7 +18,8 @@ import (
 
 // chooseProjects applies the file's handbook.projects, unless the host has a project table of its own.
 func (r *replica) chooseProjects(file *configfile.File) error {
-	cfg, p := &r.cfg, file.Handbook.Projects
+	cfg := &r.cfg
+	p := file.Handbook.Projects
 	own := cfg.Projects != nil || cfg.ProjectSpec != nil
 	switch {
 	case cfg.Projects != nil && cfg.EncodeProject != nil:
@@ -30,7 +31,8 @@ func (r *replica) chooseProjects(file *configfile.File) error {
 	case own:
 		return file.Errorf(configfile.ProjectsKey, "it cannot apply to this program, which has a project table of its own")
 	}
-	if cfg.EncodeProject = nil; p.None {
+	cfg.EncodeProject = nil
+	if p.None {
 		return nil
 	}
 	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Publish: p.Publish, Snapshots: p.Snapshots}
@@ -40,15 +42,17 @@ func (r *replica) chooseProjects(file *configfile.File) error {
 	return nil
 }
 
-func (r *replica) openProjects(db *bun.DB) (err error) {
+func (r *replica) openProjects(db *bun.DB) error {
 	switch {
 	case r.cfg.EncodeProject != nil:
 		r.builtIn = postgres.NewProjects(db, r.cfg.EncodeProject, r.postgres.config())
 		r.cfg.Projects = r.builtIn.In
 	case r.cfg.ProjectSpec != nil:
-		if r.mapped, err = postgres.NewMappedProjects(db, *r.cfg.ProjectSpec, r.postgres.config()); err != nil {
+		mapped, err := postgres.NewMappedProjects(db, *r.cfg.ProjectSpec, r.postgres.config())
+		if err != nil {
 			return fmt.Errorf("postgrescli: %w", err)
 		}
+		r.mapped = mapped
 		r.cfg.Projects = r.mapped.In
 	}
 	return nil

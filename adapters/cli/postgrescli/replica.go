@@ -3,7 +3,6 @@
 package postgrescli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -77,7 +76,10 @@ func Replica(cfg Config) cli.Part {
 	}
 	return part.New(func(plan *part.Plan) error {
 		r := &replica{cfg: cfg}
-		if err := cmp.Or(r.chooseProjects(plan.File), r.chooseCodecs(plan.File)); err != nil {
+		if err := r.chooseProjects(plan.File); err != nil {
+			return err
+		}
+		if err := r.chooseCodecs(plan.File); err != nil {
 			return err
 		}
 		r.declare(plan)
@@ -135,7 +137,9 @@ func (r *replica) open(dsn string) (io.Closer, error) {
 	if err := r.openProjects(db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	r.dsn, r.db, r.store = dsn, db, postgres.NewStore(db, r.cfg.Projects, r.postgres.config())
+	r.dsn = dsn
+	r.db = db
+	r.store = postgres.NewStore(db, r.cfg.Projects, r.postgres.config())
 	return db, nil
 }
 
@@ -147,4 +151,41 @@ func (r *replica) useCases(env part.Env) *UseCases {
 		}))
 	}
 	return r.built
+}
+
+// chooseCodecs takes the outbox's envelope from the file, and the decoder too unless the host has its own.
+func (r *replica) chooseCodecs(file *configfile.File) error {
+	r.envelope = file.Envelope
+	if r.cfg.Decode != nil {
+		return file.RefuseCodecKeys(configfile.HandbookKey)
+	}
+	codec, err := jsoncodec.NewHandbookCodec(file.FormatOf(configfile.HandbookKey), file.HandbookMappings)
+	if err != nil {
+		return file.Locate(configfile.HandbookKey, err)
+	}
+	r.codec = codec
+	r.cfg.Decode = codec.Decode
+	return nil
+}
+
+func (r *replica) describe(sample app.TopicInspection) (part.Description, error) {
+	h := &r.handbook
+	kind := map[string]handbook.Kind{
+		h.CountriesTopic: handbook.Country, h.RegionsTopic: handbook.Region, h.CitiesTopic: handbook.City, h.CurrenciesTopic: handbook.Currency,
+	}[sample.Topic]
+	d := part.Description{Kind: kind.String()}
+	if r.codec != nil {
+		d.Inspection = r.codec.Inspect(kind, sample.Messages)
+	}
+	if sample.Sound == nil {
+		return d, nil
+	}
+	record, _, err := r.cfg.Decode(kind, *sample.Sound)
+	if err != nil {
+		return d, err
+	}
+	record.Kind = kind
+	entry, err := recordEntry(record)
+	d.Stored = entry.JSON
+	return d, err
 }

@@ -45,10 +45,11 @@ func (l Lookup[ID, R]) Kind(name string, store *Store, header ...any) Kind {
 	return Kind{Name: name, Store: store, Header: header, Read: func(ctx context.Context, texts []string) ([]Entry, error) {
 		ids := make([]ID, len(texts))
 		for i, text := range texts {
-			var err error
-			if ids[i], err = l.Parse(text); err != nil {
+			id, err := l.Parse(text)
+			if err != nil {
 				return nil, fmt.Errorf("%q is not the id of a %s", text, name)
 			}
+			ids[i] = id
 		}
 		return l.read(ctx, ids)
 	}}
@@ -61,9 +62,11 @@ func (l Lookup[ID, R]) read(ctx context.Context, ids []ID) ([]Entry, error) {
 	}
 	found := make(map[ID]Entry, len(records))
 	for _, r := range records {
-		if found[l.ID(r)], err = l.Entry(r); err != nil {
+		entry, err := l.Entry(r)
+		if err != nil {
 			return nil, err
 		}
+		found[l.ID(r)] = entry
 	}
 	entries := make([]Entry, len(ids))
 	for i, id := range ids {

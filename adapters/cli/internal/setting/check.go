@@ -2,7 +2,6 @@
 package setting
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -21,12 +20,15 @@ func Bad(flag, format string, args ...any) error {
 	return fmt.Errorf("%s (--%s): %w", Variable(flag), flag, fmt.Errorf(format, args...))
 }
 
-// OneOf lowers the value's case and checks that it is allowed.
-func OneOf(flag string, value *string, allowed ...string) error {
-	if *value = strings.ToLower(strings.TrimSpace(*value)); slices.Contains(allowed, *value) {
+// Word returns a keyword as OneOf expects it: in lower case, with no space around it.
+func Word(value string) string { return strings.ToLower(strings.TrimSpace(value)) }
+
+// OneOf checks that value is allowed.
+func OneOf(flag, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return Bad(flag, "%q is not one of %s", *value, strings.TrimPrefix(strings.Join(allowed, ", "), ", "))
+	return Bad(flag, "%q is not one of %s", value, strings.TrimPrefix(strings.Join(allowed, ", "), ", "))
 }
 
 // Positive checks that n is above 0.
@@ -48,7 +50,10 @@ func NotNegative(flag string, d time.Duration) error {
 // HostPort checks that addr is host:port.
 func HostPort(flag, addr string) error {
 	_, port, err := net.SplitHostPort(addr)
-	if _, portErr := strconv.ParseUint(port, 10, 16); errors.Join(err, portErr) != nil {
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
 		return Bad(flag, "%q is not host:port", addr)
 	}
 	return nil

@@ -20,7 +20,8 @@ func Secret(flag, value, file string) (string, error) {
 	if err != nil {
 		return "", Bad(flag+"-file", "%w", err)
 	}
-	if value = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"); value == "" {
+	value = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+	if value == "" {
 		return "", Bad(flag+"-file", "%s is empty", file)
 	}
 	return value, nil
@@ -37,8 +38,12 @@ type Database struct {
 // Resolve returns the connection string with its password, or "" if none is set.
 func (d Database) Resolve(store string) (string, error) {
 	dsn, err := Secret(store+"-dsn", d.DSN, d.DSNFile)
-	if dsn = strings.TrimSpace(dsn); err != nil || dsn == "" || d.PasswordFile == "" {
-		return dsn, err
+	if err != nil {
+		return "", err
+	}
+	dsn = strings.TrimSpace(dsn)
+	if dsn == "" || d.PasswordFile == "" {
+		return dsn, nil
 	}
 	password, err := Secret(store+"-password", "", d.PasswordFile)
 	if err != nil {
