@@ -8,4 +8,7 @@
 //
 // Only transaction-scoped locks and settings are used, so with [Open] everything
 // works through PgBouncer in transaction mode.
+//
+// Each job is an internal package, which imports only those named before it: sqlstate,
+// session, connect, schema, and then replica, projects and outbox.
 package postgres

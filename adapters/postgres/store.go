@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
 
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/outbox"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/replica"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -25,8 +30,8 @@ type Config struct {
 	Timeout time.Duration
 }
 
-func (cfg Config) withDefaults() Config {
-	return Config{Schema: cmp.Or(cfg.Schema, "chessboard"), Timeout: cmp.Or(cfg.Timeout, defaultTimeout)}
+func (cfg Config) pool(db *bun.DB) session.Pool {
+	return session.NewPool(db, session.Config{Schema: cmp.Or(cfg.Schema, "chessboard"), Timeout: cmp.Or(cfg.Timeout, defaultTimeout)})
 }
 
 // ProjectFactory makes a project store on the transaction that it is lent.
@@ -34,16 +39,11 @@ type ProjectFactory func(tx bun.Tx) ports.ProjectStore
 
 // Store is the replica and the outbox. It is safe for concurrent use.
 type Store struct {
-	db       *bun.DB
-	pool     session
-	begin    beginFunc
-	projects lender
-	enqueued chan struct{}
-	names    namesQueries
-	// sawRecordColumn says that the inbox was last seen with its record_id.
-	sawRecordColumn atomic.Bool
-	// outboxFits says that the outbox has passed its check.
-	outboxFits atomic.Bool
+	pool     session.Pool
+	begin    session.Begin
+	replica  *replica.Store
+	projects *projects.Factory
+	outbox   *outbox.Outbox
 }
 
 var (
@@ -55,69 +55,73 @@ var (
 
 // NewStore returns a Store whose renames reach the given projects: [MappedProjects.In],
 // [Projects.In] for the built-in table, a host's own store, or nil for none.
-func NewStore(db *bun.DB, projects ProjectFactory, cfg Config) *Store {
-	return newStore(db, beginBun(db), lendAs(projects, anyTx.asBun), cfg)
+func NewStore(db *bun.DB, factory ProjectFactory, cfg Config) *Store {
+	return newStore(db, session.BeginBun(db), projects.OnBun(factory), cfg)
 }
 
 // NewSQLStore is [NewStore] for a project store that is written on database/sql.
-func NewSQLStore(db *bun.DB, projects func(*sql.Tx) ports.ProjectStore, cfg Config) *Store {
-	return newStore(db, beginBun(db), lendAs(projects, anyTx.asSQL), cfg)
+func NewSQLStore(db *bun.DB, factory func(*sql.Tx) ports.ProjectStore, cfg Config) *Store {
+	return newStore(db, session.BeginBun(db), projects.OnSQL(factory), cfg)
 }
 
 // NewPgxStore is [NewStore] for a project store that is written on pgx.
-func NewPgxStore(db *bun.DB, projects func(pgx.Tx) ports.ProjectStore, cfg Config) *Store {
-	return newStore(db, beginPgx(db), lendAs(projects, anyTx.asPgx), cfg)
+func NewPgxStore(db *bun.DB, factory func(pgx.Tx) ports.ProjectStore, cfg Config) *Store {
+	return newStore(db, session.BeginPgx(db), projects.OnPgx(factory), cfg)
 }
 
-func newStore(db *bun.DB, begin beginFunc, projects lender, cfg Config) *Store {
-	cfg = cfg.withDefaults()
-	return &Store{
-		db: db, pool: session{cfg: cfg, on: sqlConn{db.DB}}, names: newNamesQueries(cfg),
-		begin: begin, projects: projects, enqueued: make(chan struct{}, 1),
-	}
+func newStore(db *bun.DB, begin session.Begin, factory *projects.Factory, cfg Config) *Store {
+	pool := cfg.pool(db)
+	return &Store{pool: pool, begin: begin, replica: replica.New(pool), projects: factory, outbox: outbox.New(pool, storeMigrations)}
 }
 
-// Join returns the replica and the outbox as the host's own transaction sees them,
-// for app.Resolve, app.CheckReference, app.SaveProject and Enqueue. It changes none
-// of the transaction's settings. The host commits as usual.
-func (s *Store) Join(tx bun.Tx) ports.Tx { return s.join(anyTx{bun: &tx, sql: tx.Tx}) }
-
-// JoinSQL is [Store.Join] for a transaction of database/sql, whose driver must be pgx.
-func (s *Store) JoinSQL(tx *sql.Tx) ports.Tx { return s.join(anyTx{sql: tx}) }
-
-// JoinPgx is [Store.Join] for a transaction of pgx.
-func (s *Store) JoinPgx(tx pgx.Tx) ports.Tx { return s.join(anyTx{pgx: tx}) }
-
-func (s *Store) join(tx anyTx) *transaction {
-	return s.lend(tx, session{cfg: s.pool.cfg, on: tx.conn()})
+// Records returns the records of kind that exist among ids, in id order.
+func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
+	return s.replica.Records(ctx, kind, ids...)
 }
 
-func (s *Store) lend(tx anyTx, on session) *transaction {
-	return &transaction{session: on, store: s, tx: tx}
+// Scan implements ports.ReplicaStore.
+func (s *Store) Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
+	return s.replica.Scan(ctx, kind, page)
 }
 
-// Atomically implements ports.ReplicaStore, under READ COMMITTED.
-func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	var t *transaction
-	err := transact(ctx, s.begin, s.pool.cfg, readCommitted, func(ctx context.Context, tx anyTx, on session) error {
-		t = s.lend(tx, on)
-		return t.run(ctx, fn)
-	})
-	if t != nil {
-		err = t.explainWait(ctx, err)
-	}
-	if err == nil && t.enqueued {
-		select {
-		case s.enqueued <- struct{}{}:
-		default:
-		}
-	}
-	return err
+// Count implements ports.ReplicaStore.
+func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
+	return s.replica.Count(ctx, kind)
 }
 
-// View implements ports.ReplicaStore.
-func (s *Store) View(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	return transact(ctx, s.begin, s.pool.cfg, snapshot, func(ctx context.Context, tx anyTx, on session) error {
-		return s.lend(tx, on).run(ctx, fn)
-	})
+// ExpireMarks implements ports.ReplicaStore.
+func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error) {
+	return s.replica.ExpireMarks(ctx, age, limit)
 }
+
+// Positions implements ports.ReplicaStore.
+func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
+	return s.replica.Positions(ctx, group)
+}
+
+// Resolutions implements ports.Ledger.
+func (s *Store) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
+	return s.replica.Resolutions(ctx, group)
+}
+
+// ResolutionsOf implements ports.LedgerIndex.
+func (s *Store) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
+	return s.replica.ResolutionsOf(ctx, group, letters)
+}
+
+// Resolve implements ports.Ledger.
+func (s *Store) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
+	return s.replica.Resolve(ctx, group, how, letters)
+}
+
+// Dispatch implements ports.Outbox. If the outbox cannot be deleted from, it fails before it sends.
+func (s *Store) Dispatch(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
+	return s.outbox.Dispatch(ctx, limit, send)
+}
+
+// Enqueued implements ports.Outbox. It says nothing of a transaction that the host
+// commits itself.
+func (s *Store) Enqueued() <-chan struct{} { return s.outbox.Enqueued() }
+
+// Backlog implements ports.Outbox.
+func (s *Store) Backlog(ctx context.Context) (ports.Backlog, error) { return s.outbox.Backlog(ctx) }

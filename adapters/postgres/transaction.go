@@ -2,21 +2,30 @@ package postgres
 
 import (
 	"context"
-	"fmt"
-	"sync"
+	"database/sql"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/uptrace/bun"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/outbox"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/replica"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+// saveTx is as much of a transaction as saving a project needs.
+type saveTx struct {
+	replica.References
+	*projects.Loan
+	outbox.Writer
+}
+
 // transaction implements ports.Tx.
 type transaction struct {
-	session
-	tx       anyTx
-	lendOnce sync.Once
-	projects ports.ProjectStore
-	enqueued bool
-	store    *Store
-	waits    *lockWaits // nil unless they are limited
+	saveTx
+	replica.Tx
+	on session.Session
 }
 
 var (
@@ -27,40 +36,60 @@ var (
 	_ ports.Overwriter      = (*transaction)(nil)
 )
 
-func (t *transaction) Projects() ports.ProjectStore {
-	t.lendOnce.Do(func() { t.projects = t.store.projects(t.tx, t.session) })
-	return t.projects
-}
-
-// run takes a transaction of ours from its beginning to just before its commit.
-func (t *transaction) run(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	// A host's factory is the host's code too, so it runs before our settings are made.
-	t.Projects()
-	if err := t.setUp(ctx); err != nil {
-		return err
-	}
-	if err := fn(ctx, t); err != nil {
-		return err
-	}
-	return t.planForDeferred(ctx)
-}
-
 func (t *transaction) Attempt(ctx context.Context, fn func() error) error {
-	if err := t.planForDeferred(ctx); err != nil {
+	return t.on.Attempt(ctx, fn)
+}
+
+func (s *Store) newSaveTx(tx session.Tx, on session.Session) saveTx {
+	return saveTx{s.replica.ReferencesIn(on), s.projects.Lend(tx, on), outbox.NewWriter(on)}
+}
+
+// Join returns the replica and the outbox as the host's own transaction sees them,
+// for app.Resolve, app.CheckReference, app.SaveProject and Enqueue. It changes none
+// of the transaction's settings. The host commits as usual.
+func (s *Store) Join(tx bun.Tx) ports.Tx { return s.join(session.Tx{Bun: &tx, SQL: tx.Tx}) }
+
+// JoinSQL is [Store.Join] for a transaction of database/sql, whose driver must be pgx.
+func (s *Store) JoinSQL(tx *sql.Tx) ports.Tx { return s.join(session.Tx{SQL: tx}) }
+
+// JoinPgx is [Store.Join] for a transaction of pgx.
+func (s *Store) JoinPgx(tx pgx.Tx) ports.Tx { return s.join(session.Tx{Pgx: tx}) }
+
+func (s *Store) join(tx session.Tx) *transaction {
+	on := session.Join(tx, s.pool.Config)
+	return &transaction{s.newSaveTx(tx, on), s.replica.In(on), on}
+}
+
+// Atomically implements ports.ReplicaStore, under READ COMMITTED.
+func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	return s.transact(ctx, session.ReadCommitted, func(ctx context.Context, tx *transaction) error { return fn(ctx, tx) })
+}
+
+// View implements ports.ReplicaStore.
+func (s *Store) View(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	return s.transact(ctx, session.Snapshot, func(ctx context.Context, tx *transaction) error { return fn(ctx, tx) })
+}
+
+// transact takes a transaction of ours from its beginning to its end.
+func (s *Store) transact(ctx context.Context, level session.Isolation, fn func(context.Context, *transaction) error) error {
+	var t *transaction
+	err := session.Transact(ctx, s.begin, s.pool.Config, level, func(ctx context.Context, tx session.Tx, on session.Session) error {
+		t = &transaction{s.newSaveTx(tx, on), s.replica.In(on), on}
+		// A host's factory is the host's code too, so it runs before our settings are made.
+		t.Projects()
+		if err := on.SetUp(ctx); err != nil {
+			return err
+		}
+		if err := fn(ctx, t); err != nil {
+			return err
+		}
+		return on.PlanForDeferredTriggers(ctx)
+	})
+	if t == nil {
 		return err
 	}
-	// A deferred constraint must speak now, while the attempt can still be told apart.
-	if _, err := t.control(ctx, "SET CONSTRAINTS ALL IMMEDIATE; SAVEPOINT pinsync_attempt"); err != nil {
-		return err
+	if err == nil {
+		s.outbox.Committed(&t.Writer)
 	}
-	rolledBack := t.planner.savepoint()
-	failure, finish := fn(), "RELEASE pinsync_attempt"
-	if failure != nil {
-		finish = "ROLLBACK TO pinsync_attempt; " + finish
-		rolledBack()
-	}
-	if _, err := t.control(ctx, finish); err != nil {
-		return fmt.Errorf("end an attempt: %w", err)
-	}
-	return classify(failure)
+	return t.End(err, func(place string) string { return t.NameRow(ctx, s.pool, place) })
 }

@@ -50,7 +50,7 @@ var mayImport = map[string][]string{
 	"adapters/jsoncodec":  append([]string{domain, ports}, helpers...),
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
-	"adapters/postgres":   append([]string{domain, ports, bun, pgx, "golang.org/x/sys/unix"}, helpers...),
+	"adapters/postgres":   append([]string{domain, ports, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
 	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},

@@ -1,0 +1,139 @@
+// Package outbox keeps outgoing events from the commit that makes them until the broker has them.
+package outbox
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// maxDispatchBytes ends a page of large payloads early, to bound memory.
+const maxDispatchBytes = 16 << 20
+
+// selectWaiting always starts from the oldest row. A cursor would miss a row that
+// took its seq early and committed late. Rows are tested for a hold only if there is
+// one, and OFFSET 0 keeps that test an index probe, whatever the statistics say.
+const selectWaiting = `
+	SELECT seq, message_id, aggregate_id, version, occurred_at, topic, aggregate_type,
+		traceparent, tracestate, correlation_id, payload, failures
+	FROM (
+		SELECT *, sum(octet_length(payload)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - octet_length(payload) AS bytes_before
+		FROM {schema}.pinsync_outbox AS o
+		WHERE NOT EXISTS (SELECT FROM {schema}.pinsync_outbox WHERE held_until > now()) OR NOT EXISTS (
+			SELECT FROM {schema}.pinsync_outbox AS h
+			WHERE h.aggregate_id = o.aggregate_id AND h.held_until > now() OFFSET 0)
+		ORDER BY seq LIMIT $1
+	) AS page
+	WHERE coalesce(bytes_before, 0) < $2
+	ORDER BY seq`
+
+// Outbox is the relay's side of the table.
+type Outbox struct {
+	pool       session.Pool
+	migrations schema.Migrations
+	enqueued   chan struct{}
+	// checked says that the table has passed its check.
+	checked atomic.Bool
+}
+
+// New returns the outbox of a store that migrations make.
+func New(pool session.Pool, migrations schema.Migrations) *Outbox {
+	return &Outbox{pool: pool, migrations: migrations, enqueued: make(chan struct{}, 1)}
+}
+
+// Enqueued implements ports.Outbox.
+func (o *Outbox) Enqueued() <-chan struct{} { return o.enqueued }
+
+// Committed signals Enqueued if w has added events.
+func (o *Outbox) Committed(w *Writer) {
+	if !w.wrote {
+		return
+	}
+	select {
+	case o.enqueued <- struct{}{}:
+	default:
+	}
+}
+
+// Dispatch implements ports.Outbox. An advisory lock, held until the transaction
+// ends, picks the one instance that sends.
+func (o *Outbox) Dispatch(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
+	var waiting []ports.Waiting
+	err := o.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error {
+		if err := o.check(ctx, on); err != nil {
+			return err
+		}
+		ours, err := session.QueryValue[bool](ctx, on, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", "pinsync outbox "+on.Schema)
+		if err != nil || !ours {
+			return err
+		}
+		waiting, err = session.Query(ctx, on, waitingFields, selectWaiting, limit, maxDispatchBytes)
+		if err != nil || len(waiting) == 0 {
+			return err
+		}
+		// The server ends the transaction, and frees the lock, at half the timeout.
+		sending, cancel := context.WithTimeout(ctx, on.Timeout/3)
+		defer cancel()
+		return record(ctx, on, send(sending, waiting))
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(waiting), nil
+}
+
+// check fails before anything is sent, if the result could not be recorded.
+func (o *Outbox) check(ctx context.Context, on session.Session) error {
+	// What cannot be deleted would be sent again in every round. This fails on a
+	// standby, on a read-only database and for a role without the right.
+	if _, err := on.Exec(ctx, "DELETE FROM {schema}.pinsync_outbox WHERE false"); err != nil {
+		return err
+	}
+	if o.checked.Load() {
+		return nil
+	}
+	if err := o.migrations.Only("outbox_1").CheckColumns(ctx, on); err != nil {
+		return err
+	}
+	o.checked.Store(true)
+	return nil
+}
+
+func waitingFields(w *ports.Waiting) []any {
+	return []any{
+		&w.Seq, (*uuid.UUID)(&w.MessageID), &w.AggregateID, &w.Version, &w.OccurredAt, &w.Topic, &w.AggregateType,
+		&w.Trace.Parent, &w.Trace.State, &w.Trace.CorrelationID, &w.Payload, &w.Failures,
+	}
+}
+
+func record(ctx context.Context, on session.Session, result ports.Dispatched) error {
+	if _, err := on.Exec(ctx, "DELETE FROM {schema}.pinsync_outbox WHERE seq = ANY($1)", result.Sent); err != nil || len(result.Held) == 0 {
+		return err
+	}
+	_, err := on.Exec(ctx, `
+		UPDATE {schema}.pinsync_outbox AS o
+		SET failures = failures + 1, held_until = clock_timestamp() + make_interval(secs => u.seconds), last_error = u.reason
+		FROM unnest($1::bigint[], $2::float8[], $3::text[]) AS u(seq, seconds, reason)
+		WHERE o.seq BETWEEN u.seq AND u.seq`,
+		session.Column(result.Held, func(h *ports.Hold) int64 { return h.Seq }),
+		session.Column(result.Held, func(h *ports.Hold) float64 { return h.For.Seconds() }),
+		session.Column(result.Held, func(h *ports.Hold) string { return strings.ToValidUTF8(h.Reason, "?") }))
+	return err
+}
+
+// Backlog implements ports.Outbox.
+func (o *Outbox) Backlog(ctx context.Context) (ports.Backlog, error) {
+	const outbox = "{schema}.pinsync_outbox"
+	// Adding 0 keeps the planner from walking the whole primary key.
+	firstError := o.pool.DB.NewSelect().TableExpr(outbox).Column("last_error").Where("held_until IS NOT NULL").OrderExpr("seq + 0").Limit(1)
+	var backlog ports.Backlog
+	err := o.pool.Scan(ctx, o.pool.DB.NewSelect().Model(&backlog).ModelTableExpr(outbox).
+		ColumnExpr("count(*) AS events, min(enqueued_at) AS oldest, count(held_until) AS failing, (?) AS reason", firstError))
+	return backlog, err
+}

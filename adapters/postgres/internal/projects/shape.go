@@ -1,0 +1,175 @@
+package projects
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/domain/project"
+)
+
+// columnKind is the types that will do for a column.
+type columnKind struct {
+	name      string
+	types     []string // as in pg_type
+	minLength int
+}
+
+var (
+	uuidKind    = columnKind{name: "uuid", types: []string{"uuid"}}
+	integerKind = columnKind{name: "an integer", types: []string{"int2", "int4", "int8"}}
+	textKind    = columnKind{name: "text or varchar", types: []string{"text", "varchar", "citext"}}
+	timeKind    = columnKind{name: "timestamptz or timestamp", types: []string{"timestamptz", "timestamp"}}
+	jsonKind    = columnKind{name: "json, jsonb or text", types: []string{"json", "jsonb", "text", "varchar"}}
+	authorKind  = columnKind{name: "a text that holds " + project.SystemActor, types: textKind.types, minLength: len(project.SystemActor)}
+)
+
+// role is what one column is for.
+type role struct {
+	key, column string
+	// kind is zero for a column that may have any type.
+	kind    columnKind
+	written bool
+}
+
+func (c Columns) roles() []role {
+	return []role{
+		{key: "id", column: c.ID, kind: uuidKind},
+		{key: "version", column: c.Version, kind: integerKind, written: true},
+		{key: "region_id", column: c.RegionID, kind: integerKind},
+		{key: "region_name", column: c.RegionName, kind: textKind, written: true},
+		{key: "city_id", column: c.CityID, kind: integerKind},
+		{key: "city_name", column: c.CityName, kind: textKind, written: true},
+		{key: "updated_at", column: c.UpdatedAt, kind: timeKind, written: true},
+		{key: "updated_by", column: c.UpdatedBy, kind: authorKind, written: true},
+	}
+}
+
+// relationKind is what a mapping may name, with its letters in pg_class.relkind.
+type relationKind struct{ noun, letters string }
+
+var (
+	tableKind = relationKind{"table", "rp"}
+	// A materialized view would give the names from before the refresh.
+	viewKind = relationKind{"view", "vrp"}
+)
+
+// foundColumn is a column as the catalog has it.
+type foundColumn struct {
+	relationKind   string // as in pg_class
+	name, declared string
+	baseType       string // beneath a domain
+	length         int    // of a varchar; negative without a limit
+	generated      bool
+	indexed        bool // it leads an index that serves a search for any value
+}
+
+const selectColumns = `
+	SELECT c.relkind::text, a.attname::text, format_type(a.atttypid, a.atttypmod), coalesce(base.typname, t.typname)::text,
+		greatest(a.atttypmod, t.typtypmod) - 4, a.attgenerated <> '' OR a.attidentity = 'a',
+		EXISTS (
+			SELECT FROM pg_index AS i WHERE i.indrelid = c.oid AND i.indkey[0] = a.attnum AND i.indisvalid
+			AND (i.indpred IS NULL OR pg_get_expr(i.indpred, c.oid) = format('(%I IS NOT NULL)', a.attname)))
+	FROM pg_namespace AS n
+	JOIN pg_class AS c ON c.relnamespace = n.oid
+	JOIN pg_attribute AS a ON a.attrelid = c.oid AND NOT a.attisdropped
+	JOIN pg_type AS t ON t.oid = a.atttypid
+	LEFT JOIN pg_type AS base ON base.oid = t.typbasetype
+	WHERE n.nspname = $1 AND c.relname = $2`
+
+// columnsOf returns nothing if the table or view does not exist.
+func (t projectTable) columnsOf(ctx context.Context, on session.Session, relation string) ([]foundColumn, error) {
+	return session.Query(ctx, on, func(c *foundColumn) []any {
+		return []any{&c.relationKind, &c.name, &c.declared, &c.baseType, &c.length, &c.generated, &c.indexed}
+	}, selectColumns, t.schema, relation)
+}
+
+// CheckShape implements Table.
+func (t *Mapped) CheckShape(ctx context.Context, on session.Session) error {
+	roles := t.columns.roles()
+	for _, name := range t.publish {
+		roles = append(roles, role{column: name})
+	}
+	misfits, err := t.misfits(ctx, on, tableKind, t.name, roles)
+	if err == nil && t.snapshots != "" {
+		var more []string
+		more, err = t.misfits(ctx, on, viewKind, t.snapshots, []role{{column: "id", kind: uuidKind}, {column: "payload", kind: jsonKind}})
+		misfits = append(misfits, more...)
+	}
+	if err != nil {
+		return err
+	}
+	if len(misfits) > 0 {
+		return fmt.Errorf("the project table does not fit its mapping: %s", strings.Join(misfits, "; "))
+	}
+	if err := schema.RefuseRowSecurity(ctx, on, t.schema, t.name); err != nil || t.snapshots == "" {
+		return err
+	}
+	// Only the server knows whose policies apply beneath a view. It says so when it prepares a query.
+	_, err = on.Exec(ctx, "PREPARE pinsync_view AS SELECT FROM "+t.from(t.snapshots)+"; DEALLOCATE pinsync_view")
+	return err
+}
+
+// misfits returns each way in which a relation is not of kind, or its columns do not suit roles.
+func (t *Mapped) misfits(ctx context.Context, on session.Session, kind relationKind, relation string, roles []role) (misfits []string, err error) {
+	found, err := t.columnsOf(ctx, on, relation)
+	name := t.relation(relation)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found) == 0:
+		return []string{fmt.Sprintf("%s %s is missing", kind.noun, name)}, nil
+	case !strings.Contains(kind.letters, found[0].relationKind):
+		return []string{fmt.Sprintf("%s is not a plain %s", name, kind.noun)}, nil
+	}
+	for _, r := range roles {
+		if fault := r.faultIn(found); r.column != "" && fault != "" {
+			misfits = append(misfits, fmt.Sprintf("column %s.%s %s", name, pgx.Identifier{r.column}.Sanitize(), fault))
+		}
+	}
+	return misfits, nil
+}
+
+func (r role) faultIn(found []foundColumn) string {
+	i := slices.IndexFunc(found, func(c foundColumn) bool { return c.name == r.column })
+	if i < 0 {
+		i = slices.IndexFunc(found, func(c foundColumn) bool { return strings.EqualFold(c.name, r.column) })
+		if i >= 0 {
+			return fmt.Sprintf("is missing (names are exact, and there is %q)", found[i].name)
+		}
+		return "is missing"
+	}
+	c := found[i]
+	tooShort := c.baseType == "varchar" && 0 <= c.length && c.length < r.kind.minLength
+	switch {
+	case r.kind.types == nil:
+	case !slices.Contains(r.kind.types, c.baseType), tooShort:
+		return fmt.Sprintf("is %s, not %s", c.declared, r.kind.name)
+	case c.generated && r.written:
+		return "is generated, so it cannot be written"
+	case r.key == "id" && !c.indexed: // Each project of a refresh would cost a scan of the table.
+		return "has no index: make it the primary key"
+	}
+	return ""
+}
+
+// IndexWarning implements Table.
+func (t projectTable) IndexWarning(ctx context.Context, on session.Session) (string, error) {
+	found, err := t.columnsOf(ctx, on, t.name)
+	var statements []string
+	for _, c := range found {
+		if !c.indexed && (c.name == t.columns.RegionID || c.name == t.columns.CityID) {
+			statements = append(statements, fmt.Sprintf("CREATE INDEX CONCURRENTLY ON %s (%s)", t.relation(t.name), pgx.Identifier{c.name}.Sanitize()))
+		}
+	}
+	if err != nil || len(statements) == 0 {
+		return "", err
+	}
+	slices.Sort(statements)
+	return "an index is missing, so each new or renamed region or city reads the whole project table: " + strings.Join(statements, "; "), nil
+}

@@ -1,0 +1,94 @@
+package postgres
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+)
+
+var (
+	//go:embed migrations/replica_1.sql
+	replicaV1 string
+	//go:embed migrations/replica_2.sql
+	replicaV2 string
+	//go:embed migrations/replica_3.sql
+	replicaV3 string
+	//go:embed migrations/replica_4.sql
+	replicaV4 string
+	//go:embed migrations/outbox_1.sql
+	outboxV1 string
+	//go:embed migrations/projects_1.sql
+	projectsV1 string
+)
+
+var (
+	storeMigrations = schema.Migrations{
+		{Name: "replica_1", SQL: replicaV1},
+		{Name: "outbox_1", SQL: outboxV1},
+		{Name: "replica_2", SQL: replicaV2},
+		{Name: "replica_3", SQL: replicaV3},
+		{Name: "replica_4", SQL: replicaV4},
+	}
+	projectMigrations = schema.Migrations{{Name: "projects_1", SQL: projectsV1}}
+)
+
+// Migrate creates or upgrades the schema, the replica and the outbox. It is safe
+// to run again and from several hosts at once. It refuses a table of one of those
+// names that it did not make, one that was changed since, and a first migration
+// in a database whose encoding cannot hold every name.
+func (s *Store) Migrate(ctx context.Context) error { return storeMigrations.Apply(ctx, s.pool) }
+
+// MigrationSQL returns what Migrate runs on an empty database.
+func (s *Store) MigrationSQL() string { return storeMigrations.Script(s.pool.Config) }
+
+// CheckShape implements ports.TableChecker. It names each table or column of the replica
+// and the outbox that was renamed, dropped or retyped since Migrate made it, and checks
+// the store's project table if that is built in or mapped. It only reads. Columns that
+// others added are fine, and so is an upgrade that has yet to be migrated.
+func (s *Store) CheckShape(ctx context.Context) error {
+	return s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) error {
+		if err := storeMigrations.Check(ctx, on); err != nil {
+			return err
+		}
+		for _, table := range tables {
+			if err := table.CheckShape(ctx, on); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// IndexWarning implements ports.TableChecker, for the region and city ids of a project
+// table that is built in or mapped.
+func (s *Store) IndexWarning(ctx context.Context) (warning string, err error) {
+	err = s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) (err error) {
+		if len(tables) > 0 {
+			warning, err = tables[0].IndexWarning(ctx, on)
+		}
+		return err
+	})
+	return warning, err
+}
+
+// EncodingWarning says what the database's encoding puts at risk. It is empty for UTF8.
+func (s *Store) EncodingWarning(ctx context.Context) (string, error) {
+	return schema.EncodingWarning(ctx, s.pool.Session)
+}
+
+// inspect gives fn a transaction, and the project tables whose SQL is ours.
+func (s *Store) inspect(ctx context.Context, fn func(context.Context, session.Session, []projects.Table) error) error {
+	tables, known := s.projects.Tables()
+	if !known {
+		// A failure is that of a host's own store, which is not ours to check, or fn meets it too.
+		// The transaction is not read-only, since such a store may lock what it finds.
+		_ = s.transact(ctx, session.ReadCommitted, func(ctx context.Context, tx *transaction) (err error) {
+			tables, err = tx.Tables(ctx)
+			return err
+		})
+	}
+	return s.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error { return fn(ctx, on, tables) })
+}
