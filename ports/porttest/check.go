@@ -3,6 +3,7 @@ package porttest
 import (
 	"context"
 	"errors"
+	"reflect"
 	"testing"
 	"time"
 
@@ -71,6 +72,9 @@ func wantDefect(t *testing.T, call string, err error) {
 // equal takes a nil slice or map for an empty one.
 func equal[T any](t *testing.T, what string, want, got T, options ...cmp.Option) {
 	t.Helper()
+	if reflect.DeepEqual(want, got) { // A diff of thousands of rows takes seconds.
+		return
+	}
 	if diff := cmp.Diff(want, got, append(options, cmpopts.EquateEmpty())...); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
