@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -44,6 +45,9 @@ type Log interface {
 
 	// Members returns none for a group that does not exist.
 	Members(ctx context.Context, group string) ([]Member, error)
+
+	// Committers returns who committed each of the group's offsets last, in any topic, once each.
+	Committers(ctx context.Context, group string) ([]definition.Owner, error)
 }
 
 // OpenTransaction is a producer's transaction that has neither committed nor aborted.
@@ -60,8 +64,7 @@ type Member struct {
 	ID, ClientID, Host string
 	// Partitions counts those that it holds.
 	Partitions int
-	// Foreign says that it belongs to a program other than pinsync.
-	Foreign bool
+	definition.Owner
 }
 
 // Subscriber joins consumer groups.
@@ -74,6 +77,9 @@ type Subscriber interface {
 type Subscription struct {
 	Group  string
 	Topics []string
+	// Owner is the copy that consumes, as Members and Committers will show it. While the group has
+	// a member of one owner, those of any other get no partition.
+	Owner definition.Owner
 	// Resume, if set, is given the group's offsets of newly assigned partitions,
 	// 0 where it has none, and returns where to start in each. It may block until
 	// ctx ends, as it does in a rebalance.

@@ -1,6 +1,7 @@
 package ports
 
 import (
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -30,4 +31,7 @@ type Envelope interface {
 	// event.Outgoing.Message, and must keep its topic and key. An error holds back
 	// that event's aggregate, and no other.
 	Wrap(m event.Message) (event.Message, error)
+
+	// Definition describes the form, by keys beneath "format", or by that key as definition.GoCode.
+	Definition() definition.Definition
 }

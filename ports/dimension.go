@@ -38,6 +38,15 @@ type DimensionStore[R dimension.Row] interface {
 	// Count returns the number of entities.
 	Count(ctx context.Context) (int64, error)
 
+	// FilledColumns returns the columns, other than the key and the Stamp's, in which some stored row has
+	// another value than an insert that left them out would give. It leaves out those whose DEFAULT
+	// is computed, and those that cannot be written.
+	FilledColumns(ctx context.Context) ([]string, error)
+
+	// Fills returns the columns to which a decoded row gives a value of its own. For a
+	// dimension.Record that is one other than the column's default; a struct fills all of its fields.
+	Fills(row *R) []string
+
 	// Omitted returns the columns that a decoded row leaves to defaults which only the
 	// table can compute. For a row that was read back it returns none.
 	Omitted(row *R) dimension.ColumnSet

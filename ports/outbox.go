@@ -21,6 +21,8 @@ type Outbox interface {
 	Enqueued() <-chan struct{}
 
 	Backlog(ctx context.Context) (Backlog, error)
+
+	Registry
 }
 
 // Waiting is an event in the outbox.

@@ -3,6 +3,7 @@ package ports
 import (
 	"context"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
@@ -31,7 +32,30 @@ type Store interface {
 	// leaves the others. It is called after the rows are stored.
 	SavePositions(ctx context.Context, group string, positions event.Positions) error
 
+	// Describe says what the store adds to its stream's definition. It works also while the store is not
+	// migrated or does not fit, as long as its database exists. Its result never changes.
+	Describe(ctx context.Context) (Description, error)
+
 	Ledger
+	Registry
+}
+
+// Description is what a store knows of itself.
+type Description struct {
+	// Place tells it from others on its server, as "database.schema" or "database.table" does.
+	Place string
+	// Definition has the replica's project table, or a dimension's table and kind of rows.
+	Definition definition.Definition
+}
+
+// Registry keeps the definitions of the streams that write to one schema or database.
+type Registry interface {
+	// Definitions returns every record, or ErrNotMigrated.
+	Definitions(ctx context.Context) (definition.Records, error)
+
+	// Define stores next if its section's record has the revision before, or there is none and next is
+	// the first. Of several at once only one is stored. Definitions then shows whichever that was.
+	Define(ctx context.Context, next definition.Record) error
 }
 
 // Warning is something to mend in a store.
