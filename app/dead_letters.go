@@ -15,7 +15,7 @@ type LetterFilter = event.LetterFilter
 // DeadLetters gives each unresolved dead letter that matches filter to each. A
 // record that was dead-lettered twice, as can happen after a crash, is given once.
 func (s *Stream[R]) DeadLetters(ctx context.Context, filter LetterFilter, each func(event.Letter) error) error {
-	if _, err := s.gate.Check(ctx); err != nil {
+	if err := s.gate.Look(ctx); err != nil {
 		return err
 	}
 	return s.matchingLetters(ctx, filter, &source.Meter{}, each)
@@ -39,8 +39,11 @@ func (s *Stream[R]) Discard(ctx context.Context, filter LetterFilter) (int, erro
 	if filter.MatchesAll() && !filter.All {
 		return 0, errors.New("the filter is empty: set its All to discard every letter")
 	}
+	if _, err := s.gate.Check(ctx); err != nil {
+		return 0, err
+	}
 	var entries []ledger.Entry
-	err := s.DeadLetters(ctx, filter, func(letter event.Letter) error {
+	err := s.matchingLetters(ctx, filter, &source.Meter{}, func(letter event.Letter) error {
 		entries = append(entries, ledger.Resolve(letter.ID(), event.Discarded))
 		return nil
 	})

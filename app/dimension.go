@@ -9,7 +9,9 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
 	"github.com/pin-chessboard/pinsync/app/internal/ingest"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -19,6 +21,9 @@ type DimensionConfig struct {
 	Group           string // default dev-stats-dim-{name}
 	Topic           string // default pin.chessboard.{name}-upserted.v1
 	DeadLetterTopic string // default pin.dev-stats.dim-{name}-dlq.v1
+
+	// Format is as in [HandbookConfig].
+	Format definition.Definition
 
 	// A batch is inserted once it has BatchSize events (default 1,000), or once its
 	// first event has waited for FlushAfter (default 5 s). Each insert makes a part
@@ -58,6 +63,11 @@ func (cfg DimensionConfig) WithDefaults(name string) DimensionConfig {
 	return cfg
 }
 
+func (cfg DimensionConfig) section(name string) definition.Section {
+	own := definition.Definition{definition.GroupKey: cfg.Group, "topic": cfg.Topic, "dlq_topic": cfg.DeadLetterTopic}
+	return state.NewSection(definition.DimensionPrefix+name, formatOf(cfg.Format), own)
+}
+
 // NewDimensionIngest returns the stream that keeps a dimension true. Its name,
 // such as "developer", appears in logs, metrics and the default topic names. If
 // the name is blank, every method of the stream returns an error.
@@ -87,7 +97,7 @@ func newDimensionStream[R dimension.Row](
 			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, FlushAfter: cfg.FlushAfter, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
 			Checkpoints: true,
 		},
-		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery,
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, section: cfg.section(sampler.Name()),
 	})
 }
 

@@ -5,7 +5,8 @@
 // Besides running, a stream can say how far it is ([Stream.Status],
 // [Stream.WaitCaughtUp]), prove and repair its copy ([Stream.Verify],
 // [Stream.Rebuild]) and settle its dead letters ([Stream.Replay], [Stream.Discard]).
-// A [Sampler] checks a stream's topics before there is a store.
+// [Stream.Preflight] says what a run would meet, and [Stream.Reconfigure] changes what the
+// copy is a copy of. A [Sampler] checks a stream's topics before there is a store.
 //
 // A [Relay] publishes the outbox. [Resolve] and [SaveProject] are the write
 // path, and a [DeveloperReader] labels charts.

@@ -9,7 +9,9 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/consume"
 	"github.com/pin-chessboard/pinsync/app/internal/replica"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -22,6 +24,11 @@ type HandbookConfig struct {
 	CitiesTopic     string // default pin.handbook.cities.v1
 	CurrenciesTopic string // default pin.handbook.currencies.v1
 	DeadLetterTopic string // default pin.chessboard.handbook-sync-dlq.v1
+
+	// Format says how the decoder reads events, as a jsoncodec codec's Definition does. With it the
+	// binary, given the same in its config file, can verify and repair the copy. Without it the decoder
+	// counts as this program's Go code, and others may only show status, rows and letters.
+	Format definition.Definition
 
 	// BatchSize is the most events in one transaction; default 5,000. No event
 	// waits for a batch to fill.
@@ -69,6 +76,14 @@ func (cfg HandbookConfig) WithDefaults() HandbookConfig {
 	return cfg
 }
 
+func (cfg HandbookConfig) section(names source.Stream) definition.Section {
+	own := definition.Definition{definition.GroupKey: cfg.Group, "dlq_topic": cfg.DeadLetterTopic}
+	for _, topic := range names.Topics {
+		own["topics."+topic.Kind] = topic.Name
+	}
+	return state.NewSection(definition.Handbook, formatOf(cfg.Format), own)
+}
+
 // NewHandbookSync returns the stream that keeps the handbook replica true, and
 // with it the region and city names of the store's projects.
 func NewHandbookSync(
@@ -85,7 +100,7 @@ func NewHandbookSync(
 		Settings: consume.Settings{
 			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry, RetryApart: true,
 		},
-		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery,
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, section: cfg.section(sampler.names),
 	})
 	stream.background = append(stream.background, h.ExpireMarks)
 	return stream

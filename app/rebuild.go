@@ -40,7 +40,7 @@ func (s *Stream[R]) Rebuild(ctx context.Context, progress Progress) (Report, err
 
 // RebuildWith is Rebuild with options. Its findings are those before the repair.
 func (s *Stream[R]) RebuildWith(ctx context.Context, opts RebuildOptions) (Report, error) {
-	src, err := s.gate.Check(ctx)
+	src, err := s.checkForWriting(ctx, opts.DryRun)
 	if err != nil {
 		return Report{}, err
 	}

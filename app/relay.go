@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/relay"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -33,7 +36,15 @@ type RelayConfig struct {
 
 // Relay publishes the outbox, at least once. Any number may run: the first
 // deliveries of an aggregate's events keep their order.
-type Relay struct{ relay *relay.Relay }
+//
+// The store records its topic and envelope, as it does a [Stream]'s definition. A relay with
+// others publishes nothing until [Relay.Reconfigure] is called.
+type Relay struct {
+	relay   *relay.Relay
+	section definition.Section
+	// stream is the one that it follows, or nil.
+	stream *Stream[handbook.Record]
+}
 
 // WithDefaults returns cfg with the default of each setting that it leaves out.
 func (cfg RelayConfig) WithDefaults() RelayConfig {
@@ -50,10 +61,45 @@ func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *
 	cfg = cfg.WithDefaults()
 	reporter := task.NewReporter(ports.StreamOutbox, cfg.Logger, cfg.Observer)
 	reporter.Observer.Started(ports.StreamOutbox, nil)
-	return &Relay{&relay.Relay{
-		Publisher: publisher, Outbox: outbox, Envelope: cfg.Envelope, Reporter: reporter,
+	own := definition.Definition{"topic": cfg.Topic}
+	if cfg.Envelope != nil {
+		own = definition.Merge(cfg.Envelope.Definition(), own)
+	}
+	r := &Relay{section: state.NewSection(definition.Outbox, own)}
+	r.relay = &relay.Relay{
+		Publisher: publisher, Outbox: outbox, Envelope: cfg.Envelope, Reporter: reporter, Admit: r.admit,
 		Topic: cfg.Topic, BatchSize: cfg.BatchSize, PollEvery: cfg.PollEvery, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
-	}}
+	}
+	return r
+}
+
+// Follow makes the relay and the handbook's stream of one store share a definition. The stream
+// then records and reconfigures both, and neither works while either differs. Call it before any
+// other method of the two.
+func (r *Relay) Follow(stream *Stream[handbook.Record]) {
+	r.stream = stream
+	stream.gate.Sections = append(stream.gate.Sections, r.section)
+}
+
+func (r *Relay) admit(ctx context.Context) error {
+	if r.stream != nil {
+		_, err := r.stream.gate.Compare(ctx)
+		return err
+	}
+	return state.Record(ctx, r.relay.Outbox, r.section)
+}
+
+// Refusal returns the *definition.Mismatch for which Run publishes nothing, or nil. It asks no server.
+func (r *Relay) Refusal() error { return r.relay.Refusal.Err() }
+
+// Reconfigure records the relay's topic and envelope in place of the stored ones, and returns how
+// they differed.
+func (r *Relay) Reconfigure(ctx context.Context) ([]definition.Difference, error) {
+	records, err := r.relay.Outbox.Definitions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return records.Compare([]definition.Section{r.section}), state.Replace(ctx, r.relay.Outbox, r.section)
 }
 
 // Topic returns the topic of the events that name none.

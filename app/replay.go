@@ -101,7 +101,7 @@ type replay[R any] struct {
 
 // run replays the letters that read adds.
 func (r *replay[R]) run(ctx context.Context, read func(add func(replayed) error) error) (ReplayReport, error) {
-	src, err := r.gate.Check(ctx)
+	src, err := r.checkForWriting(ctx, r.dryRun)
 	if err != nil {
 		return ReplayReport{}, err
 	}

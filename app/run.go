@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -18,30 +19,60 @@ const (
 	bookmarkEvery = time.Hour
 )
 
-// Run consumes until ctx ends, then stores what it holds, commits and leaves the
-// group. It joins the group only once the store is migrated and fits. It outlasts any
-// outage, so its only error is a config that cannot work.
+// Run consumes until ctx ends, then stores what it holds, commits and leaves the group. It
+// joins the group only once the store is ready, and never beside another program or another
+// copy: see [Stream.Refusal]. It outlasts any outage, so its only error is a config that cannot work.
 func (s *Stream[R]) Run(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
 	}
 	var wg sync.WaitGroup
 	defer wg.Wait()
-	ready := make(chan struct{})
-	wg.Go(func() { s.watchStore(ctx, sync.OnceFunc(func() { close(ready) })) })
+	passed := make(chan struct{}, 1)
+	wg.Go(func() { s.watchStore(ctx, passed) })
 	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
 	wg.Go(func() { s.warnOfMissingLetterTopic(ctx) })
-	select {
-	case <-ready:
-	case <-ctx.Done():
-		return nil
-	}
 
+	var failures task.FailureLog
+	for {
+		select {
+		case <-passed:
+		case <-ctx.Done():
+			return nil
+		}
+		owner, err := s.takeGroup(ctx)
+		s.groupRefusal.Note(err)
+		failures.Note(ctx, s.reporter.Log, err, "group", s.names.Group)
+		if err == nil {
+			s.consume(ctx, owner)
+		}
+	}
+}
+
+// consume runs the loop and the chores until ctx ends, or the group is no longer owner's.
+func (s *Stream[R]) consume(ctx context.Context, owner definition.Owner) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	wg.Go(func() { s.loop.Run(ctx, owner) })
 	for _, work := range s.background {
 		wg.Go(func() { work(ctx) })
 	}
-	s.loop.Run(ctx)
-	return nil
+	for task.Sleep(ctx, s.settings.CheckEvery) {
+		if !s.holdsGroup(ctx, owner) {
+			return
+		}
+	}
+}
+
+// Refusal returns why Run leaves the copy alone until an operator acts, or nil: a
+// *definition.Mismatch, a *definition.GroupRefusal or a *definition.UnfilledColumns. It asks no server.
+func (s *Stream[R]) Refusal() error {
+	if err := s.storeRefusal.Err(); err != nil {
+		return err
+	}
+	return s.groupRefusal.Err()
 }
 
 // WaitCaughtUp returns once the copy holds every event that its topics held at
@@ -53,7 +84,7 @@ func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 	}
 	var lastFailure error
 	for {
-		_, err := s.gate.Pass(ctx)
+		_, err := s.gate.Recheck(ctx)
 		if err == nil {
 			err = s.progress.WaitCaughtUp(ctx)
 		}
@@ -73,16 +104,21 @@ func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 	}
 }
 
-// watchStore checks the store until ctx ends, and calls passed after each check that it passes.
+// watchStore checks the store until ctx ends, and signals each check that it passes.
 // It logs the store's warnings at the first, and after a failure.
-func (s *Stream[R]) watchStore(ctx context.Context, passed func()) {
+func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 	warned := false
 	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
-		if _, err := s.gate.Check(ctx); err != nil {
+		_, err := s.gate.Check(ctx)
+		s.storeRefusal.Note(err)
+		if err != nil {
 			warned = false
 			return err
 		}
-		passed()
+		select {
+		case passed <- struct{}{}:
+		default:
+		}
 		if warned {
 			return nil
 		}

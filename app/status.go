@@ -33,7 +33,7 @@ type TopicStatus struct {
 
 // Status reads the stream's lag, rows and dead letters from the broker and the store.
 func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
-	if _, err := s.gate.Check(ctx); err != nil {
+	if err := s.gate.Look(ctx); err != nil {
 		return Status{}, err
 	}
 	stored, err := s.state.Positions(ctx)

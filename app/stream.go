@@ -12,13 +12,19 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Stream keeps a copy, whose rows are of type R, true to its topics. Its methods
 // are safe to call while it runs, here or in another process, and only Run
 // joins the consumer group. All but Sample fail while the store is not migrated, or does not fit.
+//
+// The store records the stream's definition: its group and topics, how its events are read, and its
+// project table. A stream with another one leaves the copy alone, with a *definition.Mismatch,
+// until [Stream.Reconfigure] is called.
 type Stream[R any] struct {
 	settings streamSettings
 	names    source.Stream
@@ -34,6 +40,8 @@ type Stream[R any] struct {
 	sampler      *Sampler
 	// background runs beside the loop.
 	background []func(context.Context)
+	// storeRefusal and groupRefusal are what Run last met.
+	storeRefusal, groupRefusal task.Refusal
 }
 
 // handler is one sort of store: the replica or a dimension.
@@ -59,12 +67,28 @@ type handler[R any] interface {
 	// AuditProjects reports the projects that show other names than the rows and, with
 	// repair, refreshes them.
 	AuditProjects(ctx context.Context, report *audit.Report, repair bool) error
+	// ForecastNames says what the events of src would do to the projects.
+	ForecastNames(ctx context.Context, src source.Source[R], meter *source.Meter) (project.Forecast, error)
+
+	// FilledColumns and Fills are those of a ports.DimensionStore.
+	FilledColumns(ctx context.Context) ([]string, error)
+	Fills(row *R) []string
+}
+
+// checksPerPass is how many of Run's checks of the store may be late before a batch makes its own.
+const checksPerPass = 2
+
+// formatOf returns a config's Format, in which the decoder is Go code unless it says otherwise.
+func formatOf(stated definition.Definition) definition.Definition {
+	return definition.Merge(definition.Definition{definition.DecoderKey: definition.GoCode}, stated)
 }
 
 // streamSettings are a config with its defaults filled in.
 type streamSettings struct {
 	consume.Settings
 	freshness, verifyEvery time.Duration
+	// section is the stream's definition, without what its store adds.
+	section definition.Section
 }
 
 func newStream[R any](
@@ -77,7 +101,10 @@ func newStream[R any](
 	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
 		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
-		gate:         &state.Gate[R]{Stream: names, Store: store, Decoder: h.Decoder},
+		gate: &state.Gate[R]{
+			Stream: names, Store: store, Sections: []definition.Section{settings.section}, Decoder: h.Decoder,
+			ValidFor: checksPerPass * settings.CheckEvery,
+		},
 		state:        group,
 		progress:     progress.Tracker{Stream: names, State: group},
 		letters:      letters.Reader{Stream: names, State: group},
@@ -105,6 +132,9 @@ func (s *Stream[R]) DeadLetterTopic() string { return s.names.LetterTopic }
 // write stores a command's batch.
 func (s *Stream[R]) write(ctx context.Context, b batch.Batch[R]) (result batch.Result[R], err error) {
 	err = batch.RetryLockWaits(ctx, s.reporter, func(lockWaits int) (err error) {
+		if _, err := s.gate.Recheck(ctx); err != nil {
+			return err
+		}
 		b.LockWaits = lockWaits
 		result, err = s.handler.Write(ctx, b)
 		return err

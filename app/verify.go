@@ -22,11 +22,11 @@ type Progress func(done, total int64)
 // changes nothing, and a stream that is running causes no false drift. It keeps
 // about 100 bytes for each row.
 func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, error) {
-	src, err := s.gate.Check(ctx)
+	pass, err := s.gate.Check(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	c := s.newComparison(src, audit.ConsumedEvents, &source.Meter{Tell: progress})
+	c := s.newComparison(pass.Source, audit.ConsumedEvents, &source.Meter{Tell: progress})
 	if err := c.run(ctx); err != nil {
 		return Report{}, err
 	}

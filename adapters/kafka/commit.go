@@ -32,7 +32,8 @@ func (c *consumer) commitInBackground(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		pause, err := commitSpacing, c.commit(ctx)
+		pause := commitSpacing
+		err := c.commit(ctx)
 		if err != nil {
 			if !failing && ctx.Err() == nil && !isAny(err, kerr.RebalanceInProgress, kerr.IllegalGeneration) {
 				c.log.WarnContext(ctx, "offsets are not committed yet", "error", err)
@@ -52,7 +53,8 @@ func (c *consumer) commit(ctx context.Context) error {
 	c.committing.Lock()
 	defer c.committing.Unlock()
 
-	offsets, sent := map[string]map[int32]kgo.EpochOffset{}, map[*claim]int64{}
+	offsets := map[string]map[int32]kgo.EpochOffset{}
+	sent := map[*claim]int64{}
 	c.mu.Lock()
 	for key, held := range c.claims {
 		if held.marked == held.committed {
@@ -61,7 +63,8 @@ func (c *consumer) commit(ctx context.Context) error {
 		if offsets[key.topic] == nil {
 			offsets[key.topic] = map[int32]kgo.EpochOffset{}
 		}
-		offsets[key.topic][key.index], sent[held] = held.mark(), held.marked
+		offsets[key.topic][key.index] = held.mark()
+		sent[held] = held.marked
 	}
 	c.mu.Unlock()
 	if len(sent) == 0 {
@@ -71,8 +74,9 @@ func (c *consumer) commit(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	var failure error
-	c.client.CommitOffsetsSync(ctx, offsets, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, err error) {
-		if failure = err; err != nil {
+	c.client.CommitOffsetsSync(kgo.PreCommitFnContext(ctx, c.sign), offsets, func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, err error) {
+		failure = err
+		if err != nil {
 			return
 		}
 		for _, topic := range response.Topics {
@@ -88,6 +92,16 @@ func (c *consumer) commit(ctx context.Context) error {
 	defer c.mu.Unlock()
 	for held, offset := range sent {
 		held.committed = offset
+	}
+	return nil
+}
+
+func (c *consumer) sign(request *kmsg.OffsetCommitRequest) error {
+	signature := signatureOf(c.sub.Owner)
+	for _, topic := range request.Topics {
+		for i := range topic.Partitions {
+			topic.Partitions[i].Metadata = &signature
+		}
 	}
 	return nil
 }

@@ -76,6 +76,7 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 		kgo.DisableFetchSessions(),
 		kgo.WithContext(life),
 		kgo.ConsumerGroup(sub.Group),
+		kgo.Balancers(signedBalancer{kgo.CooperativeStickyBalancer(), signatureOf(sub.Owner)}),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.KeepControlRecords(), // so that the offset passes a final transaction marker
 		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()),

@@ -32,15 +32,21 @@ func (c *consumer) assigned(ctx context.Context, offsets assignment) (assignment
 	defer c.mu.Unlock()
 	for p, was := range committed {
 		at := start[p]
+		held := &claim{consumer: c, partition: p, next: at, marked: at, committed: at, epoch: noEpoch}
 		switch {
 		case at == 0:
 			offsets[p.Topic][p.Index] = kgo.NewOffset().AtStart()
 		case at != was:
 			offsets[p.Topic][p.Index] = kgo.NewOffset().At(at)
+		default:
+			// Committing it again signs it, or a quiet partition would keep another's name for ever.
+			held.epoch = offsets[p.Topic][p.Index].EpochOffset().Epoch
+			held.committed = -1
+			c.wakeCommitter()
 		}
 		key := claimKey{p.Topic, p.Index}
 		c.release(key)
-		c.claims[key] = &claim{consumer: c, partition: p, next: at, marked: at, committed: at, epoch: noEpoch}
+		c.claims[key] = held
 	}
 	return offsets, nil
 }

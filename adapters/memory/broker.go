@@ -63,8 +63,7 @@ func (b *Broker) Messages(topic string) []event.Message {
 func (b *Broker) Expire(topic string, partition int32, before int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if t := b.topics[topic]; t != nil && partition >= 0 && int(partition) < len(t.logs) {
-		log := t.logs[partition]
+	if log := b.log(topic, partition); log != nil {
 		log.start = max(log.start, min(before, log.end()))
 		b.wake()
 	}
@@ -186,6 +185,14 @@ func (b *Broker) topic(name string) (*topic, error) {
 		return t, nil
 	}
 	return nil, fmt.Errorf("%s: %w", name, ports.ErrNoTopic)
+}
+
+// log returns nil if there is no such partition.
+func (b *Broker) log(topic string, partition int32) *partitionLog {
+	if t := b.topics[topic]; t != nil && partition >= 0 && int(partition) < len(t.logs) {
+		return t.logs[partition]
+	}
+	return nil
 }
 
 func (b *Broker) wake() {

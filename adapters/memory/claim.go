@@ -6,8 +6,8 @@ import (
 )
 
 type claim struct {
-	owner *consumer
-	log   *partitionLog
+	consumer *consumer
+	log      *partitionLog
 
 	next, committed int64
 	// rewritten says that the claim was to start past the log's end, and that no
@@ -16,8 +16,8 @@ type claim struct {
 	paused, revoked bool
 }
 
-func newClaim(owner *consumer, log *partitionLog, start int64) *claim {
-	c := &claim{owner: owner, log: log, rewritten: start > log.end()}
+func newClaim(member *consumer, log *partitionLog, start int64) *claim {
+	c := &claim{consumer: member, log: log, rewritten: start > log.end()}
 	if start > 0 && !c.rewritten {
 		c.next, c.committed = start, start
 	}
@@ -25,13 +25,16 @@ func newClaim(owner *consumer, log *partitionLog, start int64) *claim {
 }
 
 func (c *claim) Revoked() bool {
-	c.owner.broker.mu.Lock()
-	defer c.owner.broker.mu.Unlock()
+	c.consumer.broker.mu.Lock()
+	defer c.consumer.broker.mu.Unlock()
 	return c.revoked
 }
 
 func (c *claim) Commit(next int64) {
-	c.unlessRevoked(func() { c.committed, c.owner.group.committed[c.log.partition] = next, next })
+	c.unlessRevoked(func() {
+		c.committed = next
+		c.consumer.group.commit(c.log.partition, next, c.consumer.owner)
+	})
 }
 
 func (c *claim) Pause() { c.unlessRevoked(func() { c.paused = true }) }
@@ -39,13 +42,13 @@ func (c *claim) Pause() { c.unlessRevoked(func() { c.paused = true }) }
 func (c *claim) Resume() {
 	c.unlessRevoked(func() {
 		c.paused = false
-		c.owner.broker.wake()
+		c.consumer.broker.wake()
 	})
 }
 
 func (c *claim) unlessRevoked(fn func()) {
-	c.owner.broker.mu.Lock()
-	defer c.owner.broker.mu.Unlock()
+	c.consumer.broker.mu.Lock()
+	defer c.consumer.broker.mu.Unlock()
 	if !c.revoked {
 		fn()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -15,6 +16,7 @@ type consumer struct {
 	id     string
 	broker *Broker
 	group  *group
+	owner  definition.Owner
 	topics []string
 	resume func(context.Context, event.Positions) (event.Positions, error)
 
@@ -89,7 +91,11 @@ func (c *consumer) claimAssigned(ctx context.Context) error {
 		return fmt.Errorf("resume: %w", err)
 	}
 	for _, log := range c.assigned {
-		c.claims = append(c.claims, newClaim(c, log, starts[log.partition]))
+		start := starts[log.partition]
+		c.claims = append(c.claims, newClaim(c, log, start))
+		if start > 0 && start == c.group.committed[log.partition] {
+			c.group.commit(log.partition, start, c.owner)
+		}
 	}
 	c.assigned = nil
 	return nil

@@ -59,6 +59,11 @@ func (d *Dimension[R]) Schema(ctx context.Context) (*dimension.Schema, error) {
 	return d.schema, ctx.Err()
 }
 
+// Describe implements ports.Store.
+func (d *Dimension[R]) Describe(ctx context.Context) (ports.Description, error) {
+	return ports.Description{Place: place}, ctx.Err()
+}
+
 // Insert implements ports.DimensionStore.
 func (d *Dimension[R]) Insert(ctx context.Context, rows []R) error {
 	if err := ctx.Err(); err != nil {
@@ -114,6 +119,27 @@ func (d *Dimension[R]) Count(ctx context.Context) (int64, error) {
 	defer d.mu.Unlock()
 	return int64(len(d.rows)), ctx.Err()
 }
+
+// FilledColumns implements ports.DimensionStore.
+func (d *Dimension[R]) FilledColumns(ctx context.Context) ([]string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	filled := map[string]bool{}
+	for _, row := range d.rows {
+		for _, name := range d.Fills(&row) {
+			filled[name] = true
+		}
+	}
+	for _, c := range d.schema.Columns {
+		if c.Computed != 0 {
+			delete(filled, c.Name)
+		}
+	}
+	return slices.Sorted(maps.Keys(filled)), ctx.Err()
+}
+
+// Fills implements ports.DimensionStore.
+func (d *Dimension[R]) Fills(row *R) []string { return d.rowType.fills(row) }
 
 // Omitted implements ports.DimensionStore.
 func (d *Dimension[R]) Omitted(row *R) dimension.ColumnSet { return d.rowType.omitted(row) }

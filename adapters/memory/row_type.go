@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -13,6 +12,8 @@ import (
 type rowType[R any] interface {
 	// stored returns row as it reads back.
 	stored(row R) R
+	// fills leaves out a struct's fields, which every row fills.
+	fills(row *R) []string
 	omitted(row *R) dimension.ColumnSet
 	digest(row R, omitted dimension.ColumnSet) uint64
 	setTime(row *R, at time.Time)
@@ -22,6 +23,7 @@ type rowType[R any] interface {
 type structs[R dimension.Row] struct{}
 
 func (structs[R]) stored(row R) R                 { return row }
+func (structs[R]) fills(*R) []string              { return nil }
 func (structs[R]) omitted(*R) dimension.ColumnSet { return 0 }
 
 func (s structs[R]) digest(row R, _ dimension.ColumnSet) uint64 {
@@ -67,6 +69,7 @@ func (r records) stored(row dimension.Record) dimension.Record {
 	}
 }
 
+func (r records) fills(row *dimension.Record) []string            { return r.schema.Fills(row) }
 func (records) omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
 func (records) setTime(row *dimension.Record, at time.Time)       { row.UpsertedAt = at }
 
@@ -77,12 +80,9 @@ func (r records) digest(row dimension.Record, omitted dimension.ColumnSet) uint6
 	maphash.WriteComparable(&h, row.ID)
 	maphash.WriteComparable(&h, row.SourceVersion)
 	maphash.WriteComparable(&h, row.Omitted)
-	cells := column.NewReader(row.Cells)
-	for _, c := range r.schema.Columns {
-		rest := cells.Rest()
-		cells.Skip(c.Type)
+	for c, cell := range r.schema.Cells(&row) {
 		if c.Computed&row.Omitted == 0 {
-			_, _ = h.Write(rest[:len(rest)-len(cells.Rest())]) // It never fails.
+			_, _ = h.Write(cell) // It never fails.
 		}
 	}
 	return h.Sum64()

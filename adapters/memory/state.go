@@ -6,21 +6,26 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// state is what both stores have beside their rows and positions: a ledger, and their health.
+// state is what both stores have beside their rows and positions: a ledger, definitions, and their health.
 type state struct {
-	stateMu sync.Mutex
-	ledgers map[groupKind]map[ledger.Key]ledger.Entry
-	broken  error
+	stateMu     sync.Mutex
+	ledgers     map[groupKind]map[ledger.Key]ledger.Entry
+	definitions map[string]definition.Record
+	broken      error
 }
 
 type groupKind struct {
 	group string
 	kind  ledger.Kind
 }
+
+// place is that of every store, so a new one counts as the last one made again.
+const place = "memory"
 
 // Break has CheckShape return err, such as ports.ErrNotMigrated, until it is called with nil.
 func (s *state) Break(err error) {
@@ -73,6 +78,35 @@ func (s *state) Record(ctx context.Context, group string, entries []ledger.Entry
 			s.ledgers[key] = map[ledger.Key]ledger.Entry{}
 		}
 		s.ledgers[key][entry.Key] = entry
+	}
+	return nil
+}
+
+// Definitions implements ports.Registry.
+func (s *state) Definitions(ctx context.Context) (definition.Records, error) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	var records definition.Records
+	for _, record := range s.definitions {
+		record.Definition = maps.Clone(record.Definition)
+		records = append(records, record)
+	}
+	return records, ctx.Err()
+}
+
+// Define implements ports.Registry.
+func (s *state) Define(ctx context.Context, next definition.Record) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if s.definitions == nil {
+		s.definitions = map[string]definition.Record{}
+	}
+	if next.Revision == s.definitions[next.Section].Revision+1 {
+		next.Definition = maps.Clone(next.Definition)
+		s.definitions[next.Section] = next
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -89,6 +90,19 @@ func (s *Store) holderOf(key handbook.Key) <-chan struct{} {
 	s.stagedMu.Lock()
 	defer s.stagedMu.Unlock()
 	return s.held[key]
+}
+
+// Describe implements ports.Store.
+func (s *Store) Describe(ctx context.Context) (ports.Description, error) {
+	tx := s.open(&Tx{readOnly: true})
+	projects := definition.GoCode
+	switch {
+	case tx.builtIn != nil:
+		projects = definition.BuiltIn
+	case tx.projects == nil:
+		projects = definition.None
+	}
+	return ports.Description{Place: place, Definition: definition.Definition{definition.ProjectsKey: projects}}, ctx.Err()
 }
 
 // Atomically implements ports.ReplicaStore. It gives fn a *Tx.

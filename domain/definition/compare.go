@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -80,4 +81,12 @@ func (u *UnfilledColumns) Error() string {
 	return fmt.Sprintf("the table has values in %s that no event on the topic would fill, so the stream would wipe them: "+
 		"map the field in %s.fields, give the column a DEFAULT that computes it, or accept its default with `fields: {%s: none}`",
 		strings.Join(u.Columns, ", "), u.Section, u.Columns[0])
+}
+
+// IsRefusal reports whether err holds a *Mismatch, a *GroupRefusal or an *UnfilledColumns.
+func IsRefusal(err error) bool {
+	_, mismatch := errors.AsType[*Mismatch](err)
+	_, group := errors.AsType[*GroupRefusal](err)
+	_, columns := errors.AsType[*UnfilledColumns](err)
+	return mismatch || group || columns
 }

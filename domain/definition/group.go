@@ -28,8 +28,9 @@ const (
 	Adopted Claim = "adopted"
 	// Held is one that it has joined.
 	Held Claim = "held"
-	// Yielded is one that it held, until it saw another program in it.
-	Yielded Claim = "yielded"
+	// Unproven is one in which its positions prove nothing: it has brought them from another
+	// group, or has seen another program in this one since.
+	Unproven Claim = "unproven"
 )
 
 // ClaimOn returns the record's claim on a group.
@@ -38,6 +39,12 @@ func (r Record) ClaimOn(group string) Claim {
 		return Unmet
 	}
 	return r.Claim
+}
+
+// SetClaim sets the record's claim, which is on one group at a time.
+func (r *Record) SetClaim(group string, claim Claim) {
+	r.Group = group
+	r.Claim = claim
 }
 
 // The reasons why a copy may not join a group.
@@ -94,7 +101,7 @@ func (g Group) CheckMembers(own Owner) error {
 func (g Group) Admit(own Owner) (Claim, error) {
 	if err := g.CheckMembers(own); err != nil {
 		if g.Claim == Held && errors.Is(err, ErrForeignMember) {
-			return Yielded, err // or the copy would take the group whenever that program restarts
+			return Unproven, err // or the copy would take the group whenever that program restarts
 		}
 		return g.Claim, err
 	}

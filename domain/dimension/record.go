@@ -1,6 +1,8 @@
 package dimension
 
 import (
+	"bytes"
+	"iter"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
@@ -82,4 +84,33 @@ func (s *Schema) Values(r Record) []any {
 		values[i] = cells.Value(c.Type)
 	}
 	return values
+}
+
+// Cells yields each of s.Columns with its cell in r.
+func (s *Schema) Cells(r *Record) iter.Seq2[*Column, []byte] {
+	return func(yield func(*Column, []byte) bool) {
+		cells := column.NewReader(r.Cells)
+		for i := range s.Columns {
+			rest := cells.Rest()
+			cells.Skip(s.Columns[i].Type)
+			if !yield(&s.Columns[i], rest[:len(rest)-len(cells.Rest())]) {
+				return
+			}
+		}
+	}
+}
+
+// Fills returns the columns in which r has another value than their default.
+func (s *Schema) Fills(r *Record) []string {
+	var names []string
+	for c, cell := range s.Cells(r) {
+		empty := c.Default
+		if empty == nil {
+			empty = c.Type.AppendEmpty(nil)
+		}
+		if c.Computed&r.Omitted == 0 && !bytes.Equal(cell, empty) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }

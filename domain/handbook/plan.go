@@ -99,7 +99,7 @@ func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 			}
 			plan.Outcomes[i] = event.Duplicate
 			continue
-		case exists && !guard.admits(slots[at].Version, e.Record.Version):
+		case exists && !guard.Admits(slots[at].Version, e.Record.Version):
 			plan.Outcomes[i] = event.Stale
 			continue
 		case !exists:

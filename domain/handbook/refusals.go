@@ -16,7 +16,7 @@ func Candidates(events []Event, stored map[Key]Head, guard Guard, plan Plan) [][
 		head, exists := stored[events[record[0]].Record.Key()]
 		undecided := reusesMark(events, record)
 		candidates := slices.DeleteFunc(record, func(i int) bool {
-			stale := exists && !guard.admits(head.Version, events[i].Record.Version)
+			stale := exists && !guard.Admits(head.Version, events[i].Record.Version)
 			return stale || plan.Outcomes[i] == event.Duplicate
 		})
 		if len(candidates) == 0 {

@@ -51,7 +51,8 @@ func (g Guard) ceiling(offered int64) (int64, bool) {
 	}
 }
 
-func (g Guard) admits(stored, offered int64) bool {
+// Admits reports whether a snapshot of the offered version may replace the stored one.
+func (g Guard) Admits(stored, offered int64) bool {
 	ceiling, ok := g.ceiling(offered)
 	return ok && stored <= ceiling
 }

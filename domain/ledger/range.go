@@ -52,17 +52,6 @@ func RangesFrom(start event.Positions) []Range {
 	return ranges
 }
 
-// RangesBetween returns each partition's offsets from start up to, but excluding, end.
-func RangesBetween(start, end event.Positions) []Range {
-	var ranges []Range
-	for partition, first := range start {
-		if first < end[partition] {
-			ranges = append(ranges, Range{Topic: partition.Topic, Partition: partition.Index, First: first, Last: end[partition] - 1})
-		}
-	}
-	return ranges
-}
-
 func compareOrigins(a, b event.Origin) int {
 	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
 }

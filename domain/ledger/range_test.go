@@ -22,11 +22,3 @@ func TestRangesJoinNeighboursAndNothingElse(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
-
-func TestRangesBetweenPositionsLeaveOutTheEnd(t *testing.T) {
-	rewound, resumed := event.Partition{Topic: "t"}, event.Partition{Topic: "t", Index: 1}
-	got := ledger.RangesBetween(event.Positions{rewound: 3, resumed: 9}, event.Positions{rewound: 8, resumed: 9})
-	if want := []ledger.Range{{Topic: "t", First: 3, Last: 7}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}

@@ -78,3 +78,25 @@ func (r Renames) Apply(p Placement) (Placement, []handbook.Rename) {
 	}
 	return p, used
 }
+
+// Forecast is what some names would do to the projects.
+type Forecast struct {
+	// Projects counts all, and Renamed those that would get another name.
+	Projects, Renamed int64
+	// Example is a project, if possible a renamed one. It is zero if there is none.
+	Example ID
+}
+
+// Add counts some projects.
+func (f *Forecast) Add(names Renames, projects []Placement) {
+	for _, p := range projects {
+		_, used := names.Apply(p)
+		if f.Projects == 0 || len(used) > 0 && f.Renamed == 0 {
+			f.Example = p.ID
+		}
+		f.Projects++
+		if len(used) > 0 {
+			f.Renamed++
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -70,10 +71,10 @@ func (l *Loop[R]) Leads() bool {
 }
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group.
-func (l *Loop[R]) Run(ctx context.Context) {
+func (l *Loop[R]) Run(ctx context.Context, owner definition.Owner) {
 	for failures := 0; ctx.Err() == nil; {
 		began := time.Now()
-		err := l.join(ctx)
+		err := l.join(ctx, owner)
 		if err == nil || errors.Is(err, batch.ErrStoreBehind) {
 			continue // Joining again resumes from the store, which mends one that is behind.
 		}
@@ -98,13 +99,14 @@ type member[R any] struct {
 
 // join consumes until ctx ends or the membership cannot go on. Polling and decoding
 // go on while earlier batches are stored.
-func (l *Loop[R]) join(ctx context.Context) error {
-	src, err := l.Gate.Pass(ctx)
+func (l *Loop[R]) join(ctx context.Context, owner definition.Owner) error {
+	pass, err := l.Gate.Recheck(ctx)
 	if err != nil {
 		return err
 	}
+	src := pass.Source
 	m := &member[R]{Loop: l, source: src, decisions: newDecisions()}
-	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: src.Group, Topics: src.TopicNames(), Resume: m.resume})
+	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: src.Group, Topics: src.TopicNames(), Owner: owner, Resume: m.resume})
 	if err != nil {
 		return fmt.Errorf("subscribe: %w", err)
 	}

@@ -29,7 +29,7 @@ func (m *member[R]) resume(ctx context.Context, committed event.Positions) (star
 		if err := m.recordStarts(ctx, committed, stored); err != nil {
 			return fmt.Errorf("note where the copy starts: %w", err)
 		}
-		return m.loadDecisions(ctx, start, committed)
+		return m.loadDecisions(ctx, start)
 	})
 	for partition, at := range start {
 		if at < committed[partition] {
@@ -70,15 +70,10 @@ func (m *member[R]) recordStarts(ctx context.Context, committed, stored event.Po
 	return m.State.Record(ctx, entries...)
 }
 
-// loadDecisions reads the ledger for the offsets from start on. Letters count only below the
-// group's offsets: an operator who sets those back asks for every event again.
-func (m *member[R]) loadDecisions(ctx context.Context, start, committed event.Positions) error {
-	for kind, ranges := range map[ledger.Kind][]ledger.Range{
-		ledger.Overruled: ledger.RangesFrom(start),
-		ledger.Skip:      ledger.RangesFrom(start),
-		ledger.Letter:    ledger.RangesBetween(start, committed),
-	} {
-		entries, err := m.State.EntriesIn(ctx, kind, ranges)
+// loadDecisions reads the ledger for the offsets from start on.
+func (m *member[R]) loadDecisions(ctx context.Context, start event.Positions) error {
+	for _, kind := range []ledger.Kind{ledger.Overruled, ledger.Skip, ledger.Letter} {
+		entries, err := m.State.EntriesIn(ctx, kind, ledger.RangesFrom(start))
 		if err != nil {
 			return err
 		}

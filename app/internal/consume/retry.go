@@ -28,7 +28,7 @@ type failure struct {
 // fail puts a failed batch back, and reports where it is in the log.
 func (m *member[R]) fail(ctx context.Context, q *queue[R], a attempt[R]) {
 	concerned := a.parts
-	storeDown := !m.Gate.Open() || errors.Is(a.err, ports.ErrUnavailable) || errors.Is(a.err, ports.ErrNotMigrated)
+	storeDown := m.Gate.Last() == nil || errors.Is(a.err, ports.ErrUnavailable) || errors.Is(a.err, ports.ErrNotMigrated)
 	f := failure{lockWait: errors.Is(a.err, ports.ErrLockWait), ownFault: !storeDown}
 	if errors.Is(a.err, errDeadLetterWrite) {
 		concerned = slices.DeleteFunc(slices.Clone(a.parts), func(p *part[R]) bool { return len(p.needLetters()) == 0 })

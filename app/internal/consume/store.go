@@ -42,7 +42,7 @@ func (m *member[R]) store(ctx context.Context, parts []*part[R], lockWaits int) 
 }
 
 func (m *member[R]) write(ctx context.Context, b batch.Batch[R]) (batch.Result[R], error) {
-	if _, err := m.Gate.Pass(ctx); err != nil {
+	if _, err := m.Gate.Recheck(ctx); err != nil {
 		return batch.Result[R]{}, fmt.Errorf("store a batch: %w", err)
 	}
 	return m.Handler.Write(ctx, b)

@@ -3,8 +3,10 @@ package ingest
 import (
 	"context"
 
+	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
 // Key identifies row.
@@ -44,3 +46,16 @@ func (h *Handler[R]) Scan(ctx context.Context, _ *audit.Report, page func([]R) e
 
 // AuditProjects finds nothing, since no project shows a dimension's values.
 func (h *Handler[R]) AuditProjects(context.Context, *audit.Report, bool) error { return nil }
+
+// ForecastNames finds nothing, for the same reason.
+func (h *Handler[R]) ForecastNames(context.Context, source.Source[R], *source.Meter) (project.Forecast, error) {
+	return project.Forecast{}, nil
+}
+
+// FilledColumns returns the columns in which stored rows have values of their own.
+func (h *Handler[R]) FilledColumns(ctx context.Context) ([]string, error) {
+	return h.Store.FilledColumns(ctx)
+}
+
+// Fills returns the columns to which row gives a value of its own.
+func (h *Handler[R]) Fills(row *R) []string { return h.Store.Fills(row) }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -25,6 +26,13 @@ type Relay struct {
 	PollEvery, CheckEvery time.Duration
 	Retry                 event.Backoff
 	Reporter              task.Reporter
+	// Admit fails while the relay must not publish.
+	Admit func(context.Context) error
+	// Refusal is what Admit last met.
+	Refusal task.Refusal
+
+	// admitted is when Admit last passed. Only the rounds use it.
+	admitted time.Time
 
 	// storeFailure is that of the last round. A store that can be read but not written,
 	// such as a standby, is down for a relay.
@@ -43,7 +51,7 @@ func (r *Relay) Run(ctx context.Context) {
 		var events int
 		_ = r.Reporter.Retry(ctx, r.Retry, func() (err error) { // fails only when ctx ends
 			events, err = r.round(work)
-			if errors.Is(err, ports.ErrNotMigrated) { // The store's watch says so, in one line.
+			if errors.Is(err, ports.ErrNotMigrated) || definition.IsRefusal(err) { // The store's watch says so, in one line.
 				task.Sleep(ctx, r.CheckEvery)
 				return nil
 			}
@@ -68,6 +76,8 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	backlog, err := r.Outbox.Backlog(ctx)
 	if err == nil {
 		r.Reporter.Observer.Backlog(backlog)
+		err = r.Admit(ctx)
+		r.Refusal.Note(err)
 	}
 	if failure := r.storeFailure.Load(); err == nil && failure != nil {
 		return *failure
@@ -77,6 +87,12 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 
 // round relays one batch. It fails if the store does, or if the broker is out.
 func (r *Relay) round(ctx context.Context) (int, error) {
+	if now := time.Now(); now.Sub(r.admitted) >= r.CheckEvery {
+		if err := r.Admit(ctx); err != nil {
+			return 0, err
+		}
+		r.admitted = now
+	}
 	var (
 		result ports.Dispatched
 		outage error

@@ -2,8 +2,11 @@ package task
 
 import (
 	"context"
+	"log/slog"
+	"sync/atomic"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -47,25 +50,53 @@ func (r Reporter) Retry(ctx context.Context, backoff event.Backoff, try func() e
 	}
 }
 
-// Watch checks a dependency until ctx ends. It logs a failure once a minute.
+// Watch checks a dependency until ctx ends.
 func (r Reporter) Watch(ctx context.Context, dependency string, every time.Duration, check func(context.Context) error) {
-	var logged time.Time
+	var failures FailureLog
 	for {
 		err := check(ctx)
 		if ctx.Err() != nil {
 			return
 		}
 		r.Observer.Reachable(r.Name, dependency, err == nil)
-		switch {
-		case err == nil && !logged.IsZero():
-			logged = time.Time{}
-			r.Log.InfoContext(ctx, "recovered", "dependency", dependency)
-		case err != nil && time.Since(logged) >= time.Minute:
-			logged = time.Now()
-			r.Log.ErrorContext(ctx, "failed", "dependency", dependency, "error", err)
-		}
+		failures.Note(ctx, r.Log, err, "dependency", dependency)
 		if !Sleep(ctx, every) {
 			return
 		}
 	}
+}
+
+// FailureLog logs a failure that lasts once a minute, and then its end. The zero value works.
+type FailureLog struct{ logged time.Time }
+
+// Note takes the result of a check.
+func (f *FailureLog) Note(ctx context.Context, log *slog.Logger, err error, attrs ...any) {
+	switch {
+	case ctx.Err() != nil:
+	case err == nil && !f.logged.IsZero():
+		f.logged = time.Time{}
+		log.InfoContext(ctx, "recovered", attrs...)
+	case err != nil && time.Since(f.logged) >= time.Minute:
+		f.logged = time.Now()
+		log.ErrorContext(ctx, "failed", append(attrs, "error", err)...)
+	}
+}
+
+// Refusal remembers whether a check last ended in something that only an operator can mend. The
+// zero value works, and it is safe for concurrent use.
+type Refusal struct{ err atomic.Pointer[error] }
+
+// Note takes the result of a check. An outage tells nothing new.
+func (r *Refusal) Note(err error) {
+	if err == nil || definition.IsRefusal(err) {
+		r.err.Store(&err)
+	}
+}
+
+// Err returns the refusal, or nil.
+func (r *Refusal) Err() error {
+	if err := r.err.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
