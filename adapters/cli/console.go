@@ -18,25 +18,19 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pin-chessboard/pinsync/app"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // console writes results to out, and logs and progress to err.
 type console struct {
 	in       io.Reader
 	out, err io.Writer
-	// hints puts the program's name into the library's errors that suggest a command.
-	hints *strings.Replacer
+	adviser
 }
 
 func newConsole(p Program) console {
-	pairs := []string{"`pinsync skip ", "`" + p.Name + " skip "}
-	for _, hint := range []error{ports.ErrNotMigrated, ports.ErrNoTopic} {
-		pairs = append(pairs, hint.Error(), strings.ReplaceAll(hint.Error(), "pinsync", p.Name))
-	}
 	return console{
 		in: cmp.Or[io.Reader](p.Stdin, os.Stdin), out: cmp.Or[io.Writer](p.Stdout, os.Stdout), err: cmp.Or[io.Writer](p.Stderr, os.Stderr),
-		hints: strings.NewReplacer(pairs...),
+		adviser: adviser{p.Name},
 	}
 }
 

@@ -32,10 +32,6 @@ func (f letterFlags) filter() app.LetterFilter {
 	return app.LetterFilter{IDs: f.IDs, Topic: f.Topic, Key: f.Key, Code: event.Code(strings.ToUpper(f.Code)), Since: f.Since, Until: f.Until}
 }
 
-func (f letterFlags) matchesAll() bool {
-	return len(f.IDs) == 0 && f.Topic == "" && f.Key == "" && f.Code == "" && f.Since.IsZero() && f.Until.IsZero()
-}
-
 type dlqListCmd struct {
 	Stream  streamArg   `embed:""`
 	Letters letterFlags `embed:""`
@@ -82,11 +78,13 @@ type dlqDiscardCmd struct {
 }
 
 func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error {
-	if !c.All && c.Letters.matchesAll() {
+	filter := c.Letters.filter()
+	filter.All = c.All
+	if filter.MatchesAll() && !filter.All {
 		return errors.New("choose the letters with a filter such as --id, or give --all")
 	}
 	return c.Stream.with(sys, func(st stream) error {
-		discarded, err := st.Discard(ctx, c.Letters.filter())
+		discarded, err := st.Discard(ctx, filter)
 		if err != nil {
 			return err
 		}

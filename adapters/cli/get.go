@@ -27,20 +27,17 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 	if !sys.isOpen(kind.Store) {
 		return errNoDSN(kind.Store)
 	}
-	entries, err := kind.Read(ctx, c.IDs)
+	listing, err := kind.Read(ctx, c.IDs)
 	if err != nil {
 		return err
 	}
 
 	var results []jsontext.Value
-	rows := [][]any{kind.Header}
-	for _, e := range entries {
+	rows := [][]any{listing.Header}
+	for _, e := range listing.Entries {
 		if e.JSON == nil {
 			fmt.Fprintf(con.err, "%s %s was not found\n", c.Kind, e.ID)
 			continue
-		}
-		if e.Header != nil {
-			rows[0] = e.Header
 		}
 		results = append(results, e.JSON)
 		rows = append(rows, e.Cells)
@@ -50,7 +47,7 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 			t.row(row...)
 		}
 	})
-	if err == nil && len(results) < len(entries) {
+	if err == nil && len(results) < len(listing.Entries) {
 		return errFound
 	}
 	return err

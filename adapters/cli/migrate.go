@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 )
 
 type migrateCmd struct {
@@ -26,24 +28,26 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 		for _, m := range store.Migrations {
 			if c.Print {
 				fmt.Fprintln(con.out, m.SQL())
-				continue
-			}
-			if c.Adopt && m.Adopt != nil {
-				m.Run = m.Adopt
-			}
-			if err := m.Run(ctx); err != nil {
+			} else if err := c.apply(ctx, con, server, m); err != nil {
 				return fmt.Errorf("%s: %w", server, err)
-			}
-			fmt.Fprintf(con.out, "%s: %s is up to date\n", server, printable(m.Subject()))
-			if m.Warning == nil {
-				continue
-			}
-			if warning, err := m.Warning(ctx); err != nil {
-				return fmt.Errorf("%s: %w", server, err)
-			} else if warning != "" {
-				fmt.Fprintf(con.err, "%s: warning: %s\n", server, printable(warning))
 			}
 		}
 	}
 	return nil
+}
+
+func (c *migrateCmd) apply(ctx context.Context, con console, server string, m part.Migration) error {
+	run := m.Run
+	if c.Adopt && m.Adopt != nil {
+		run = m.Adopt
+	}
+	if err := run(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(con.out, "%s: %s is up to date\n", server, printable(m.Subject()))
+	warnings, err := m.Warnings(ctx)
+	for _, warning := range warnings {
+		fmt.Fprintf(con.err, "%s: warning: %s\n", server, printable(warning.Text))
+	}
+	return err
 }

@@ -44,7 +44,7 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 	for _, f := range sys.flags() {
 		prefix := strings.TrimPrefix(f.Prefix+"-", "-")
 		tags := fmt.Sprintf(`prefix:%q envprefix:%q group:%q`, prefix, setting.Variable(prefix), f.Title)
-		options = append(options, kong.Embed(f.Values, append(setTags(f.Vars), tags)...))
+		options = append(options, kong.Embed(f.Values, tags))
 	}
 	parser, err := kong.New(new(commands), options...)
 	if err != nil {
@@ -57,6 +57,7 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 			return nil, fmt.Errorf("two of the program's Parts have the setting --%s", flag.Name)
 		}
 		seen[flag.Name] = true
+		takeDefault(flag)
 		// Deployment templates leave variables empty to mean the default.
 		if value, set := os.LookupEnv(setting.Variable(flag.Name)); set && value == "" {
 			flag.Tag.Envs = nil
@@ -72,11 +73,14 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 	return command, sys.checkSettings()
 }
 
-func setTags(vars map[string]string) (tags []string) {
-	for name, value := range vars {
-		tags = append(tags, fmt.Sprintf("set:%q", name+"="+value))
+// takeDefault makes the value that a setting holds before parsing its default, which the
+// help then shows. So each default is written once, in the library.
+func takeDefault(flag *kong.Flag) {
+	if flag.Target.IsZero() {
+		return
 	}
-	return tags
+	flag.HasDefault = true
+	flag.Default = fmt.Sprint(flag.Target.Interface())
 }
 
 // helpVars returns what ${...} stands for in the commands' tags.

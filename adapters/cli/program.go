@@ -74,7 +74,7 @@ func (p Program) Run(ctx context.Context, args ...string) int {
 	case errors.Is(err, errFound):
 		return exitFound
 	}
-	fmt.Fprintln(con.err, p.Name+":", printable(oneLine(setting.HideSecrets(con.hints.Replace(err.Error())))))
+	fmt.Fprintln(con.err, p.Name+":", printable(oneLine(con.explain(err))))
 	return exitFailed
 }
 
@@ -83,7 +83,7 @@ func (p Program) run(ctx context.Context, args []string, con console) error {
 	if err != nil {
 		return err
 	}
-	sys := &system{plan: plan, con: con}
+	sys := &system{plan: plan, con: con, settings: newProcessSettings()}
 	command, err := sys.parse(p.Description, args)
 	if errors.Is(err, errAnswered) {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/app"
 )
 
 // processSettings are those that belong to no part.
@@ -14,13 +15,21 @@ type processSettings struct {
 	// Config is here for the parser and the help. See configName.
 	Config string `env:"CONFIG" placeholder:"FILE" help:"YAML file that describes the producers' formats and fields."`
 
-	HTTPAddr    string        `env:"HTTP_ADDR"   default:"127.0.0.1:9464" name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
-	LogLevel    string        `env:"LOG_LEVEL"   default:"info" help:"debug, info, warn or error."`
-	LogFormat   string        `env:"LOG_FORMAT"  default:"auto" help:"text, json, or auto for text on a terminal."`
-	RetryMin    time.Duration `env:"RETRY_MIN"   default:"1s" help:"First wait after a failure."`
-	RetryMax    time.Duration `env:"RETRY_MAX"   default:"60s" help:"Longest wait after a failure."`
-	CheckEvery  time.Duration `env:"CHECK_EVERY" default:"2s" help:"How often lag, dependencies and stored positions are checked."`
-	VerifyEvery time.Duration `env:"VERIFY_EVERY" default:"0" help:"How often run verifies each stream, on one instance; 0 for never."`
+	HTTPAddr    string        `env:"HTTP_ADDR"   name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
+	LogLevel    string        `env:"LOG_LEVEL"   help:"debug, info, warn or error."`
+	LogFormat   string        `env:"LOG_FORMAT"  help:"text, json, or auto for text on a terminal."`
+	RetryMin    time.Duration `env:"RETRY_MIN"   help:"First wait after a failure."`
+	RetryMax    time.Duration `env:"RETRY_MAX"   help:"Longest wait after a failure."`
+	CheckEvery  time.Duration `env:"CHECK_EVERY" help:"How often lag, dependencies and stored positions are checked."`
+	VerifyEvery time.Duration `env:"VERIFY_EVERY" placeholder:"DURATION" help:"How often run verifies each stream, on one instance; 0 for never."`
+}
+
+func newProcessSettings() processSettings {
+	stream := app.HandbookConfig{}.WithDefaults() // every stream and the relay have the same ones
+	return processSettings{
+		HTTPAddr: "127.0.0.1:9464", LogLevel: "info", LogFormat: "auto",
+		RetryMin: stream.Retry.Min, RetryMax: stream.Retry.Max, CheckEvery: stream.CheckEvery, VerifyEvery: stream.VerifyEvery,
+	}
 }
 
 func (s *processSettings) check() error {

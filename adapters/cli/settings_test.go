@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -12,7 +13,11 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/kafkacli"
 	"github.com/pin-chessboard/pinsync/adapters/cli/otlpcli"
 	"github.com/pin-chessboard/pinsync/adapters/cli/postgrescli"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
 )
 
 // Nothing here gets as far as connecting.
@@ -93,6 +98,26 @@ func TestVariableThatIsSetButEmptyMeansItsDefault(t *testing.T) {
 	code, stdout, stderr := execute(t, pinsync(), settings, []string{"migrate", "--print"})
 	if code != 0 || !strings.Contains(stdout, `"chessboard".handbook_cities`) {
 		t.Errorf("exit %d: %s%s", code, stderr, stdout)
+	}
+}
+
+func TestHelpShowsTheLibrarysDefaults(t *testing.T) {
+	writeConfig(t, "dimensions: {developer: {group: 'from ${file}'}}")
+	_, help, _ := execute(t, pinsync(), nil, []string{"--help", "--config=f.yaml"})
+	handbook := app.HandbookConfig{}.WithDefaults()
+	developer := app.DimensionConfig{}.WithDefaults("developer")
+	relay := app.RelayConfig{}.WithDefaults()
+	for flag, value := range map[string]any{
+		"handbook-group": handbook.Group, "handbook-inbox-ttl": handbook.InboxTTL, "handbook-batch-size": handbook.BatchSize,
+		"developer-topic": developer.Topic, "developer-flush-after": developer.FlushAfter, "developer-group": "from ${file}",
+		"outbox-poll-every": relay.PollEvery, "retry-max": relay.Retry.Max, "check-every": developer.CheckEvery,
+		"kafka-max-batch-bytes": kafka.Config{}.WithDefaults().MaxBatchBytes,
+		"postgres-schema":       postgres.Config{}.WithDefaults().Schema,
+		"clickhouse-timeout":    clickhouse.Config{}.WithDefaults().Timeout,
+	} {
+		if want := fmt.Sprintf("--%s=%v", flag, value); !strings.Contains(strings.ReplaceAll(help, `"`, ""), want) {
+			t.Errorf("the help lacks %s", want)
+		}
 	}
 }
 

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -72,10 +70,14 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 	}
 
 	report := statusReport{Errors: map[string]string{}}
-	var failures []string
+	var failures error
 	fail := func(name string, err error) {
-		report.Errors[name] = setting.HideSecrets(con.hints.Replace(err.Error()))
-		failures = append(failures, name+": "+err.Error())
+		report.Errors[name] = con.explain(err)
+		if failures == nil {
+			failures = fmt.Errorf("%s: %w", name, err)
+		} else {
+			failures = fmt.Errorf("%w; %s: %w", failures, name, err)
+		}
 	}
 	for _, st := range built.streams {
 		if status, err := st.Status(ctx); err != nil {
@@ -85,20 +87,31 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		}
 	}
 	if built.relay != nil {
-		if backlog, err := built.relay.Status(ctx); err != nil {
+		if status, err := sys.outboxStatus(ctx, built.relay); err != nil {
 			fail(ports.StreamOutbox, err)
 		} else {
-			report.Outbox = &outboxStatus{backlog.Events, age(backlog.Oldest).Seconds(), backlog.Failing, con.hints.Replace(backlog.Reason)}
+			report.Outbox = &status
 		}
 	}
 
 	if len(report.Streams) > 0 || report.Outbox != nil {
 		err = c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
 	}
-	if len(failures) > 0 {
-		return errors.New(strings.Join(failures, "; "))
+	return errors.Join(failures, err)
+}
+
+func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxStatus, error) {
+	backlog, err := relay.Status(ctx)
+	if err != nil {
+		return outboxStatus{}, err
 	}
-	return err
+	status := outboxStatus{Backlog: backlog.Events, AgeSeconds: age(backlog.Oldest).Seconds(), Failing: backlog.Failing, Reason: backlog.Reason}
+	if status.Reason != "" {
+		// The outbox keeps only the text of a failure, so the broker is asked whether its topic is missing.
+		_, cause := sys.broker.Client.Bounds(ctx, relay.Topic())
+		status.Reason = sys.con.withCure(status.Reason, cause)
+	}
+	return status, nil
 }
 
 func newStreamStatus(name string, status app.Status) streamStatus {

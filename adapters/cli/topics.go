@@ -75,12 +75,12 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 	share := len(streams) == len(sys.plan.Streams)
 	for _, st := range streams {
 		share = share && !st.OwnDecoder
-		samples, err := st.Sampler(sys.env(nil, nil)).Inspect(ctx, int(c.Sample))
+		samples, err := st.Sampler(sys.env(nil, nil)).Sample(ctx, int(c.Sample))
 		if err != nil {
 			return nil, configfile.Advice{}, err
 		}
 		for _, sample := range samples {
-			d, err := st.Describe(sample)
+			d, err := st.Describe(ctx, sample)
 			if err != nil {
 				return nil, configfile.Advice{}, err
 			}

@@ -52,7 +52,7 @@ type defectReport struct {
 	First  string `json:"first"`
 }
 
-func newTopicReport(section configfile.Key, s app.TopicInspection, d part.Description) topicReport {
+func newTopicReport(section configfile.Key, s app.TopicSample, d part.Description) topicReport {
 	r := topicReport{
 		Topic: s.Topic, Use: "read", State: stateOf(s.Partitions), Partitions: s.Partitions,
 		Sampled: s.Sampled, Defects: s.Defects, UnknownContracts: s.UnknownContracts, FirstDefect: s.FirstDefect,

@@ -22,7 +22,7 @@ func lastLineOf(t *testing.T, report app.Report) string {
 
 func TestVerdictNamesACommandOfTheHostForEveryFindingThatMakesACopyIncomplete(t *testing.T) {
 	for _, finding := range audit.Findings() {
-		line := lastLineOf(t, app.Report{Findings: map[audit.Finding]app.Found{finding: {Count: 2}}})
+		line := lastLineOf(t, app.Report{Findings: map[audit.Finding]audit.Found{finding: {Count: 2}}})
 		ok := strings.HasPrefix(line, "No drift. The copy is complete.")
 		if finding.Incomplete() {
 			ok = strings.HasPrefix(line, "The copy is NOT complete: 2 ") && strings.Count(line, "(`host ") == 1
@@ -34,7 +34,7 @@ func TestVerdictNamesACommandOfTheHostForEveryFindingThatMakesACopyIncomplete(t 
 }
 
 func TestVerdictListsEveryCauseInItsLastLine(t *testing.T) {
-	got := lastLineOf(t, app.Report{UnresolvedLetters: 3, Findings: map[audit.Finding]app.Found{
+	got := lastLineOf(t, app.Report{UnresolvedLetters: 3, Findings: map[audit.Finding]audit.Found{
 		audit.Missing: {Count: 1}, audit.Lost: {Count: 100}, audit.Pending: {Count: 5}, audit.Overdue: {Count: 4},
 	}})
 	const want = "The copy is NOT complete: 1 row wrong or missing (`host rebuild building`); " +

@@ -53,13 +53,18 @@ var (
 	_ ports.Broker = (*Broker)(nil)
 )
 
-// NewBroker returns a Broker, which connects on first use.
-func NewBroker(cfg Config) (*Broker, error) {
+// WithDefaults returns cfg with the default of each limit, and of the logger, that it leaves out.
+func (cfg Config) WithDefaults() Config {
 	cfg.Timeout = cmp.Or(cfg.Timeout, 10*time.Second)
 	cfg.SessionTimeout = cmp.Or(cfg.SessionTimeout, 10*time.Second)
 	cfg.MaxBatchBytes = cmp.Or(cfg.MaxBatchBytes, 16<<20)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
+	return cfg
+}
 
+// NewBroker returns a Broker, which connects on first use.
+func NewBroker(cfg Config) (*Broker, error) {
+	cfg = cfg.WithDefaults()
 	hasher := kgo.SaramaHasher(crc32.ChecksumIEEE) // despite its name, librdkafka's
 	if cfg.Murmur2 {
 		hasher = nil

@@ -43,22 +43,30 @@ func appendColumns(list []field, row reflect.Type, parent []int) []field {
 	return list
 }
 
-func (cs columns[R]) header() []any {
-	header := make([]any, len(cs))
-	for i, c := range cs {
-		header[i] = strings.ToUpper(c.name)
-	}
-	return header
-}
-
-func (cs columns[R]) entry(row R) (part.Entry, error) {
+func (cs columns[R]) names() []string {
 	names := make([]string, len(cs))
-	values := make([]any, len(cs))
 	for i, c := range cs {
 		names[i] = c.name
+	}
+	return names
+}
+
+func (cs columns[R]) header() []any { return headerOf(cs.names()) }
+
+func (cs columns[R]) entry(row R) (part.Entry, error) {
+	values := make([]any, len(cs))
+	for i, c := range cs {
 		values[i] = reflect.ValueOf(row).FieldByIndex(c.index).Interface()
 	}
-	return entryOf(names, values)
+	return entryOf(cs.names(), values)
+}
+
+func headerOf(names []string) []any {
+	header := make([]any, len(names))
+	for i, name := range names {
+		header[i] = strings.ToUpper(name)
+	}
+	return header
 }
 
 func entryOf(names []string, values []any) (part.Entry, error) {

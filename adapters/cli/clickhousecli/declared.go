@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli"
@@ -30,9 +29,7 @@ type DeclaredConfig struct {
 }
 
 // Declared returns the part with the stream and settings of a declared dimension.
-func Declared(cfg DeclaredConfig) cli.Part {
-	return part.New(func(plan *part.Plan) error { return (&declared{DeclaredConfig: cfg}).declare(plan) })
-}
+func Declared(cfg DeclaredConfig) cli.Part { return part.New(cfg.declare) }
 
 // Listed returns the part that declares each dimension in the config file, except those
 // that an earlier part has added.
@@ -40,10 +37,10 @@ func Listed() cli.Part {
 	return part.New(func(plan *part.Plan) error {
 		for _, name := range plan.File.DimensionNames() {
 			section := configfile.DimensionKey(name)
-			if slices.ContainsFunc(plan.Streams, func(st *part.Stream) bool { return slices.Equal(st.Section, section) }) {
+			if slices.ContainsFunc(plan.Streams, func(st *part.Stream) bool { return st.Section.Equal(section) }) {
 				continue
 			}
-			if err := (&declared{DeclaredConfig: DeclaredConfig{Name: name}}).declare(plan); err != nil {
+			if err := (DeclaredConfig{Name: name}).declare(plan); err != nil {
 				return err
 			}
 		}
@@ -51,87 +48,85 @@ func Listed() cli.Part {
 	})
 }
 
-// declared is a declared dimension in one run of a command.
-type declared struct {
-	DeclaredConfig
-	table *clickhouse.Table[dimension.Record] // set when the server is opened
-}
-
-func (d *declared) declare(plan *part.Plan) error {
-	section := configfile.DimensionKey(d.Name)
-	if err := checkName(d.Name); err != nil {
+func (cfg DeclaredConfig) declare(plan *part.Plan) error {
+	section := configfile.DimensionKey(cfg.Name)
+	if err := checkName(cfg.Name); err != nil {
 		return plan.File.Locate(section, err)
 	}
 	if plan.File.SetsFormat(section) {
-		d.Codec.Format = plan.File.FormatOf(section)
+		cfg.Codec.Format = plan.File.FormatOf(section)
 	}
-	if mapping := plan.File.DimensionMappings[d.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
-		d.Codec.Mapping = mapping
+	if mapping := plan.File.DimensionMappings[cfg.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
+		cfg.Codec.Mapping = mapping
 	}
-	if err := d.Codec.Check(); err != nil {
+	if err := cfg.Codec.Check(); err != nil {
 		return plan.File.Locate(section, err)
 	}
-
-	stream, settings, err := definition[dimension.Record]{
-		Config:      Config[dimension.Record]{Name: d.Name, Table: clickhouse.TableSpec{Name: cmp.Or(d.Table, "dim_"+d.Name)}},
-		sharesTopic: true, header: []any{"ID"}, entry: d.entry, newTable: d.open,
+	return definition[dimension.Record]{
+		name: cfg.Name, tableName: cmp.Or(cfg.Table, defaultTable(cfg.Name)), newTable: cfg.newTable, sharesTopic: true,
+		reader: declaredReader(cfg.Codec), printer: declaredPrinter,
 	}.declare(plan)
-	if err != nil {
-		return err
-	}
-	stream.SamplesStore, stream.OwnDecoder, stream.Describe = true, false, d.describe
-	stream.Sampler = func(env part.Env) *app.Sampler {
-		return app.NewDeclaredSampler(d.Name, env.Broker, d.table, d.Codec.Decoder, settings.config(env))
-	}
-	stream.Build = func(env part.Env) part.Operations {
-		return app.NewDeclaredIngest(d.Name, env.Broker, d.table, d.Codec.Decoder, settings.config(env))
-	}
-	return nil
 }
 
-func (d *declared) open(db *clickhouse.DB, spec clickhouse.TableSpec) (_ *clickhouse.Table[dimension.Record], err error) {
-	if d.table, err = clickhouse.NewDeclared(db, spec.Name); err != nil {
-		return nil, fmt.Errorf("dimension %s: %w", d.Name, err)
+func (cfg DeclaredConfig) newTable(db *clickhouse.DB, name string) (*clickhouse.Table[dimension.Record], error) {
+	table, err := clickhouse.NewDeclared(db, name)
+	if err != nil {
+		return nil, fmt.Errorf("dimension %s: %w", cfg.Name, err)
 	}
-	return d.table, nil
+	return table, nil
 }
 
-// schema does no I/O once a row or a sample has been read.
-func (d *declared) schema() (*dimension.Schema, error) { return d.table.Schema(context.Background()) }
-
-func (d *declared) describe(sample app.TopicInspection) (part.Description, error) {
-	schema, err := d.schema()
-	if err != nil {
-		return part.Description{}, err
+func declaredReader(codec jsoncodec.Declared) reader[dimension.Record] {
+	return reader[dimension.Record]{
+		needsTable: true,
+		codec: func(ctx context.Context, table *clickhouse.Table[dimension.Record]) (*jsoncodec.DimensionCodec[dimension.Record], error) {
+			schema, err := table.Schema(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return codec.Codec(schema)
+		},
+		sampler: func(d Deps[dimension.Record]) *app.Sampler {
+			return app.NewDeclaredSampler(d.Name, d.Broker, d.Table, codec.Decoder, d.Stream)
+		},
+		stream: func(d Deps[dimension.Record]) *app.Stream[dimension.Record] {
+			return app.NewDeclaredIngest(d.Name, d.Broker, d.Table, codec.Decoder, d.Stream)
+		},
 	}
-	codec, err := d.Codec.Codec(schema)
-	if err != nil {
-		return part.Description{}, err
-	}
-	config := Config[dimension.Record]{Name: d.Name, Decode: codec.Decode}
-	return definition[dimension.Record]{Config: config, codec: codec, stored: d.entry}.describe(sample)
 }
 
-// entry returns a row for printing, without the columns that its event left to a computed DEFAULT.
-func (d *declared) entry(r dimension.Record) (part.Entry, error) {
-	schema, err := d.schema()
+func declaredPrinter(ctx context.Context, table *clickhouse.Table[dimension.Record]) (printer[dimension.Record], error) {
+	schema, err := table.Schema(ctx)
 	if err != nil {
-		return part.Entry{}, err
+		return printer[dimension.Record]{}, err
 	}
-	names, values := []string{schema.Key}, []any{r.ID}
+	entry := func(r dimension.Record) (part.Entry, error) { return recordEntry(schema, r) }
+	return printer[dimension.Record]{header: headerOf(columnNames(schema, 0)), entry: entry, stored: entry}, nil
+}
+
+// columnNames returns the names of a table's columns, except those in omitted.
+func columnNames(schema *dimension.Schema, omitted dimension.ColumnSet) []string {
+	names := []string{schema.Key}
+	for _, c := range schema.Columns {
+		if omitted&c.Computed == 0 {
+			names = append(names, c.Name)
+		}
+	}
+	return append(names, "SourceVersion", "UpsertedAt")
+}
+
+// recordEntry returns a row for printing, without the columns that its event left to a computed DEFAULT.
+func recordEntry(schema *dimension.Schema, r dimension.Record) (part.Entry, error) {
+	values := []any{r.ID}
 	for i, value := range schema.Values(r) {
 		c := schema.Columns[i]
 		if day, ok := value.(time.Time); ok && c.Type.Kind == column.Date {
 			value = day.Format(time.DateOnly)
 		}
 		if r.Omitted&c.Computed == 0 {
-			names, values = append(names, c.Name), append(values, value)
+			values = append(values, value)
 		}
 	}
-	names = append(names, "SourceVersion", "UpsertedAt")
-	entry, err := entryOf(names, append(values, r.SourceVersion, r.UpsertedAt))
-	for _, name := range names {
-		entry.Header = append(entry.Header, strings.ToUpper(name))
-	}
-	return entry, err
+	values = append(values, r.SourceVersion, r.UpsertedAt)
+	return entryOf(columnNames(schema, r.Omitted), values)
 }

@@ -25,19 +25,21 @@ type DevelopersConfig struct {
 
 // Developers returns the part with dim_developer and the stream named developer.
 func Developers(cfg DevelopersConfig) cli.Part {
-	var read jsoncodec.RowReader[dimension.Developer]
+	asStruct := Config[dimension.Developer]{Name: ports.StreamDeveloper, Decode: cfg.Decode, Build: cfg.Build}
 	if cfg.Decode == nil {
-		read = jsoncodec.ReadDeveloper
+		asStruct.Read = jsoncodec.ReadDeveloper
 	}
-	return definition[dimension.Developer]{
-		Config: Config[dimension.Developer]{
-			Name: ports.StreamDeveloper, Table: clickhouse.TableSpec{Name: "dim_developer"}, Read: read, Decode: cfg.Decode, Build: cfg.Build,
-		},
-		newTable: func(db *clickhouse.DB, spec clickhouse.TableSpec) (*clickhouse.Table[dimension.Developer], error) {
-			return clickhouse.NewDevelopersIn(db, spec.Name)
-		},
-		header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry, stored: storedEntry,
-	}.part()
+	labels := printer[dimension.Developer]{header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry, stored: storedEntry}
+	return part.New(func(plan *part.Plan) error {
+		reader, err := asStruct.reader(plan.File)
+		if err != nil {
+			return err
+		}
+		return definition[dimension.Developer]{
+			name: ports.StreamDeveloper, tableName: defaultTable(ports.StreamDeveloper), newTable: clickhouse.NewDevelopersIn,
+			reader: reader, printer: fixed[dimension.Developer](labels),
+		}.declare(plan)
+	})
 }
 
 // storedJSON is a developer under the names of its columns.

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
-	"github.com/pin-chessboard/pinsync/adapters/cli"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
@@ -20,22 +20,6 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
-
-// Config describes a host's dimension, whose rows are of type R.
-type Config[R dimension.Row] struct {
-	// Name is the stream's, in commands, metrics and the default topics. The name
-	// layout_group gives --layout-group-topic and PINSYNC_LAYOUT_GROUP_TOPIC.
-	Name  string
-	Table clickhouse.TableSpec
-	// Read makes a row of an event, in whatever format the config file describes.
-	Read jsoncodec.RowReader[R]
-	// Decode takes the place of Read, for events that are not JSON. The config file does not apply to it.
-	Decode ports.DimensionDecoder[R]
-
-	// Build is for a host that builds the stream itself, with wire or to wrap a
-	// dependency. It must do no I/O.
-	Build func(Deps[R]) *app.Stream[R]
-}
 
 // Deps is what a dimension's stream is built from, as the settings describe it.
 type Deps[R dimension.Row] struct {
@@ -46,25 +30,39 @@ type Deps[R dimension.Row] struct {
 	Stream app.DimensionConfig
 }
 
-// Dimension returns the part with a dimension's table, stream and settings.
-func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
-	columns := columnsOf[R]()
-	return definition[R]{
-		Config: cfg, sharesTopic: true, header: columns.header(), entry: columns.entry, stored: columns.entry,
-		newTable: clickhouse.NewTable[R],
-	}.part()
+// definition is a dimension of any origin: built in, a host's struct, or declared.
+type definition[R dimension.Row] struct {
+	name string
+	// tableName is the default, which the config file may replace.
+	tableName string
+	newTable  func(db *clickhouse.DB, name string) (*clickhouse.Table[R], error)
+	// sharesTopic lets it read a topic that another dimension reads, or that the outbox writes.
+	sharesTopic bool
+
+	reader  reader[R]
+	printer func(context.Context, *clickhouse.Table[R]) (printer[R], error)
 }
 
-// definition is a Config with what sets the built-in dimension apart from a host's.
-type definition[R dimension.Row] struct {
-	Config[R]
-	newTable    func(*clickhouse.DB, clickhouse.TableSpec) (*clickhouse.Table[R], error)
-	sharesTopic bool
-	header      []any
-	// entry prints a row for the command get, and stored prints one for topics.
-	entry, stored func(R) (part.Entry, error)
-	codec         *jsoncodec.DimensionCodec[R] // set by withDecoder, unless the host has a Decode
+// reader is how a dimension's events become rows.
+type reader[R dimension.Row] struct {
+	// needsTable says that the table's columns name the fields.
+	needsTable bool
+	// decode is set unless needsTable is.
+	decode ports.DimensionDecoder[R]
+	// codec is nil if the host has a decoder of its own.
+	codec   func(context.Context, *clickhouse.Table[R]) (*jsoncodec.DimensionCodec[R], error)
+	sampler func(Deps[R]) *app.Sampler
+	stream  func(Deps[R]) *app.Stream[R]
 }
+
+// printer is how a dimension's rows are shown.
+type printer[R dimension.Row] struct {
+	header []any
+	// entry is for the command get, and stored is for topics.
+	entry, stored func(R) (part.Entry, error)
+}
+
+func defaultTable(dimension string) string { return "dim_" + dimension }
 
 var dimensionName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
@@ -75,65 +73,102 @@ func checkName(name string) error {
 	return nil
 }
 
-func (d definition[R]) part() cli.Part {
-	if d.Build == nil {
-		d.Build = func(deps Deps[R]) *app.Stream[R] {
-			return app.NewDimensionIngest(deps.Name, deps.Broker, deps.Table, deps.Decode, deps.Stream)
-		}
-	}
-	return part.New(func(plan *part.Plan) error {
-		if err := checkName(d.Name); err != nil {
-			return fmt.Errorf("dimension %q: %w", d.Name, err)
-		}
-		if (d.Read == nil) == (d.Decode == nil) {
-			return fmt.Errorf("dimension %s: set either Read or Decode", d.Name)
-		}
-		ready, err := d.withDecoder(plan.File)
-		if err != nil {
-			return err
-		}
-		_, _, err = ready.declare(plan)
-		return err
-	})
+// instance is a dimension during one command.
+type instance[R dimension.Row] struct {
+	definition[R]
+	settings *streamSettings
+	table    *clickhouse.Table[R] // nil until the server is opened
 }
 
-func (d definition[R]) declare(plan *part.Plan) (*part.Stream, *streamSettings, error) {
-	names, listed := plan.File.Dimensions[d.Name]
-	d.Table.Name = cmp.Or(names.Table, d.Table.Name)
-	var table *clickhouse.Table[R] // set when the server is opened
+// declare adds the dimension's table, stream and settings to plan.
+func (d definition[R]) declare(plan *part.Plan) error {
+	section := configfile.DimensionKey(d.name)
+	fromFile, listed := plan.File.Dimensions[d.name]
+	d.tableName = cmp.Or(fromFile.Table, d.tableName)
 	srv := serverOf(plan)
-	if other, taken := srv.tables[d.Table.Name]; taken && other != d.Name && listed {
-		return nil, nil, plan.File.Errorf(configfile.DimensionKey(d.Name), "the table %s is that of the dimension %s", d.Table.Name, other)
+	if other, taken := srv.tables[d.tableName]; taken && other != d.name && listed {
+		return plan.File.Errorf(section, "the table %s is that of the dimension %s", d.tableName, other)
 	}
-	srv.tables[d.Table.Name] = d.Name
-	srv.onOpen = append(srv.onOpen, func(db *clickhouse.DB) (err error) {
-		table, err = d.newTable(db, d.Table)
-		return err
-	})
-	srv.store.Migrations = append(srv.store.Migrations, part.Migration{
-		Subject: func() string { return d.Table.Name },
-		SQL:     func() string { return table.MigrationSQL() },
-		Run:     func(ctx context.Context) error { return table.Migrate(ctx) },
-		Adopt:   func(ctx context.Context) error { return table.Adopt(ctx) },
-		Warning: func(ctx context.Context) (string, error) { return table.ReplicationWarning(ctx) },
-	})
+	srv.tables[d.tableName] = d.name
 
-	rows := part.Lookup[dimension.Key, R]{
-		Parse: uuid.Parse, ID: R.Key, Entry: d.entry,
-		Find: func(ctx context.Context, keys ...dimension.Key) ([]R, error) { return table.Latest(ctx, keys...) },
-	}.Kind(d.Name, srv.store, d.header...)
+	in := &instance[R]{definition: d, settings: newStreamSettings(d.name, fromFile)}
+	srv.onOpen = append(srv.onOpen, in.open)
+	srv.store.Migrations = append(srv.store.Migrations, in.migration())
+	plan.Streams = append(plan.Streams, &part.Stream{
+		Name: d.name, Store: srv.store, Section: section,
+		Flags: in.settings.flags(), Group: &in.settings.Group, Topics: in.settings.topics(d.sharesTopic),
+		OwnDecoder: d.reader.codec == nil, SamplesStore: d.reader.needsTable, Describe: in.describe,
+		Rows:    &part.Kind{Name: d.name, Store: srv.store, Read: in.read},
+		Sampler: func(env part.Env) *app.Sampler { return d.reader.sampler(in.deps(env)) },
+		Build:   func(env part.Env) part.Operations { return d.reader.stream(in.deps(env)) },
+	})
+	return nil
+}
 
-	s := &streamSettings{name: d.Name, fromFile: names}
-	stream := &part.Stream{
-		Name: d.Name, Store: srv.store, Flags: s.flags(), Group: &s.Group, Topics: s.topics(d.sharesTopic), Rows: &rows,
-		Section: configfile.DimensionKey(d.Name), OwnDecoder: d.codec == nil, Describe: d.describe,
-		Sampler: func(env part.Env) *app.Sampler {
-			return app.NewDimensionSampler(d.Name, env.Broker, d.Decode, s.config(env))
-		},
-		Build: func(env part.Env) part.Operations {
-			return d.Build(Deps[R]{Name: d.Name, Broker: env.Broker, Table: table, Decode: d.Decode, Stream: s.config(env)})
-		},
+func (in *instance[R]) open(db *clickhouse.DB) error {
+	table, err := in.newTable(db, in.tableName)
+	in.table = table
+	return err
+}
+
+func (in *instance[R]) deps(env part.Env) Deps[R] {
+	return Deps[R]{Name: in.name, Broker: env.Broker, Table: in.table, Decode: in.reader.decode, Stream: in.settings.config(env)}
+}
+
+func (in *instance[R]) migration() part.Migration {
+	return part.Migration{
+		Subject:  func() string { return in.tableName },
+		SQL:      func() string { return in.table.MigrationSQL() },
+		Run:      in.migrate,
+		Adopt:    func(ctx context.Context) error { return in.table.Adopt(ctx) },
+		Warnings: func(ctx context.Context) ([]ports.Warning, error) { return in.table.Warnings(ctx) },
 	}
-	plan.Streams = append(plan.Streams, stream)
-	return stream, s, nil
+}
+
+func (in *instance[R]) migrate(ctx context.Context) error {
+	err := in.table.Migrate(ctx)
+	if errors.Is(err, clickhouse.ErrForeignTable) {
+		return fmt.Errorf("%w; %w", err, part.ErrAdoptable)
+	}
+	return err
+}
+
+func (in *instance[R]) read(ctx context.Context, ids []string) (part.Listing, error) {
+	p, err := in.printer(ctx, in.table)
+	if err != nil {
+		return part.Listing{}, err
+	}
+	lookup := part.Lookup[dimension.Key, R]{Name: in.name, Header: p.header, Parse: uuid.Parse, Find: in.table.Latest, ID: R.Key, Entry: p.entry}
+	return lookup.Read(ctx, ids)
+}
+
+func (in *instance[R]) describe(ctx context.Context, sample app.TopicSample) (part.Description, error) {
+	var description part.Description
+	decode := in.reader.decode
+	if in.reader.codec != nil {
+		codec, err := in.reader.codec(ctx, in.table)
+		if err != nil {
+			return description, err
+		}
+		description.Inspection = codec.Inspect(in.name, sample.Messages)
+		decode = codec.Decode
+	}
+	if sample.Sound == nil {
+		return description, nil
+	}
+	row, _, err := decode(*sample.Sound)
+	if err != nil {
+		return description, err
+	}
+	description.Stored, err = in.asStored(ctx, row)
+	return description, err
+}
+
+func (in *instance[R]) asStored(ctx context.Context, row R) (jsontext.Value, error) {
+	p, err := in.printer(ctx, in.table)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := p.stored(row)
+	return entry.JSON, err
 }

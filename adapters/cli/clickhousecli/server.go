@@ -40,6 +40,7 @@ func (s *serverSettings) check() error {
 func serverOf(plan *part.Plan) *server {
 	return part.Shared(plan, func() *server {
 		s := &server{tables: map[string]string{}}
+		s.settings.Timeout = clickhouse.Config{}.WithDefaults().Timeout
 		s.store = &part.Store{
 			Flags:    part.Flags{Prefix: "clickhouse", Title: "ClickHouse", Values: &s.settings, Check: s.settings.check},
 			Database: &s.settings.Database, Open: s.open,

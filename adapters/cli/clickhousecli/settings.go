@@ -12,15 +12,23 @@ import (
 )
 
 type streamSettings struct {
-	name     string
-	fromFile configfile.Dimension // these replace the defaults; a flag or a variable overrides them
+	name string
 
-	Group       string        `env:"GROUP"       default:"${group}"     help:"Consumer group."`
-	Topic       string        `env:"TOPIC"       default:"${topic}"     help:"Topic of ${name} events."`
-	DLQTopic    string        `env:"DLQ_TOPIC"   default:"${dlq_topic}" help:"Topic of dead letters."`
-	BatchSize   int           `env:"BATCH_SIZE"  default:"1000" help:"Insert once this many records are read."`
-	FlushAfter  time.Duration `env:"FLUSH_AFTER" default:"5s"   help:"Or this long after the first."`
-	Concurrency int           `env:"CONCURRENCY" default:"2"    help:"Inserts at a time, each from other partitions."`
+	Group       string        `env:"GROUP"       help:"Consumer group."`
+	Topic       string        `env:"TOPIC"       help:"Topic of its events."`
+	DLQTopic    string        `env:"DLQ_TOPIC"   help:"Topic of dead letters."`
+	BatchSize   int           `env:"BATCH_SIZE"  help:"Insert once this many records are read."`
+	FlushAfter  time.Duration `env:"FLUSH_AFTER" help:"Or this long after the first."`
+	Concurrency int           `env:"CONCURRENCY" help:"Inserts at a time, each from other partitions."`
+}
+
+// newStreamSettings takes the file's names for defaults, so that a flag or a variable overrides them.
+func newStreamSettings(name string, fromFile configfile.Dimension) *streamSettings {
+	d := app.DimensionConfig{Group: fromFile.Group, Topic: fromFile.Topic, DeadLetterTopic: fromFile.DLQTopic}.WithDefaults(name)
+	return &streamSettings{
+		name: name, Group: d.Group, Topic: d.Topic, DLQTopic: d.DeadLetterTopic,
+		BatchSize: d.BatchSize, FlushAfter: d.FlushAfter, Concurrency: d.Concurrency,
+	}
 }
 
 func (s *streamSettings) prefix() string {
@@ -29,13 +37,7 @@ func (s *streamSettings) prefix() string {
 
 func (s *streamSettings) flags() part.Flags {
 	title := strings.ToUpper(s.name[:1]) + s.name[1:] + " stream"
-	vars := map[string]string{
-		"name":      s.name,
-		"group":     cmp.Or(s.fromFile.Group, "dev-stats-dim-"+s.name),
-		"topic":     cmp.Or(s.fromFile.Topic, "pin.chessboard."+s.name+"-upserted.v1"),
-		"dlq_topic": cmp.Or(s.fromFile.DLQTopic, "pin.dev-stats.dim-"+s.name+"-dlq.v1"),
-	}
-	return part.Flags{Prefix: s.prefix(), Title: title, Values: s, Vars: vars, Check: func() error {
+	return part.Flags{Prefix: s.prefix(), Title: title, Values: s, Check: func() error {
 		return cmp.Or(
 			setting.Positive(s.prefix()+"-batch-size", s.BatchSize), setting.Positive(s.prefix()+"-flush-after", s.FlushAfter),
 			setting.Positive(s.prefix()+"-concurrency", s.Concurrency),

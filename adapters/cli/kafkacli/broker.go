@@ -19,7 +19,8 @@ import (
 // Broker returns the part that opens Kafka from the --kafka-* settings.
 func Broker() cli.Part {
 	return part.New(func(plan *part.Plan) error {
-		k := new(settings)
+		defaults := kafka.Config{}.WithDefaults()
+		k := &settings{Partitioner: "crc32", Timeout: defaults.Timeout, SessionTimeout: defaults.SessionTimeout, MaxBatchBytes: defaults.MaxBatchBytes}
 		plan.Broker = &part.Broker{Flags: part.Flags{Prefix: "kafka", Title: "Kafka", Values: k, Check: k.check}, Open: k.open}
 		return nil
 	})
@@ -27,10 +28,10 @@ func Broker() cli.Part {
 
 type settings struct {
 	Brokers        string        `env:"BROKERS"         placeholder:"HOST:PORT,…" help:"Seed brokers."`
-	Partitioner    string        `env:"PARTITIONER"     default:"crc32" help:"crc32 as in librdkafka and .NET, or murmur2 as in Java."`
-	Timeout        time.Duration `env:"TIMEOUT"         default:"10s"   help:"Deadline of each call."`
-	SessionTimeout time.Duration `env:"SESSION_TIMEOUT" default:"10s"   help:"How long a dead instance keeps its partitions."`
-	MaxBatchBytes  int           `env:"MAX_BATCH_BYTES" default:"16777216" help:"The most that one record batch may inflate to."`
+	Partitioner    string        `env:"PARTITIONER"     help:"crc32 as in librdkafka and .NET, or murmur2 as in Java."`
+	Timeout        time.Duration `env:"TIMEOUT"         help:"Deadline of each call."`
+	SessionTimeout time.Duration `env:"SESSION_TIMEOUT" help:"How long a dead instance keeps its partitions."`
+	MaxBatchBytes  int           `env:"MAX_BATCH_BYTES" help:"The most that one record batch may inflate to."`
 
 	// TLS is nil if nothing was said about it.
 	TLS         *bool  `env:"TLS" help:"Use TLS; implied by any of the files below. SASL PLAIN without it needs =false."`

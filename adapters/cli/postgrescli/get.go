@@ -27,13 +27,14 @@ func (r *replica) kinds(store *part.Store) []part.Kind {
 
 func (r *replica) records(store *part.Store, kind handbook.Kind, columns ...any) part.Kind {
 	return part.Lookup[int64, handbook.Record]{
+		Name: kind.String(), Header: append([]any{"ID", "NAME", "ARCHIVED"}, columns...),
 		Parse: func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) },
 		Find: func(ctx context.Context, ids ...int64) ([]handbook.Record, error) {
 			return r.store.Records(ctx, kind, ids...)
 		},
 		ID:    func(record handbook.Record) int64 { return record.ID },
 		Entry: recordEntry,
-	}.Kind(kind.String(), store, append([]any{"ID", "NAME", "ARCHIVED"}, columns...)...)
+	}.Kind(store)
 }
 
 type recordJSON struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 func (r *replica) migrationSQL() string {
@@ -48,13 +49,8 @@ func (r *replica) migrateHost(ctx context.Context) error {
 	return nil
 }
 
-func (r *replica) warning(ctx context.Context) (string, error) {
-	encoding, err := r.store.EncodingWarning(ctx)
-	if err != nil {
-		return "", err
-	}
-	index, err := r.store.IndexWarning(ctx)
-	return strings.Trim(encoding+"; "+index, "; "), err
+func (r *replica) warnings(ctx context.Context) ([]ports.Warning, error) {
+	return r.store.Warnings(ctx)
 }
 
 // runHostSQL takes a lock first, since two hosts at once can both pass IF NOT EXISTS.

@@ -60,6 +60,7 @@ func (r *replica) openProjects(db *bun.DB) error {
 
 func (r *replica) builtInProjects(store *part.Store) part.Kind {
 	return part.Lookup[project.ID, project.Project]{
+		Name: "project", Header: []any{"ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY"},
 		Parse: uuid.Parse,
 		Find: func(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
 			return r.builtIn.Get(ctx, ids...)
@@ -69,11 +70,12 @@ func (r *replica) builtInProjects(store *part.Store) part.Kind {
 			snapshot, err := jsoncodec.EncodeProject(p)
 			return part.Entry{JSON: snapshot, Cells: []any{p.ID, p.Name, p.RegionName, p.CityName, p.Version, p.UpdatedBy}}, err
 		},
-	}.Kind("project", store, "ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY")
+	}.Kind(store)
 }
 
 func (r *replica) mappedProjects(store *part.Store) part.Kind {
 	return part.Lookup[project.ID, postgres.MappedProject]{
+		Name: "project", Header: []any{"ID", "REGION", "CITY", "VERSION"},
 		Parse: uuid.Parse,
 		Find: func(ctx context.Context, ids ...project.ID) ([]postgres.MappedProject, error) {
 			found, err := r.mapped.Get(ctx, ids...)
@@ -86,5 +88,5 @@ func (r *replica) mappedProjects(store *part.Store) part.Kind {
 		Entry: func(p postgres.MappedProject) (part.Entry, error) {
 			return part.Entry{JSON: p.Snapshot, Cells: []any{p.ID, cmp.Or(p.RegionName, "-"), cmp.Or(p.CityName, "-"), p.Version}}, nil
 		},
-	}.Kind("project", store, "ID", "REGION", "CITY", "VERSION")
+	}.Kind(store)
 }

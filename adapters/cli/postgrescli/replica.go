@@ -75,7 +75,7 @@ func Replica(cfg Config) cli.Part {
 		cfg.Build = build
 	}
 	return part.New(func(plan *part.Plan) error {
-		r := &replica{cfg: cfg}
+		r := &replica{cfg: cfg, postgres: newPostgresSettings(), handbook: newHandbookSettings(), outbox: newOutboxSettings()}
 		if err := r.chooseProjects(plan.File); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ type replica struct {
 func (r *replica) declare(plan *part.Plan) {
 	store := &part.Store{
 		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open,
-		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate, Warning: r.warning}},
+		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate, Warnings: r.warnings}},
 	}
 	plan.Stores = append(plan.Stores, store)
 	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
@@ -168,7 +168,7 @@ func (r *replica) chooseCodecs(file *configfile.File) error {
 	return nil
 }
 
-func (r *replica) describe(sample app.TopicInspection) (part.Description, error) {
+func (r *replica) describe(_ context.Context, sample app.TopicSample) (part.Description, error) {
 	h := &r.handbook
 	kind := map[string]handbook.Kind{
 		h.CountriesTopic: handbook.Country, h.RegionsTopic: handbook.Region, h.CitiesTopic: handbook.City, h.CurrenciesTopic: handbook.Currency,

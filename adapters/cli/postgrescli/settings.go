@@ -13,7 +13,12 @@ import (
 
 type postgresSettings struct {
 	Database setting.Database `embed:""`
-	Schema   string           `env:"SCHEMA" default:"chessboard" help:"Schema of all the tables."`
+	Schema   string           `env:"SCHEMA" help:"Schema of all the tables."`
+}
+
+func newPostgresSettings() postgresSettings {
+	defaults := postgres.Config{}.WithDefaults()
+	return postgresSettings{Database: setting.Database{Timeout: defaults.Timeout}, Schema: defaults.Schema}
 }
 
 func (s *postgresSettings) flags() part.Flags {
@@ -27,15 +32,23 @@ func (s *postgresSettings) config() postgres.Config {
 }
 
 type handbookSettings struct {
-	Group           string        `env:"GROUP"            default:"pin-chessboard-handbook-sync" help:"Consumer group."`
-	CountriesTopic  string        `env:"COUNTRIES_TOPIC"  default:"pin.handbook.countries.v1"    help:"Topic of countries."`
-	RegionsTopic    string        `env:"REGIONS_TOPIC"    default:"pin.handbook.regions.v1"      help:"Topic of regions."`
-	CitiesTopic     string        `env:"CITIES_TOPIC"     default:"pin.handbook.cities.v1"       help:"Topic of cities."`
-	CurrenciesTopic string        `env:"CURRENCIES_TOPIC" default:"pin.handbook.currencies.v1"   help:"Topic of currencies."`
-	DLQTopic        string        `env:"DLQ_TOPIC"        default:"pin.chessboard.handbook-sync-dlq.v1" help:"Topic of dead letters."`
-	BatchSize       int           `env:"BATCH_SIZE"       default:"5000" help:"Most events in one transaction."`
-	Concurrency     int           `env:"CONCURRENCY"      default:"2"    help:"Transactions at a time, each on other partitions."`
-	InboxTTL        time.Duration `env:"INBOX_TTL"        default:"168h" help:"How long a MessageId is remembered."`
+	Group           string        `env:"GROUP"            help:"Consumer group."`
+	CountriesTopic  string        `env:"COUNTRIES_TOPIC"  help:"Topic of countries."`
+	RegionsTopic    string        `env:"REGIONS_TOPIC"    help:"Topic of regions."`
+	CitiesTopic     string        `env:"CITIES_TOPIC"     help:"Topic of cities."`
+	CurrenciesTopic string        `env:"CURRENCIES_TOPIC" help:"Topic of currencies."`
+	DLQTopic        string        `env:"DLQ_TOPIC"        help:"Topic of dead letters."`
+	BatchSize       int           `env:"BATCH_SIZE"       help:"Most events in one transaction."`
+	Concurrency     int           `env:"CONCURRENCY"      help:"Transactions at a time, each on other partitions."`
+	InboxTTL        time.Duration `env:"INBOX_TTL"        help:"How long a MessageId is remembered."`
+}
+
+func newHandbookSettings() handbookSettings {
+	d := app.HandbookConfig{}.WithDefaults()
+	return handbookSettings{
+		Group: d.Group, DLQTopic: d.DeadLetterTopic, BatchSize: d.BatchSize, Concurrency: d.Concurrency, InboxTTL: d.InboxTTL,
+		CountriesTopic: d.CountriesTopic, RegionsTopic: d.RegionsTopic, CitiesTopic: d.CitiesTopic, CurrenciesTopic: d.CurrenciesTopic,
+	}
 }
 
 func (s *handbookSettings) flags() part.Flags {
@@ -64,9 +77,14 @@ func (s *handbookSettings) config(env part.Env) app.HandbookConfig {
 }
 
 type outboxSettings struct {
-	Topic     string        `env:"TOPIC"      default:"pin.chessboard.project-upserted.v1" help:"Topic of project events."`
-	BatchSize int           `env:"BATCH_SIZE" default:"5000"  help:"Most events in one round."`
-	PollEvery time.Duration `env:"POLL_EVERY" default:"200ms" help:"How often to look for other processes' events."`
+	Topic     string        `env:"TOPIC"      help:"Topic of project events."`
+	BatchSize int           `env:"BATCH_SIZE" help:"Most events in one round."`
+	PollEvery time.Duration `env:"POLL_EVERY" help:"How often to look for other processes' events."`
+}
+
+func newOutboxSettings() outboxSettings {
+	d := app.RelayConfig{}.WithDefaults()
+	return outboxSettings{Topic: d.Topic, BatchSize: d.BatchSize, PollEvery: d.PollEvery}
 }
 
 func (s *outboxSettings) flags() part.Flags {

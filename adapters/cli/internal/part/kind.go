@@ -10,11 +10,15 @@ import (
 
 // Kind is a sort of record that get can read.
 type Kind struct {
-	Name   string
-	Store  *Store
-	Header []any
-	// Read returns an entry for each id, in order.
-	Read func(ctx context.Context, ids []string) ([]Entry, error)
+	Name  string
+	Store *Store
+	Read  func(ctx context.Context, ids []string) (Listing, error)
+}
+
+// Listing has an entry for each id that was asked for, in order.
+type Listing struct {
+	Header  []any
+	Entries []Entry
 }
 
 // Entry is one record, for scripts and for people.
@@ -22,8 +26,6 @@ type Entry struct {
 	ID    string
 	JSON  jsontext.Value // nil if the record was not found
 	Cells []any
-	// Header replaces the Kind's, if the columns are known only once a record is read.
-	Header []any
 }
 
 // NewEntry returns the entry of a record that marshals as JSON.
@@ -34,37 +36,36 @@ func NewEntry(record any, cells ...any) (Entry, error) {
 
 // Lookup reads records of type R by ids of type ID.
 type Lookup[ID comparable, R any] struct {
-	Parse func(string) (ID, error)
-	Find  func(context.Context, ...ID) ([]R, error)
-	ID    func(R) ID
-	Entry func(R) (Entry, error)
+	Name   string // of the kind
+	Header []any
+	Parse  func(string) (ID, error)
+	Find   func(context.Context, ...ID) ([]R, error)
+	ID     func(R) ID
+	Entry  func(R) (Entry, error)
 }
 
 // Kind returns the Kind that reads through l.
-func (l Lookup[ID, R]) Kind(name string, store *Store, header ...any) Kind {
-	return Kind{Name: name, Store: store, Header: header, Read: func(ctx context.Context, texts []string) ([]Entry, error) {
-		ids := make([]ID, len(texts))
-		for i, text := range texts {
-			id, err := l.Parse(text)
-			if err != nil {
-				return nil, fmt.Errorf("%q is not the id of a %s", text, name)
-			}
-			ids[i] = id
-		}
-		return l.read(ctx, ids)
-	}}
-}
+func (l Lookup[ID, R]) Kind(store *Store) Kind { return Kind{Name: l.Name, Store: store, Read: l.Read} }
 
-func (l Lookup[ID, R]) read(ctx context.Context, ids []ID) ([]Entry, error) {
+// Read parses the ids and finds their records.
+func (l Lookup[ID, R]) Read(ctx context.Context, texts []string) (Listing, error) {
+	ids := make([]ID, len(texts))
+	for i, text := range texts {
+		id, err := l.Parse(text)
+		if err != nil {
+			return Listing{}, fmt.Errorf("%q is not the id of a %s", text, l.Name)
+		}
+		ids[i] = id
+	}
 	records, err := l.Find(ctx, ids...)
 	if err != nil {
-		return nil, err
+		return Listing{}, err
 	}
 	found := make(map[ID]Entry, len(records))
 	for _, r := range records {
 		entry, err := l.Entry(r)
 		if err != nil {
-			return nil, err
+			return Listing{}, err
 		}
 		found[l.ID(r)] = entry
 	}
@@ -73,7 +74,7 @@ func (l Lookup[ID, R]) read(ctx context.Context, ids []ID) ([]Entry, error) {
 		entries[i] = found[id]
 		entries[i].ID = fmt.Sprint(id)
 	}
-	return entries, nil
+	return Listing{Header: l.Header, Entries: entries}, nil
 }
 
 // OrDash shows an absent value as a dash.

@@ -63,10 +63,10 @@ func Shared[T any](plan *Plan, create func() T) T {
 
 // Flags is a group of settings.
 type Flags struct {
-	Prefix string            // of every flag, without the dash
-	Title  string            // in the help
-	Values any               // a pointer to a struct with kong's tags
-	Vars   map[string]string // what ${...} stands for in those tags
+	Prefix string // of every flag, without the dash
+	Title  string // in the help
+	// Values points to a struct with kong's tags. What it holds before parsing are the defaults.
+	Values any
 	Check  func() error
 }
 

@@ -2,9 +2,11 @@ package part
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Store is a database server. Without a DSN it stays closed, and the commands
@@ -17,6 +19,9 @@ type Store struct {
 	Migrations []Migration
 }
 
+// ErrAdoptable means that a Migration's Run has refused a table that its Adopt may take.
+var ErrAdoptable = errors.New("it can also be adopted")
+
 // Migration creates or upgrades some tables of an open store.
 type Migration struct {
 	Subject func() string // as in "schema chessboard"
@@ -24,6 +29,6 @@ type Migration struct {
 	Run     func(context.Context) error
 	// Adopt, if set, is Run that also takes over a table that someone else made.
 	Adopt func(context.Context) error
-	// Warning, if set, is asked after Run. It is empty if all is well.
-	Warning func(context.Context) (string, error)
+	// Warnings is that of the ports.Store, and is asked after Run.
+	Warnings func(context.Context) ([]ports.Warning, error)
 }

@@ -26,7 +26,7 @@ type Stream struct {
 	Sampler      func(Env) *app.Sampler
 	SamplesStore bool
 	// Describe says how the stream reads one topic's sample.
-	Describe func(app.TopicInspection) (Description, error)
+	Describe func(context.Context, app.TopicSample) (Description, error)
 	// Section is its place in the config file. With OwnDecoder, the file cannot say how its events are read.
 	Section    configfile.Key
 	OwnDecoder bool

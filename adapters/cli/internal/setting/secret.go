@@ -32,7 +32,7 @@ type Database struct {
 	DSN          string        `env:"DSN"           help:"Connection string. Without one, this store is left out."`
 	DSNFile      string        `env:"DSN_FILE"      placeholder:"FILE" help:"File that holds the connection string."`
 	PasswordFile string        `env:"PASSWORD_FILE" placeholder:"FILE" help:"File that holds the password, for a URL that has none."`
-	Timeout      time.Duration `env:"TIMEOUT"       default:"30s" help:"Deadline of each statement."`
+	Timeout      time.Duration `env:"TIMEOUT"       help:"Deadline of each statement."`
 }
 
 // Resolve returns the connection string with its password, or "" if none is set.
