@@ -6,6 +6,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
 func BenchmarkInsert(b *testing.B) {
@@ -40,7 +41,7 @@ func BenchmarkDigest(b *testing.B) {
 	table, rows := clickhouse.NewDevelopers(new(clickhouse.DB)), newDevelopers(1)
 	b.ReportAllocs()
 	for b.Loop() {
-		table.Digest(&rows[0])
+		table.Digest(&rows[0], 0)
 	}
 }
 
@@ -53,16 +54,16 @@ func BenchmarkCheckpoint(b *testing.B) {
 	}
 }
 
-func BenchmarkResolutionsOfAmongAMillion(b *testing.B) {
+func BenchmarkEntriesInAmongAMillion(b *testing.B) {
 	table, db := migrated(b)
-	db.sql(`INSERT INTO $db.pinsync_resolved_letters
-		SELECT 'group', 'developers', number % 4, number, 0, 'replayed', now() FROM numbers(1000000)`)
+	db.sql(`INSERT INTO $db.pinsync_ledger (ConsumerGroup, Kind, SourceTopic, SourcePartition, SourceOffset, Resolution)
+		SELECT 'group', 'letter', 'developers', number % 4, number, 'replayed' FROM numbers(1000000)`)
 	letters := make([]event.Origin, 1000)
 	for i := range letters {
 		letters[i] = event.Origin{Topic: "developers", Partition: int32(i % 4), Offset: int64(900_000 + i)}
 	}
 	for b.Loop() {
-		found, err := table.ResolutionsOf(b.Context(), "group", letters)
+		found, err := table.EntriesIn(b.Context(), "group", ledger.Letter, ledger.RangesOf(letters))
 		must(b, err)
 		if len(found) != len(letters) {
 			b.Fatalf("found %d letters, want %d", len(found), len(letters))

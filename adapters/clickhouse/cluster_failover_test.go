@@ -61,7 +61,7 @@ func TestClusterFailover(t *testing.T) {
 
 	t.Log("without ZooKeeper the store is down")
 	must(t, c.servers.ZooKeeper.Kill())
-	stacktest.Eventually(t, "Ping to fail", func() bool { return errors.Is(table.Ping(t.Context()), ports.ErrUnavailable) })
+	stacktest.Eventually(t, "CheckShape to fail", func() bool { return errors.Is(table.CheckShape(t.Context()), ports.ErrUnavailable) })
 	must(t, c.servers.ZooKeeper.Start(t.Context()))
 	insertSoon(1)
 }

@@ -3,6 +3,7 @@ package clickhouse_test
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"testing"
 	"time"
 
@@ -63,6 +64,20 @@ func (d database) developers(config clickhouse.Config) *developers {
 // onBoth reaches the table with both servers in the DSN.
 func (c cluster) onBoth(config clickhouse.Config) *developers {
 	return clickhouse.NewDevelopers(open(c.tb, c.servers.DSN(c.name), config))
+}
+
+// developersAsUserWith reaches the table as a new user, who is named like the database.
+func (c cluster) developersAsUserWith(grants ...string) *developers {
+	c.tb.Helper()
+	c.sql("CREATE USER $db IDENTIFIED BY 'secret'")
+	c.tb.Cleanup(func() { c.sql("DROP USER $db") })
+	for _, grant := range grants {
+		c.sql("GRANT " + grant + " TO $db")
+	}
+	dsn, err := url.Parse(c.server.DSN(c.name))
+	must(c.tb, err)
+	dsn.User = url.UserPassword(c.name, "secret")
+	return clickhouse.NewDevelopers(open(c.tb, dsn.String(), clickhouse.Config{}))
 }
 
 // migrate makes replicated tables.

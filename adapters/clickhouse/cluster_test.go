@@ -8,6 +8,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack"
 )
@@ -33,16 +34,16 @@ func TestClusterMigrateMakesReplicatedTables(t *testing.T) {
 			table := c.onBoth(config)
 			for _, on := range []*developers{table, table, c.other.developers(config)} {
 				must(t, on.Migrate(t.Context()))
-				if warning, err := on.ReplicationWarning(t.Context()); warning != "" || err != nil {
-					t.Errorf("got the warning %q and the error %v", warning, err)
+				if warnings, err := on.Warnings(t.Context()); len(warnings) > 0 || err != nil {
+					t.Errorf("got the warnings %q and the error %v", warnings, err)
 				}
 			}
 			c.other.want(engines, "['ReplicatedReplacingMergeTree','View','ReplicatedReplacingMergeTree','ReplicatedReplacingMergeTree']")
 			consume(t, table, 10, 10)
-			must(t, table.Resolve(t.Context(), "group", event.Discarded, []event.Origin{{Topic: "developers"}}))
+			must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(event.Origin{Topic: "developers"}, event.Discarded)}))
 			awaitOffset(t, c.other.developers(config), 10)
 			c.other.want("SELECT count() FROM $db.dim_developer_latest", "10")
-			c.other.await("SELECT count() FROM $db.pinsync_resolved_letters", "1")
+			c.other.await("SELECT count() FROM $db.pinsync_ledger", "1")
 		})
 	}
 }
@@ -51,9 +52,10 @@ func TestClusterPlainTablesAreNamed(t *testing.T) {
 	c := newCluster(t)
 	table := c.developers(clickhouse.Config{})
 	must(t, table.Migrate(t.Context()))
-	warning, err := table.ReplicationWarning(t.Context())
-	if must(t, err); !strings.Contains(warning, "dim_developer, pinsync_positions, pinsync_resolved_letters") {
-		t.Errorf("got the warning %q", warning)
+	warnings, err := table.Warnings(t.Context())
+	must(t, err)
+	if len(warnings) != 1 || !strings.Contains(warnings[0].Text, "dim_developer, pinsync_positions, pinsync_ledger") {
+		t.Errorf("got the warnings %q", warnings)
 	}
 	wantError(t, c.developers(replicas).Migrate(t.Context()), "is not replicated, so the rest of the cluster replicas")
 	wantError(t, c.developers(clickhouse.Config{Quorum: 2}).Insert(t.Context(), newDevelopers(1)), "no insert can have the quorum of 2")
@@ -136,5 +138,22 @@ func TestClusterAPlainTableBesideReplicatedPositionsKeepsItsOwn(t *testing.T) {
 	c.sql("CREATE TABLE $db.dim_developer ON CLUSTER replicas " + developerColumns + " ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY DeveloperId")
 	consume(t, c.developers(clickhouse.Config{}), 5, 5)
 	c.other.await("SELECT max(NextOffset) FROM $db.pinsync_positions", "5")
-	wantOffset(t, c.other.developers(clickhouse.Config{}), 0)
+	other := c.other.developers(clickhouse.Config{})
+	wantOffset(t, other, 0)
+	if furthest, err := other.FurthestPositions(t.Context(), "group"); len(furthest) > 0 || err != nil {
+		t.Errorf("the furthest positions are %v, with the error %v", furthest, err)
+	}
+}
+
+func TestClusterAReplicatedTableNeedsTheRightToSeeItsReplicas(t *testing.T) {
+	c := newCluster(t)
+	c.migrate()
+	table := c.developersAsUserWith("SELECT, INSERT ON $db.*")
+	for _, grant := range []string{"SELECT ON system.replicas", "SELECT ON system.replication_queue"} {
+		wantError(t, table.CheckShape(t.Context()), grant)
+		_, err := table.Positions(t.Context(), "group")
+		wantError(t, err, grant)
+		c.sql("GRANT " + grant + " TO $db")
+	}
+	must(t, table.CheckShape(t.Context()))
 }

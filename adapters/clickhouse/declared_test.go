@@ -27,6 +27,21 @@ func TestDefaultsAreFilledAndVerified(t *testing.T) {
 	d.wantDrift(0)
 }
 
+func TestLatestTellsWhichColumnsHoldTheirDefault(t *testing.T) {
+	d := declare(t, "N UInt8, Twice UInt16 DEFAULT N * 2")
+	d.consume(snapshot(1, 1, `"N":1`), snapshot(2, 1, `"N":1,"Twice":3`))
+	for n, wantSame := range map[int]bool{1: true, 2: false} {
+		decoded, _, err := d.decoder()(snapshot(n, 1, `"N":1`))
+		must(t, err)
+		stored, err := d.table.Latest(t.Context(), decoded.ID)
+		must(t, err)
+		omitted := d.table.Omitted(&decoded)
+		if same := d.table.Digest(&stored[0], omitted) == d.table.Digest(&decoded, omitted); same != wantSame {
+			t.Errorf("row %d has the digest of an event that omits the column: %t, want %t", n, same, wantSame)
+		}
+	}
+}
+
 func TestADefaultThatFailsIsADefectAndStopsNoRead(t *testing.T) {
 	d := declare(t, "N UInt8, Share UInt8 DEFAULT intDiv(100, N)")
 	d.consume(snapshot(1, 1, `"N":0,"Share":1`), snapshot(2, 1, `"N":2`))
@@ -41,7 +56,7 @@ func TestAnAddedColumnIsFilledByARestartAndRebuild(t *testing.T) {
 	d.consume(snapshot(1, 1, `"Name":"old","Floors":1`))
 	d.consume(snapshot(1, 2, `"Floors":2`)) // in the same millisecond
 	d.sql("ALTER TABLE $db.dim ADD COLUMN Floors Nullable(UInt8)")
-	must(t, d.table.Ping(t.Context()))
+	must(t, d.table.CheckShape(t.Context()))
 	d.wantDrift(0)
 
 	d.restart()
@@ -74,7 +89,7 @@ func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 	must(t, err)
 	d.sql("ALTER TABLE $db.dim MODIFY COLUMN N Int8")
 	wantPlain(t, d.table.Insert(ctx, []dimension.Record{row}), "Int8")
-	wantPlain(t, d.table.Ping(ctx), "the column N was Int64, and is Int8; restart")
+	wantPlain(t, d.table.CheckShape(ctx), "the column N was Int64, and is Int8; restart")
 
 	d.create("N Int64")
 	if positions, err := d.table.Positions(ctx, "group"); err != nil || len(positions) > 0 {
@@ -90,7 +105,7 @@ func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 	} {
 		d.sql("CREATE OR REPLACE TABLE $db.dim (" + ddl)
 		d.restart()
-		wantPlain(t, d.table.Prepare(ctx), want)
+		wantPlain(t, d.table.CheckShape(ctx), want)
 	}
 	d.sql("DROP TABLE $db.dim")
 	wantPlain(t, d.table.Migrate(ctx), "table dim does not exist")

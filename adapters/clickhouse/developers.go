@@ -7,7 +7,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 const developerDDL = `(
@@ -33,19 +32,9 @@ type developerRow struct {
 	UpsertedAt    time.Time        `ch:"UpsertedAt"`
 }
 
-var (
-	// This compiles only while the two have the same fields in the same order, so
-	// the layout of one serves the other and no row is copied.
-	_ = developerRow(dimension.Developer{})
-
-	_ ports.DimensionStore[dimension.Developer] = (*Table[dimension.Developer])(nil)
-	_ ports.RowMapper[dimension.Developer]      = (*Table[dimension.Developer])(nil)
-	_ ports.ShapedStore[dimension.Developer]    = (*Table[dimension.Developer])(nil)
-	_ ports.Screener[dimension.Developer]       = (*Table[dimension.Developer])(nil)
-	_ ports.PositionStore                       = (*Table[dimension.Developer])(nil)
-	_ ports.ReplicatedStore                     = (*Table[dimension.Developer])(nil)
-	_ ports.LedgerIndex                         = (*Table[dimension.Developer])(nil)
-)
+// This compiles only while the two have the same fields in the same order, so the layout of one
+// serves the other and no row is copied.
+var _ = developerRow(dimension.Developer{})
 
 // NewDevelopers returns the table dim_developer.
 func NewDevelopers(db *DB) *Table[dimension.Developer] {

@@ -25,11 +25,12 @@ func TestDigestChangesWithEachStoredFieldAndNoOther(t *testing.T) {
 		"a nanosecond":      {func(b *building) { b.StartedAt = b.StartedAt.Add(1) }, true},
 		"the zone":          {func(b *building) { b.StartedAt = b.StartedAt.In(time.FixedZone("", 3600)) }, false},
 		"the sign of 0":     {func(b *building) { b.Height = -b.Height }, false},
-		"the stamp's time":  {func(b *building) { table.Restamp(b, base.StartedAt) }, false},
+		"the stamp's time":  {func(b *building) { table.SetTime(b, base.StartedAt) }, false},
 		"a field left out":  {func(b *building) { b.Note = "note" }, false},
 	} {
 		row := base
-		if c.change(&row); (table.Digest(&row) != table.Digest(&base)) != c.counts {
+		c.change(&row)
+		if (table.Digest(&row, 0) != table.Digest(&base, 0)) != c.counts {
 			t.Errorf("%s: the digest changed: %t, want %t", name, !c.counts, c.counts)
 		}
 	}

@@ -49,14 +49,14 @@ func TestATableWhoseMergesWouldLoseDataIsRefused(t *testing.T) {
 func TestATTLThatIsAddedLaterStopsTheInsertsUntilItIsRemoved(t *testing.T) {
 	table, db := migrated(t)
 	db.sql("ALTER TABLE $db.dim_developer MODIFY TTL toDateTime(UpsertedAt) + INTERVAL 50 YEAR")
-	wantPlain(t, table.Ping(t.Context()), "which deletes rows")
+	wantPlain(t, table.CheckShape(t.Context()), "which deletes rows")
 	wantPlain(t, table.Insert(t.Context(), newDevelopers(1)), "which deletes rows")
 	db.sql("ALTER TABLE $db.dim_developer REMOVE TTL")
 	must(t, table.Insert(t.Context(), newDevelopers(1)))
 }
 
 func TestASharedTableMustKeepTheRowThatWasInsertedLast(t *testing.T) {
-	for name, at := range map[string]string{"pinsync_positions": "SavedAt", "pinsync_resolved_letters": "ResolvedAt"} {
+	for name, at := range map[string]string{"pinsync_positions": "SavedAt", "pinsync_ledger": "ResolvedAt"} {
 		table, db := migrated(t)
 		create := db.sql("SELECT create_table_query FROM system.tables WHERE database = '$db' AND name = '" + name + "' FORMAT TSVRaw")
 		for _, c := range []struct{ old, replacement, want string }{
@@ -65,7 +65,7 @@ func TestASharedTableMustKeepTheRowThatWasInsertedLast(t *testing.T) {
 		} {
 			db.sql("DROP TABLE $db." + name + " SYNC")
 			db.sql(strings.Replace(create, c.old, c.replacement, 1))
-			wantError(t, table.Ping(t.Context()), c.want)
+			wantError(t, table.CheckShape(t.Context()), c.want)
 			wantError(t, table.Migrate(t.Context()), c.want)
 		}
 	}

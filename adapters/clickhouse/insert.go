@@ -49,10 +49,11 @@ func (t *Table[R]) blocks(shape *rows.Shape, batch []R) (map[dimension.ColumnSet
 	blocks := map[dimension.ColumnSet]*native.Block{}
 	var buffer []byte
 	for i := range batch {
-		cells, omitted, err := t.rowType.Encode(buffer[:0], shape, &batch[i])
+		cells, err := t.rowType.Encode(buffer[:0], shape, &batch[i])
 		if err != nil {
 			return nil, err
 		}
+		omitted := t.rowType.Omitted(&batch[i])
 		block := blocks[omitted]
 		if block == nil {
 			block = shape.NewBlock(omitted)
@@ -79,7 +80,7 @@ func newest[R dimension.Row](batch []R) []R {
 	return winners
 }
 
-// Screen implements ports.Screener. It finds the values that do not fit their columns, and has
+// Screen implements ports.DimensionStore. It finds the values that do not fit their columns, and has
 // the server evaluate over the other rows all that an insert would: computed columns, CHECK
 // constraints and materialized views.
 func (t *Table[R]) Screen(ctx context.Context, batch []R) (map[int]*event.Defect, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -42,11 +43,11 @@ func TestTextStaysText(t *testing.T) {
 
 	for _, text := range texts[:len(texts)-1] {
 		origin := event.Origin{Topic: text}
-		must(t, table.Resolve(t.Context(), text, event.Discarded, []event.Origin{origin}))
-		got, err := table.Resolutions(t.Context(), text)
+		must(t, table.Record(t.Context(), text, []ledger.Entry{ledger.Resolve(origin, event.Discarded)}))
+		got, err := table.EntriesIn(t.Context(), text, ledger.Letter, ledger.RangesOf([]event.Origin{origin}))
 		must(t, err)
-		if len(got) != 1 || got[origin] != event.Discarded {
-			t.Errorf("group %q has the resolutions %v", text, got)
+		if len(got) != 1 || got[0] != ledger.Resolve(origin, event.Discarded) {
+			t.Errorf("group %q has the entries %v", text, got)
 		}
 	}
 }
@@ -124,7 +125,7 @@ func TestInsertIsSynchronous(t *testing.T) {
 func TestEmptyInsertIsHarmless(t *testing.T) {
 	table, _ := migrated(t)
 	must(t, table.Insert(t.Context(), nil))
-	must(t, table.Resolve(t.Context(), "group", event.Discarded, nil))
+	must(t, table.Record(t.Context(), "group", nil))
 	rows := newDevelopers(1)
 	must(t, table.Insert(t.Context(), rows))
 	wantLatest(t, table, rows...)

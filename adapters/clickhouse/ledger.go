@@ -4,22 +4,31 @@ import (
 	"context"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
-// Resolutions implements ports.Ledger.
-func (t *Table[R]) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	resolutions, err := ledgerstore.All(ctx, t.db, group)
-	return resolutions, t.wrap("read the resolved letters of", err)
+// Entries implements ports.Ledger.
+func (t *Table[R]) Entries(ctx context.Context, group string, kind ledger.Kind) ([]ledger.Entry, error) {
+	if _, err := t.readable(ctx); err != nil {
+		return nil, t.wrap("read the ledger of", err)
+	}
+	entries, err := ledgerstore.Entries(ctx, t.db, group, kind)
+	return entries, t.wrap("read the ledger of", err)
 }
 
-// ResolutionsOf implements ports.LedgerIndex, for any number of letters.
-func (t *Table[R]) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
-	resolutions, err := ledgerstore.Of(ctx, t.db, group, letters)
-	return resolutions, t.wrap("read the resolved letters of", err)
+// EntriesIn implements ports.Ledger.
+func (t *Table[R]) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
+	if _, err := t.readable(ctx); err != nil {
+		return nil, t.wrap("read the ledger of", err)
+	}
+	entries, err := ledgerstore.EntriesIn(ctx, t.db, group, kind, ranges)
+	return entries, t.wrap("read the ledger of", err)
 }
 
-// Resolve implements ports.Ledger.
-func (t *Table[R]) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-	return t.wrap("resolve letters of", ledgerstore.Resolve(ctx, t.db, group, how, letters))
+// Record implements ports.Ledger.
+func (t *Table[R]) Record(ctx context.Context, group string, entries []ledger.Entry) error {
+	if _, err := t.readable(ctx); err != nil {
+		return t.wrap("write the ledger of", err)
+	}
+	return t.wrap("write the ledger of", ledgerstore.Record(ctx, t.db, group, entries))
 }

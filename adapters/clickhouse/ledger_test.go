@@ -1,30 +1,97 @@
 package clickhouse_test
 
 import (
-	"maps"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
-func TestLatestWordOnALetterSurvivesAMerge(t *testing.T) {
+func letterAt(offset int64) event.Origin {
+	return event.Origin{Topic: "developers", Partition: 1, Offset: offset, UnixMilli: 1700}
+}
+
+// wantLedger checks all of a group's entries.
+func wantLedger(t *testing.T, table *developers, group string, want ...ledger.Entry) {
+	t.Helper()
+	var got []ledger.Entry
+	for _, kind := range ledger.Kinds() {
+		entries, err := table.Entries(t.Context(), group, kind)
+		must(t, err)
+		got = append(got, entries...)
+	}
+	wantEntries(t, got, want)
+}
+
+func wantEntries(t *testing.T, got, want []ledger.Entry) {
+	t.Helper()
+	surplus := map[ledger.Entry]int{}
+	for _, entry := range got {
+		surplus[entry]++
+	}
+	for _, entry := range want {
+		surplus[entry]--
+	}
+	for entry, n := range surplus {
+		if n != 0 {
+			t.Fatalf("got %d entries, want %d; the count is off by %d for %.300s", len(got), len(want), n, fmt.Sprintf("%+v", entry))
+		}
+	}
+}
+
+func TestTheLastEntrySurvivesAMerge(t *testing.T) {
 	table, db := migrated(t)
-	db.sql("SYSTEM STOP MERGES $db.pinsync_resolved_letters")
-	letter := event.Origin{Topic: "developers", Partition: 1, Offset: 2, UnixMilli: 3}
+	db.sql("SYSTEM STOP MERGES $db.pinsync_ledger")
+	letter := letterAt(2)
 	namesake := letter
 	namesake.UnixMilli++
-	must(t, table.Resolve(t.Context(), "group", event.Replayed, []event.Origin{letter, namesake}))
-	must(t, table.Resolve(t.Context(), "group", event.Discarded, []event.Origin{letter}))
-	must(t, table.Resolve(t.Context(), "other", event.Corrected, []event.Origin{letter}))
+	must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(letter, event.Replayed), ledger.Resolve(namesake, event.Replayed)}))
+	must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(letter, event.Discarded)}))
+	must(t, table.Record(t.Context(), "other", []ledger.Entry{ledger.Resolve(letter, event.Corrected)}))
 
-	want := map[event.Origin]event.Resolution{letter: event.Discarded, namesake: event.Replayed}
-	for _, when := range []string{"before", "after"} {
-		got, err := table.Resolutions(t.Context(), "group")
-		must(t, err)
-		if !maps.Equal(got, want) {
-			t.Errorf("%s a merge: got %v, want %v", when, got, want)
-		}
-		db.sql("SYSTEM START MERGES $db.pinsync_resolved_letters")
-		db.sql("OPTIMIZE TABLE $db.pinsync_resolved_letters FINAL")
+	want := []ledger.Entry{ledger.Resolve(letter, event.Discarded), ledger.Resolve(namesake, event.Replayed)}
+	wantLedger(t, table, "group", want...)
+	db.sql("SYSTEM START MERGES $db.pinsync_ledger")
+	db.sql("OPTIMIZE TABLE $db.pinsync_ledger FINAL")
+	wantLedger(t, table, "group", want...)
+}
+
+func TestEntriesInReadsExactlyItsRangesHoweverMany(t *testing.T) {
+	table, _ := migrated(t)
+	long := strings.Repeat("t", 300_000)
+	ranges := []ledger.Range{
+		{Topic: "developers", Partition: 1, First: math.MaxInt64, Last: math.MaxInt64},
+		{Topic: "developers", Partition: 1, First: math.MinInt64, Last: -2},
+		{Topic: "developers", Partition: 1, First: 2, Last: 2}, // between two neighbours
+		{Topic: long + "a"},
 	}
+	origins := []event.Origin{
+		letterAt(math.MinInt64), letterAt(-1), letterAt(math.MaxInt64 - 1), letterAt(math.MaxInt64), {Topic: long + "a"}, {Topic: long + "b"},
+	}
+	for offset := range int64(15_000) {
+		origins = append(origins, letterAt(offset))
+		if offset%3 == 0 {
+			ranges = append(ranges, ledger.Range{Topic: "developers", Partition: 1, First: offset, Last: offset + 1})
+		}
+		if offset < 1500 {
+			topic := fmt.Sprint("topic-", offset)
+			origins = append(origins, event.Origin{Topic: topic, Offset: offset % 2})
+			ranges = append(ranges, ledger.Range{Topic: topic})
+		}
+	}
+	var all, want []ledger.Entry
+	for _, origin := range origins {
+		all = append(all, ledger.Overrule(origin), ledger.SkipEvent(origin))
+		if slices.ContainsFunc(ranges, func(r ledger.Range) bool { return r.Contains(origin) }) {
+			want = append(want, ledger.Overrule(origin))
+		}
+	}
+	must(t, table.Record(t.Context(), "group", all))
+	got, err := table.EntriesIn(t.Context(), "group", ledger.Overruled, ranges)
+	must(t, err)
+	wantEntries(t, got, want)
 }

@@ -6,10 +6,15 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/migrate"
 )
 
+// ErrForeignTable means that Migrate found the dimension's table made by someone else.
+// [Table.Adopt] takes it over if its shape fits.
+var ErrForeignTable = migrate.ErrForeign
+
 // Migrate creates the database, the table, its view <table>_latest, the ledger and the table of
-// positions, where they are missing. If the table was dropped, its positions go back to 0. It is
-// safe to run twice, or from two hosts at once. It refuses a table that it did not make, or one
-// that does not suit the row type, and leaves none such behind.
+// positions, where they are missing, and copies the entries of pinsync_resolved_letters to the
+// ledger. If the table was dropped, its positions go back to 0. It is safe to stop, to run twice,
+// or from two hosts at once. It refuses a table that it did not make, or one that does not suit
+// the row type, and leaves none such behind.
 //
 // With Config.Cluster, or in a Replicated database, it makes them replicated and on every server.
 // A declared table is only checked, never created or altered.

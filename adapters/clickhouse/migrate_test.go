@@ -11,6 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -41,15 +42,17 @@ func TestMigrationSQLDoesWhatMigrateDoes(t *testing.T) {
 	db := newDatabase(t)
 	table := clickhouse.NewDevelopers(db.DB)
 	db.script(table.MigrationSQL())
+	db.want("SHOW TABLES FROM $db", "dim_developer\ndim_developer_latest\npinsync_ledger\npinsync_positions")
+	db.want("SELECT count() FROM $db.pinsync_ledger", "0")
 	must(t, table.Insert(t.Context(), newDevelopers(1)))
-	must(t, table.Resolve(t.Context(), "group", event.Replayed, []event.Origin{{}}))
+	must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(event.Origin{}, event.Replayed)}))
 	must(t, table.Migrate(t.Context()))
 }
 
 func TestMigrateRefusesATableThatItCannotTrust(t *testing.T) {
 	for _, c := range []struct{ change, want string }{
 		{"CREATE OR REPLACE TABLE $db.dim_developer (Id UInt8) ENGINE = Memory", "dim_developer exists but was not made by pinsync"},
-		{"ALTER TABLE $db.pinsync_resolved_letters MODIFY COMMENT 'mine'", "pinsync_resolved_letters exists but was not made by pinsync"},
+		{"ALTER TABLE $db.pinsync_ledger MODIFY COMMENT 'mine'", "pinsync_ledger exists but was not made by pinsync"},
 		{"ALTER TABLE $db.dim_developer MODIFY COMMENT 'pinsync format 2'", "upgrade pinsync"},
 		{"ALTER TABLE $db.dim_developer DROP COLUMN LegalName", "has no column LegalName"},
 		{"ALTER TABLE $db.dim_developer MODIFY COLUMN Name Nullable(String)", "has the column Name as Nullable(String)"},
@@ -63,28 +66,51 @@ func TestMigrateRefusesATableThatItCannotTrust(t *testing.T) {
 func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 	db := newDatabase(t)
 	table, ctx := clickhouse.NewDevelopers(db.DB), t.Context()
-	for _, missing := range []string{"database", "table"} {
+	for _, missing := range []string{"database", "dim_developer", "pinsync_positions", "pinsync_ledger"} {
+		if missing != "database" {
+			must(t, clickhouse.NewDevelopers(db.DB).Migrate(ctx))
+			db.sql("DROP TABLE $db." + missing + " SYNC")
+		}
 		_, latest := table.Latest(ctx, uuid.New())
 		_, count := table.Count(ctx)
-		_, resolutions := table.Resolutions(ctx, "group")
-		_, resolutionsOf := table.ResolutionsOf(ctx, "group", []event.Origin{{}})
+		_, entries := table.Entries(ctx, "group", ledger.Letter)
+		_, entriesIn := table.EntriesIn(ctx, "group", ledger.Letter, []ledger.Range{{}})
 		_, positions := table.Positions(ctx, "group")
 		for call, err := range map[string]error{
 			"Insert":        table.Insert(ctx, newDevelopers(1)),
 			"Latest":        latest,
 			"Scan":          table.Scan(ctx, func([]dimension.Developer) error { return nil }),
 			"Count":         count,
-			"Ping":          table.Ping(ctx),
-			"Resolutions":   resolutions,
-			"ResolutionsOf": resolutionsOf,
+			"CheckShape":    table.CheckShape(ctx),
+			"Entries":       entries,
+			"EntriesIn":     entriesIn,
 			"Positions":     positions,
 			"SavePositions": table.SavePositions(ctx, "group", event.Positions{{}: 1}),
-			"Resolve":       table.Resolve(ctx, "group", event.Replayed, []event.Origin{{}}),
+			"Record":        table.Record(ctx, "group", []ledger.Entry{ledger.Resolve(event.Origin{}, event.Replayed)}),
 		} {
 			if !errors.Is(err, ports.ErrNotMigrated) || strings.Contains(err.Error(), "SELECT") {
-				t.Errorf("%s without a %s: got %v, want ErrNotMigrated without the statement", call, missing, err)
+				t.Errorf("%s without %s: got %v, want ErrNotMigrated without the statement", call, missing, err)
 			}
 		}
-		db.sql("CREATE DATABASE IF NOT EXISTS $db")
+	}
+}
+
+func TestADeclaredTableHasASchemaBeforeItIsMigrated(t *testing.T) {
+	d := declare(t, "Name String")
+	d.sql("DROP TABLE $db.pinsync_positions SYNC")
+	d.restart()
+	wantNotMigrated(t, d.table.CheckShape(t.Context()))
+	d.restart()
+	schema, err := d.table.Schema(t.Context())
+	must(t, err)
+	if schema.Key != "Key" || len(schema.Columns) != 1 {
+		t.Errorf("got the schema %+v", schema)
+	}
+}
+
+func wantNotMigrated(t *testing.T, err error) {
+	t.Helper()
+	if !errors.Is(err, ports.ErrNotMigrated) {
+		t.Fatalf("got %v, want ErrNotMigrated", err)
 	}
 }

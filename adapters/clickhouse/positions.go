@@ -7,7 +7,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// Positions implements ports.PositionStore. A server that lacks rows of its replicas answers
+// Positions implements ports.Store. A server that lacks rows of its replicas answers
 // with the positions that were saved on itself.
 func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
 	s, err := t.stateForPositions(ctx)
@@ -18,18 +18,18 @@ func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions
 	return found, t.wrap("read the positions of", err)
 }
 
-// FurthestPositions implements ports.ReplicatedStore. They start afresh when ClickHouse gives
+// FurthestPositions implements ports.Store. They start afresh when ClickHouse gives
 // up a part for lost.
 func (t *Table[R]) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
 	s, err := t.stateForPositions(ctx)
-	if err != nil || !s.shape.Table.Replicated() {
+	if err != nil {
 		return nil, t.wrap("read the positions of", err)
 	}
 	found, err := t.positions.ReadFurthest(ctx, t.dimension(s), group)
 	return found, t.wrap("read the positions of", err)
 }
 
-// SavePositions implements ports.PositionStore. It fails if the rows before them went to
+// SavePositions implements ports.Store. It fails if the rows before them went to
 // another server, and the one in use does not have them.
 func (t *Table[R]) SavePositions(ctx context.Context, group string, next event.Positions) error {
 	s, err := t.readable(ctx)

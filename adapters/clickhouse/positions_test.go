@@ -13,7 +13,7 @@ import (
 
 var partition = event.Partition{Topic: "developers", TopicID: uuid.UUID{1}, Index: 2}
 
-func wantPosition(t *testing.T, store ports.PositionStore, group string, want int64) {
+func wantPosition(t *testing.T, store ports.Store, group string, want int64) {
 	t.Helper()
 	got, err := store.Positions(t.Context(), group)
 	must(t, err)
@@ -68,7 +68,7 @@ func TestAMigrationThatStopsMidwayLeavesNoTableWithOldPositions(t *testing.T) {
 
 	db.sql("ALTER TABLE $db.pinsync_positions ADD CONSTRAINT no_reset CHECK NextOffset > 0")
 	wantError(t, table.Migrate(t.Context()), "no_reset")
-	wantError(t, table.Ping(t.Context()), "pinsync migrate")
+	wantNotMigrated(t, table.CheckShape(t.Context()))
 	db.sql("ALTER TABLE $db.pinsync_positions DROP CONSTRAINT no_reset")
 
 	failsOnceCreated := buildings(t, db, strings.Replace(buildingDDL, "Floors UInt8", "Floors Int8", 1))

@@ -63,11 +63,8 @@ func (t *Table[R]) Count(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, t.wrap("count", err)
 	}
-	count, err := database.Values[int64](ctx, t.db, "SELECT toInt64(uniqExact("+keyOf(s.shape)+")) FROM "+t.name())
-	if err != nil || len(count) == 0 {
-		return 0, t.wrap("count", err)
-	}
-	return count[0], nil
+	count, err := database.Value[int64](ctx, t.db, "SELECT toInt64(uniqExact("+keyOf(s.shape)+")) FROM "+t.name())
+	return count, t.wrap("count", err)
 }
 
 // Scan implements ports.DimensionStore. Each page is a range of keys, read when
@@ -122,13 +119,13 @@ func (t *Table[R]) firstPage(ctx context.Context, s *state, condition string, si
 // pageRows goes by the mean size of some rows, since keys say nothing of size.
 func (t *Table[R]) pageRows(ctx context.Context, shape *rows.Shape) (int64, error) {
 	const sample = 1000
-	mean, err := database.Values[int64](ctx, t.db, fmt.Sprintf(
+	mean, err := database.Value[int64](ctx, t.db, fmt.Sprintf(
 		"SELECT toInt64(intDiv(sum(_bytes), greatest(count(), 1))) FROM (SELECT byteSize(%s) AS _bytes FROM %s LIMIT %d)",
 		strings.Join(columnsOf(shape), ", "), t.name(), sample))
-	if err != nil || len(mean) == 0 {
-		return maxPageRows, err
+	if err != nil {
+		return 0, err
 	}
-	return min(maxPageRows, max(1, maxPageBytes/max(1, mean[0]))), nil
+	return min(maxPageRows, max(1, maxPageBytes/max(1, mean))), nil
 }
 
 // latestWhere returns the latest row of each entity that meets a condition on its key.

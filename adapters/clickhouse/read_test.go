@@ -107,7 +107,7 @@ func TestScanGivesEachEntityOnceInBoundedPages(t *testing.T) {
 			}
 			seen[row.ID] = true
 		}
-		return table.Ping(t.Context())
+		return table.CheckShape(t.Context())
 	}))
 	count, err := table.Count(t.Context())
 	must(t, err)
@@ -154,5 +154,5 @@ func TestAChangedColumnIsAnErrorAndCostsNoConnection(t *testing.T) {
 		}
 	}
 	db.sql("ALTER TABLE $db.dim_developer MODIFY COLUMN SourceVersion Int64")
-	must(t, table.Ping(t.Context()))
+	must(t, table.CheckShape(t.Context()))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/replica"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // state is what one look at a dimension's tables found. It is never changed once in use.
@@ -23,39 +24,34 @@ type state struct {
 	unwritable error
 }
 
-// Prepare implements ports.ShapedStore.
-func (t *Table[R]) Prepare(ctx context.Context) error {
-	_, err := t.writable(ctx)
-	return t.wrap("check", err)
-}
-
-// Ping implements ports.DimensionStore. It also checks the shape of each table that is
-// written, and no row is inserted while that fails.
-func (t *Table[R]) Ping(ctx context.Context) error {
+// CheckShape implements ports.Store. No row is inserted while it fails for a table's shape.
+func (t *Table[R]) CheckShape(ctx context.Context) error {
 	s, err := t.inspect(ctx)
 	if err != nil {
-		return t.wrap("reach", err)
+		return t.wrap("check", err)
 	}
 	if s.unwritable != nil || !s.shape.Table.Replicated() {
 		return t.wrap("check", s.unwritable)
 	}
 	session, err := t.db.Session(ctx)
 	if err != nil {
-		return t.wrap("reach", err)
+		return t.wrap("check", err)
 	}
 	defer session.End()
 	_, err = s.replicas.Check(ctx, session)
 	return t.wrap("check", err)
 }
 
-// ReplicationWarning names the tables that only this server holds, if it has replicas. It is
-// empty if all is well.
-func (t *Table[R]) ReplicationWarning(ctx context.Context) (string, error) {
-	warning, err := replica.Warning(ctx, t.db, t.spec.Name, positions.Table.Name, ledgerstore.Table.Name)
-	return warning, t.wrap("check", err)
+// Warnings implements ports.Store. It names the tables that only this server holds, if it has replicas.
+func (t *Table[R]) Warnings(ctx context.Context) ([]ports.Warning, error) {
+	text, err := replica.Warning(ctx, t.db, t.spec.Name, positions.Table.Name, ledgerstore.Table.Name)
+	if err != nil || text == "" {
+		return nil, t.wrap("check", err)
+	}
+	return []ports.Warning{{Name: "not-replicated", Text: text}}, nil
 }
 
-// Schema implements ports.DeclaredStore.
+// Schema implements ports.DimensionStore.
 func (t *Table[R]) Schema(ctx context.Context) (*dimension.Schema, error) {
 	if shape := t.shape.Load(); shape.Table.Exists() {
 		return shape.Schema, nil
@@ -107,6 +103,9 @@ func (t *Table[R]) stateOf(ctx context.Context, found map[string]catalog.Table) 
 	if err != nil {
 		return nil, err
 	}
+	if err := t.checkShared(ctx, found); err != nil {
+		return nil, err
+	}
 	err = t.checkWritable(ctx, shape, found)
 	if _, unfit := errors.AsType[*catalog.UnfitError](err); err != nil && !unfit {
 		return nil, err
@@ -135,16 +134,26 @@ func (t *Table[R]) bind(ctx context.Context, stored catalog.Table) (*rows.Shape,
 	return shape, nil
 }
 
+// checkShared makes sure that the positions and the ledger are migrated, and can be read.
+func (t *Table[R]) checkShared(ctx context.Context, found map[string]catalog.Table) error {
+	for _, shared := range migrate.SharedTables() {
+		stored := found[shared.Name]
+		if !stored.Exists() {
+			return catalog.WhyMissing(ctx, t.db, shared.Name)
+		}
+		if err := shared.Check(stored); err != nil {
+			return err
+		}
+	}
+	return t.ledgerCopy.Run(ctx, t.db, found[ledgerstore.Table.Name])
+}
+
 func (t *Table[R]) checkWritable(ctx context.Context, shape *rows.Shape, found map[string]catalog.Table) error {
 	if err := shape.CheckWritable(ctx, t.db); err != nil {
 		return err
 	}
 	for _, shared := range migrate.SharedTables() {
-		stored := found[shared.Name]
-		if !stored.Exists() {
-			continue
-		}
-		if err := shared.Check(stored, t.db.Options); err != nil {
+		if err := found[shared.Name].CheckReplication(t.db.Options); err != nil {
 			return err
 		}
 	}

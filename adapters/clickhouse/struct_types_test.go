@@ -1,6 +1,7 @@
 package clickhouse_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -42,7 +43,8 @@ func TestAStructGetsEveryColumnType(t *testing.T) {
 		"1\t2024-05-06 07:08:09\t-0.5\t2024-05-06\tA\\0\\0\tFree\t255\t0.1\t['"+id(1)+"']\t{'"+id(1)+"':[NULL,'x']}")
 	stored, err := table.Latest(ctx, key)
 	must(t, err)
-	if table.Round(&row); table.Digest(&stored[0]) != table.Digest(&row) || stored[0].Stamp().Compare(row.Stamp()) != 0 {
+	row.UpsertedAt = rounded(t, table, row.UpsertedAt)
+	if table.Digest(&stored[0], 0) != table.Digest(&row, 0) || stored[0].Stamp().Compare(row.Stamp()) != 0 {
 		t.Errorf("%+v is read back as %+v", row, stored[0])
 	}
 
@@ -67,9 +69,11 @@ func TestAdoptTakesOverATableThatFits(t *testing.T) {
 		UpsertedAt DateTime64(3)) ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY DeveloperId COMMENT 'it''s ours?'`)
 	table := clickhouse.NewDevelopers(db.DB)
 	wantError(t, table.Adopt(ctx), "has no column LegalName")
-	wantError(t, table.Prepare(ctx), "has no column LegalName")
+	wantError(t, table.CheckShape(ctx), "has no column LegalName")
 	db.sql("ALTER TABLE $db.dim_developer ADD COLUMN LegalName Nullable(String)")
-	wantError(t, table.Migrate(ctx), "--adopt")
+	if err := table.Migrate(ctx); !errors.Is(err, clickhouse.ErrForeignTable) {
+		t.Fatalf("got %v, want ErrForeignTable", err)
+	}
 	db.want("SHOW TABLES FROM $db", "dim_developer\ndim_developer_latest")
 
 	must(t, table.Adopt(ctx))
@@ -78,6 +82,13 @@ func TestAdoptTakesOverATableThatFits(t *testing.T) {
 	db.want("SELECT * FROM $db.dim_developer_latest", "theirs")
 	row := newDevelopers(1)[0]
 	must(t, table.Insert(ctx, []dimension.Developer{row}))
-	table.Round(&row)
+	row.UpsertedAt = rounded(t, table, row.UpsertedAt)
 	wantLatest(t, table, row)
+}
+
+func rounded[R dimension.Row](t *testing.T, table *clickhouse.Table[R], at time.Time) time.Time {
+	t.Helper()
+	schema, err := table.Schema(t.Context())
+	must(t, err)
+	return schema.Round(at)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // TableSpec describes a dimension's table.
@@ -33,20 +34,22 @@ type TableSpec struct {
 	DDL string
 }
 
-// Table is a ports.DimensionStore, and also a ports.PositionStore, ports.ReplicatedStore,
-// ports.RowMapper, ports.ShapedStore, ports.Screener and ports.LedgerIndex. It is safe for
-// concurrent use. It has up to 8 statements running, whatever the database's other tables do.
+// Table is a ports.DimensionStore. It is safe for concurrent use, and has up to 8 statements
+// running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
-	db        *database.DB
-	spec      TableSpec
-	rowType   rows.RowType[R]
-	positions *positions.Store
+	db         *database.DB
+	spec       TableSpec
+	rowType    rows.RowType[R]
+	positions  *positions.Store
+	ledgerCopy ledgerstore.CopyCheck
 
 	// shape is the last that was found, or else a guess.
 	shape atomic.Pointer[rows.Shape]
 	// state is the last that was found, or nil if the tables may have changed since.
 	state atomic.Pointer[state]
 }
+
+var _ ports.DimensionStore[dimension.Record] = (*Table[dimension.Record])(nil)
 
 func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.RowType[R]) *Table[R] {
 	t := &Table[R]{db: db, spec: spec, rowType: rowType, positions: positions.New(db)}
@@ -95,7 +98,7 @@ func validateName(table string) error {
 	switch {
 	case !sqltext.IsIdentifier(table):
 		return errors.New("its Name " + sqltext.IdentifierRule)
-	case table == ledgerstore.Table.Name:
+	case table == ledgerstore.Table.Name, table == ledgerstore.OldTable:
 		return errors.New("its Name is that of the ledger")
 	case table == positions.Table.Name:
 		return errors.New("its Name is that of the table of positions")

@@ -130,6 +130,7 @@ func TestNewTableRefusesABadSpec(t *testing.T) {
 	for want, spec := range map[string]clickhouse.TableSpec{
 		"its Name must":       {Name: "dim`x", KeyColumn: "Id", DDL: buildingDDL},
 		"ledger":              {Name: "pinsync_resolved_letters", KeyColumn: "Id", DDL: buildingDDL},
+		"of the ledger":       {Name: "pinsync_ledger", KeyColumn: "Id", DDL: buildingDDL},
 		"positions":           {Name: "pinsync_positions", KeyColumn: "Id", DDL: buildingDDL},
 		"its KeyColumn must":  {Name: "dim", DDL: buildingDDL},
 		"column Key, of type": {Name: "dim", KeyColumn: "Key", DDL: buildingDDL},

@@ -150,12 +150,9 @@ func (s SharedTable) DDL() string {
 }
 
 // Check says why stored cannot serve as s.
-func (s SharedTable) Check(stored Table, options database.Options) error {
+func (s SharedTable) Check(stored Table) error {
 	if _, err := stored.Bind(layout.Of(s.Row)); err != nil {
 		return err
 	}
-	if err := stored.CheckMerges("", parseKey(s.Key)...); err != nil {
-		return err
-	}
-	return stored.CheckReplication(options)
+	return stored.CheckMerges("", parseKey(s.Key)...)
 }

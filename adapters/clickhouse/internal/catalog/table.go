@@ -20,6 +20,8 @@ type Table struct {
 	Name, Comment string
 	ID            uuid.UUID
 	Columns       []Column
+	// Server is the id of the server that described it, as in native.Session.
+	Server string
 	// Checks include those of the table behind a Distributed one.
 	Checks []Check
 
@@ -99,12 +101,12 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 		literals[i] = sqltext.Literal(name)
 	}
 	type row struct {
-		Name, Comment, Engine, SortingKey, Statement string
-		ID                                           uuid.UUID
-		Columns                                      [][]string
+		Name, Comment, Engine, SortingKey, Statement, Server string
+		ID                                                   uuid.UUID
+		Columns                                              [][]string
 	}
 	found, err := database.Query[row](ctx, db, fmt.Sprintf(`
-		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.create_table_query, t.uuid, c.list
+		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.create_table_query, toString(serverUUID()), t.uuid, c.list
 		FROM (SELECT name, comment, engine_full, sorting_key, create_table_query, uuid FROM system.tables
 			WHERE database = %[1]s AND name IN (%[2]s)) AS t
 		JOIN (SELECT table, arraySort((_, at) -> at, groupArray([name, type, default_kind, default_expression]), groupArray(position)) AS list
@@ -115,7 +117,7 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 	}
 	for _, r := range found {
 		table := Table{
-			Name: r.Name, Comment: r.Comment, ID: r.ID,
+			Name: r.Name, Comment: r.Comment, ID: r.ID, Server: r.Server,
 			Storage: FullName{databaseName, r.Name}, Engine: parseEngine(r.Engine), SortingKey: parseKey(r.SortingKey),
 		}
 		table.Checks, table.expiring = parseElements(r.Statement)
@@ -154,7 +156,7 @@ func follow(ctx context.Context, db *database.DB, t Table) (Table, error) {
 // catalog also leaves out what the user may not see. If the table does not exist, the error is
 // ports.ErrNotMigrated.
 func WhyMissing(ctx context.Context, db *database.DB, name string) error {
-	if _, err := db.Pool.Query(ctx, "SELECT '' FROM "+db.Qualify(name)+" WHERE false"); err != nil {
+	if err := probe(ctx, db, name); err != nil {
 		return err
 	}
 	return Table{Name: name}.Unfitf("hides its columns from this user: grant SELECT on it")
@@ -166,5 +168,22 @@ func WhyDeclaredMissing(ctx context.Context, db *database.DB, name string) error
 	if errors.Is(err, ports.ErrNotMigrated) {
 		return Table{Name: name}.Unfitf("does not exist: a declared dimension's table is made by its own DDL, and never by pinsync")
 	}
+	return err
+}
+
+// Exists is also true of a table that the user may not see.
+func Exists(ctx context.Context, db *database.DB, name string) (bool, error) {
+	err := probe(ctx, db, name)
+	switch {
+	case errors.Is(err, ports.ErrNotMigrated):
+		return false, nil
+	case err == nil, database.HasCode(err, database.CodeAccessDenied):
+		return true, nil
+	}
+	return false, err
+}
+
+func probe(ctx context.Context, db *database.DB, name string) error {
+	_, err := db.Pool.Query(ctx, "SELECT '' FROM "+db.Qualify(name)+" WHERE false")
 	return err
 }

@@ -76,3 +76,13 @@ func Values[V any](ctx context.Context, db *DB, statement string) ([]V, error) {
 	}
 	return result, err
 }
+
+// Value returns the result of a statement that selects one aggregate. With no row it is zero.
+func Value[V any](ctx context.Context, db *DB, statement string) (V, error) {
+	var value V
+	values, err := Values[V](ctx, db, statement)
+	if len(values) > 0 {
+		value = values[0]
+	}
+	return value, err
+}

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -19,16 +18,22 @@ const (
 
 var marker = markerPrefix + strconv.Itoa(format)
 
-// ErrForeign means that a table lacks the marker.
+// ErrForeign means that a dimension's table lacks the marker, and could be adopted.
 var ErrForeign = errors.New("exists but was not made by pinsync: rename or drop it, or use another database")
 
-func checkMarker(stored catalog.Table) error {
+// formatOf reports false for a table without the marker.
+func formatOf(stored catalog.Table) (found int, marked bool) {
 	comment, _, _ := strings.Cut(stored.Comment, ";")
 	number, marked := strings.CutPrefix(comment, markerPrefix)
 	found, err := strconv.Atoi(number)
+	return found, marked && err == nil
+}
+
+func checkMarker(stored catalog.Table) error {
+	found, marked := formatOf(stored)
 	switch {
-	case !marked || err != nil:
-		return fmt.Errorf("table %s %w", stored.Name, ErrForeign)
+	case !marked:
+		return stored.Unfitf("%v", ErrForeign) // Not wrapped, since only a dimension can be adopted.
 	case found != format:
 		return stored.Unfitf("is in format %d, and this version of pinsync knows only format %d: upgrade pinsync", found, format)
 	}

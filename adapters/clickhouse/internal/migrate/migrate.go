@@ -43,9 +43,10 @@ func (m Migration) Script(shape *rows.Shape) string {
 	for _, shared := range SharedTables() {
 		statements = append(statements, p.createTableSQL(m.DB, shared.Name, shared.DDL()))
 	}
+	statements = append(statements, ledgerstore.CopyScript(m.DB)...)
 	var note string
 	if m.DDL == "" {
-		note = "-- The view " + m.viewName() + " depends on the columns of its table, so only migrate itself makes it.\n"
+		note = "-- The view " + m.viewName() + " depends on the columns of its table, so this script cannot make it.\n"
 	} else {
 		statements = append(statements,
 			positions.ResetDroppedSQL(m.DB, m.Table),
@@ -74,6 +75,9 @@ func (m Migration) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if p == (placement{}) && found[positions.Table.Name].Replicated() && !found[ledgerstore.Table.Name].Exists() {
+		return found[positions.Table.Name].Unfitf("is replicated, so %s must be made on every replica too: give the cluster's name", ledgerstore.Table.Name)
+	}
 	// Before the table is made again, or a crash could leave it empty with its predecessor's positions.
 	if !found[m.Table].Exists() && found[positions.Table.Name].Exists() {
 		if err := positions.ResetDropped(ctx, m.DB, m.Table); err != nil {
@@ -91,6 +95,9 @@ func (m Migration) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := ledgerstore.Copy(ctx, m.DB); err != nil {
+		return fmt.Errorf("copy %s to %s: %w", ledgerstore.OldTable, ledgerstore.Table.Name, err)
+	}
 	return m.makeView(ctx, p, shape, found[m.viewName()])
 }
 
@@ -98,7 +105,10 @@ func (m Migration) checkShared(shared catalog.SharedTable, stored catalog.Table)
 	if err := checkMarker(stored); err != nil {
 		return err
 	}
-	return shared.Check(stored, m.DB.Options)
+	if err := shared.Check(stored); err != nil {
+		return err
+	}
+	return stored.CheckReplication(m.DB.Options)
 }
 
 // makeDimension creates, adopts or only checks the dimension's table.
@@ -112,13 +122,10 @@ func (m Migration) makeDimension(ctx context.Context, p placement, stored catalo
 	if !stored.Exists() {
 		return m.createDimension(ctx, p)
 	}
-	err := checkMarker(stored)
-	switch {
-	case errors.Is(err, ErrForeign) && m.Adopt:
+	if _, marked := formatOf(stored); !marked {
 		return m.adopt(ctx, p, stored)
-	case errors.Is(err, ErrForeign):
-		return nil, fmt.Errorf("%w; `migrate --adopt` takes it over if its shape fits", err)
-	case err != nil:
+	}
+	if err := checkMarker(stored); err != nil {
 		return nil, err
 	}
 	return m.fit(ctx, stored)
@@ -146,6 +153,9 @@ func (m Migration) createDimension(ctx context.Context, p placement) (*rows.Shap
 }
 
 func (m Migration) adopt(ctx context.Context, p placement, stored catalog.Table) (*rows.Shape, error) {
+	if !m.Adopt {
+		return nil, fmt.Errorf("table %s %w", m.Table, ErrForeign)
+	}
 	shape, err := m.fit(ctx, stored)
 	if err != nil {
 		return nil, err

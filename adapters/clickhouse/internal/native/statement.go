@@ -3,6 +3,7 @@ package native
 import (
 	"context"
 	"errors"
+	"maps"
 )
 
 var errGarbled = errors.New("a row's cells are not those of the table's columns")
@@ -23,6 +24,16 @@ func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 	}
 	statement := block.statement(table)
 	return p.do(ctx, func(c *conn) error { return c.exec(statement, p.insertSettings()) })
+}
+
+// InsertSelect runs an INSERT ... SELECT that is safe to repeat. It returns nil only if the server
+// has read all the rows, and stored them.
+func (p *Pool) InsertSelect(ctx context.Context, statement string) error {
+	return p.do(ctx, func(c *conn) error {
+		settings := readSettings()
+		maps.Copy(settings, p.insertSettings())
+		return c.exec(statement, settings)
+	})
 }
 
 // Query returns the result of a statement that selects one String.

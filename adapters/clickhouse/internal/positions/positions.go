@@ -77,14 +77,17 @@ func (s *Store) Read(ctx context.Context, d Dimension, group string) (event.Posi
 	return furthest, nil
 }
 
-// ReadFurthest returns the furthest positions that any server has saved.
+// ReadFurthest returns the furthest positions that any replica of the table has saved.
 func (s *Store) ReadFurthest(ctx context.Context, d Dimension, group string) (event.Positions, error) {
 	session, err := s.db.Session(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer session.End()
-	_, furthest, err := s.read(ctx, session, d, group)
+	here, furthest, err := s.read(ctx, session, d, group)
+	if !d.Table.Replicated() { // Another server's rows will never come here.
+		return here, err
+	}
 	return furthest, err
 }
 

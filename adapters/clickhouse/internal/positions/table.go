@@ -88,7 +88,7 @@ func ResetDropped(ctx context.Context, db *database.DB, table string) error {
 	if err != nil || len(groups) == 0 {
 		return err
 	}
-	return db.Pool.Exec(ctx, ResetDroppedSQL(db, table))
+	return db.Pool.InsertSelect(ctx, ResetDroppedSQL(db, table))
 }
 
 // ResetDroppedSQL returns the statement of ResetDropped.

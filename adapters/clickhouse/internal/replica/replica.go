@@ -49,9 +49,11 @@ func (s Set) Check(ctx context.Context, session database.Session) (lostParts int
 		CutOff    bool
 		LostParts int64
 	}
-	statuses, err := database.Query[status](ctx, session.DB, "SELECT table, "+cutOff+", lost_part_count FROM system.replicas WHERE "+s.condition)
+	// The queue adds no row, but a missing right to it then shows now, and not first in a failover.
+	statuses, err := database.Query[status](ctx, session.DB, "SELECT table, "+cutOff+", lost_part_count FROM system.replicas WHERE "+s.condition+
+		" UNION ALL SELECT table, 0, 0 FROM system.replication_queue WHERE false")
 	if err != nil {
-		return 0, unlessHidden(session.DB, err)
+		return 0, s.nameGrants(err)
 	}
 	for _, status := range statuses {
 		if status.CutOff {
@@ -96,10 +98,20 @@ func (s Set) CatchUp(ctx context.Context, session database.Session, timeout time
 	deadline := time.Now().Add(timeout)
 	for _, statement := range s.backlogSQL() {
 		if err := drain(ctx, session, statement, deadline); err != nil {
-			return unlessHidden(session.DB, err)
+			return s.nameGrants(err)
 		}
 	}
 	return nil
+}
+
+// AssertCurrentSQL returns statements for a script, which fail unless the server has every row of
+// the table that its replicas have acknowledged. They pass if the table does not exist.
+func AssertCurrentSQL(table catalog.FullName) []string {
+	var statements []string
+	for _, backlogs := range Of(catalog.Table{Storage: table}).backlogSQL() {
+		statements = append(statements, fmt.Sprintf("SELECT throwIf(count() > 0, '%s is behind its replicas: try again later') FROM (\n%s)", table.Table, backlogs))
+	}
+	return statements
 }
 
 // drain waits for the entries that statement selects at first, and not for later ones.
@@ -160,10 +172,15 @@ func (s Set) OnCurrent(ctx context.Context, db *database.DB, read func(*database
 	return read(session.DB)
 }
 
-// unlessHidden lets a deployment that knows of no replicas go on without the right to see them.
-func unlessHidden(db *database.DB, err error) error {
-	if database.HasCode(err, database.CodeAccessDenied) && db.Hosts == 1 && db.Cluster == "" && db.Quorum == 0 {
-		return nil
+// nameGrants adds the cure to a refusal to show the replicas. Without them, a position could
+// cover rows that the server lacks.
+func (s Set) nameGrants(err error) error {
+	if !database.HasCode(err, database.CodeAccessDenied) {
+		return err
 	}
-	return err
+	grants := "SELECT ON system.replicas and SELECT ON system.replication_queue"
+	if s.main.Distributed() {
+		grants += ", and REMOTE, CREATE TEMPORARY TABLE ON *.*"
+	}
+	return fmt.Errorf("table %s is replicated, so this user must see whether a replica lags: grant it %s: %w", s.main.Name, grants, err)
 }

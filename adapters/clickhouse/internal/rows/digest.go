@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
 // digestSeed is for this process only: a digest is never stored.
@@ -16,13 +17,14 @@ var cellBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Digest hashes a row's cells, except the time of its stamp, so what a column rounds or pads
 // does not count. NULL differs from an empty value. A map has no order, all NaNs are equal,
-// and so are 0 and -0.
-func Digest[R any](rowType RowType[R], s *Shape, row *R) uint64 {
+// and so are 0 and -0. Of a column in omitted it hashes only that it holds its default, if it does.
+func Digest[R any](rowType RowType[R], s *Shape, row *R, omitted dimension.ColumnSet) uint64 {
 	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	defer cellBuffers.Put(buffer)
 	timeless := *row
 	*rowType.StampTime(&timeless) = time.Unix(0, 0)
-	encoded, omitted, err := rowType.Encode((*buffer)[:0], s, &timeless)
+	omitted &= rowType.Defaulted(&timeless)
+	encoded, err := rowType.Encode((*buffer)[:0], s, &timeless)
 	*buffer = encoded
 	if err != nil {
 		return maphash.String(digestSeed, err.Error()) // No stored row is equal to it.

@@ -64,20 +64,20 @@ func (r *records) Bind(ctx context.Context, stored catalog.Table) (*Shape, error
 	return s, nil
 }
 
-func (*records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, dimension.ColumnSet, error) {
+func (*records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, error) {
 	if s.Columns == nil {
-		return dst, 0, errors.New("the table's columns have not been read")
+		return dst, errors.New("the table's columns have not been read")
 	}
 	dst = keyType.AppendUUID(dst, row.ID)
 	dst, fits := s.Schema.Version.AppendInt(dst, row.SourceVersion)
 	if !fits {
-		return dst, 0, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %d", VersionColumn, s.Schema.Version.Want(), row.SourceVersion)
+		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %d", VersionColumn, s.Schema.Version.Want(), row.SourceVersion)
 	}
 	dst, fits = s.Schema.Time.AppendTime(dst, row.UpsertedAt)
 	if !fits {
-		return dst, 0, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %s", TimeColumn, s.Schema.Time.Want(), row.UpsertedAt)
+		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %s", TimeColumn, s.Schema.Time.Want(), row.UpsertedAt)
 	}
-	return append(dst, row.Cells...), row.Omitted, nil
+	return append(dst, row.Cells...), nil
 }
 
 func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) error {
@@ -93,10 +93,16 @@ func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) er
 		cells.Skip(c.Type)
 	}
 	row.Cells = bytes.Clone(rest[:len(rest)-len(cells.Rest())])
-	if len(cells.Rest()) > 0 {
+	if s.DefaultedSQL != "" {
 		row.Defaulted = dimension.ColumnSet(cells.Uint(columnSetType))
 	}
 	return nil
+}
+
+func (*records) Omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
+
+func (*records) Defaulted(row *dimension.Record) dimension.ColumnSet {
+	return row.Omitted | row.Defaulted
 }
 
 func (*records) StampTime(row *dimension.Record) *time.Time { return &row.UpsertedAt }

@@ -28,11 +28,15 @@ type RowType[R any] interface {
 	Guess() *Shape
 	// Bind returns how the table holds the rows, or why it cannot.
 	Bind(ctx context.Context, stored catalog.Table) (*Shape, error)
-	// Encode adds a cell for each of the shape's columns, or returns an *event.Defect. It also
-	// returns the columns that the row leaves to the server.
-	Encode(dst []byte, s *Shape, row *R) ([]byte, dimension.ColumnSet, error)
+	// Encode adds a cell for each of the shape's columns, or returns an *event.Defect.
+	Encode(dst []byte, s *Shape, row *R) ([]byte, error)
 	// Decode fills a zero row from a cell for each column, and then one for Shape.DefaultedSQL.
 	Decode(cells *column.Reader, s *Shape, row *R) error
+	// Omitted returns the columns that a decoded row leaves to the server.
+	Omitted(row *R) dimension.ColumnSet
+	// Defaulted returns the columns that a row leaves to the server or, if it was read back, in
+	// which it holds what the server would compute.
+	Defaulted(row *R) dimension.ColumnSet
 	// StampTime returns the field that TimeColumn holds.
 	StampTime(row *R) *time.Time
 }

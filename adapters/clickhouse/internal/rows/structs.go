@@ -53,14 +53,17 @@ func (r *structs[R]) Bind(_ context.Context, stored catalog.Table) (*Shape, erro
 	return &Shape{Table: stored, Schema: schema, Columns: columns}, nil
 }
 
-func (r *structs[R]) Encode(dst []byte, s *Shape, row *R) ([]byte, dimension.ColumnSet, error) {
-	dst, err := r.fields.Encode(dst, s.Columns, reflect.ValueOf(row).Elem())
-	return dst, 0, err
+func (r *structs[R]) Encode(dst []byte, s *Shape, row *R) ([]byte, error) {
+	return r.fields.Encode(dst, s.Columns, reflect.ValueOf(row).Elem())
 }
 
 func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
 	return r.fields.Decode(cells, s.Columns, reflect.ValueOf(row).Elem())
 }
+
+func (*structs[R]) Omitted(*R) dimension.ColumnSet { return 0 }
+
+func (*structs[R]) Defaulted(*R) dimension.ColumnSet { return 0 }
 
 func (r *structs[R]) StampTime(row *R) *time.Time {
 	at, _ := reflect.TypeAssert[*time.Time](reflect.ValueOf(row).Elem().FieldByIndex(r.timeIndex).Addr())

@@ -45,7 +45,7 @@ func Rows[R any](ctx context.Context, db *database.DB, rowType rows.RowType[R], 
 	s := screening{db: db, shape: shape, rules: rules, defects: map[int]*event.Defect{}}
 	byOmitted := map[dimension.ColumnSet][]numberedRow{}
 	for i := range batch {
-		cells, omitted, err := rowType.Encode(nil, shape, &batch[i])
+		cells, err := rowType.Encode(nil, shape, &batch[i])
 		if defect, misfit := errors.AsType[*event.Defect](err); misfit {
 			s.defects[i] = defect
 			continue
@@ -54,6 +54,7 @@ func Rows[R any](ctx context.Context, db *database.DB, rowType rows.RowType[R], 
 			return nil, err
 		}
 		cells, _ = indexColumn.Type.AppendInt(cells, int64(i))
+		omitted := rowType.Omitted(&batch[i])
 		byOmitted[omitted] = append(byOmitted[omitted], numberedRow{i, cells})
 	}
 	// The server tells all the broken constraints at once, but stops at an expression that fails.
