@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/uuid"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/ports/porttest"
@@ -82,6 +84,19 @@ func TestProjectStore(t *testing.T) {
 				INSERT INTO chessboard.projects (id, developer_id, name, country_id, region_id, region_name, city_id, city_name, version)
 				VALUES (?, ?, 'Riverside', 1, ?, ?, ?, ?, ?)`, p.ID, uuid.New(), p.RegionID, p.RegionName, p.CityID, p.CityName, p.Version)
 			return err
+		}}
+	})
+}
+
+func TestReplicaObstacles(t *testing.T) {
+	porttest.ReplicaObstacles(t, func(t *testing.T) porttest.ObstacleFixture {
+		t.Helper()
+		h := newHost(t, "bun")
+		store := migrated(t, h.db, postgres.Config{})
+		h.exec(t, "ALTER TABLE chessboard.handbook_cities ADD CHECK (name <> 'Bad')")
+		return porttest.ObstacleFixture{Store: store, Hold: func(city handbook.Key) func() {
+			tx := h.hold(t, fmt.Sprintf("SELECT FROM chessboard.handbook_cities WHERE id = %d FOR SHARE", city.ID))
+			return func() { must(t, tx.Commit(t.Context())) }
 		}}
 	})
 }

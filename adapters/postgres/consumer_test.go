@@ -18,6 +18,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -45,11 +46,17 @@ func newConsumer(t *testing.T) *consumer {
 
 func (h testHost) consumer(t *testing.T, store *postgres.Store) *consumer {
 	t.Helper()
+	return h.consumerThrough(t, store, store)
+}
+
+// consumerThrough has the stream reach store through a wrapper.
+func (h testHost) consumerThrough(t *testing.T, store *postgres.Store, wrapper ports.ReplicaStore) *consumer {
+	t.Helper()
 	c := &consumer{testHost: h, t: t, store: store, broker: memory.NewBroker()}
 	for _, topic := range []string{"pin.handbook.countries.v1", "pin.handbook.regions.v1", citiesTopic, "pin.handbook.currencies.v1", lettersTopic} {
 		c.broker.CreateTopic(topic, 1)
 	}
-	c.stream = app.NewHandbookSync(c.broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{
+	c.stream = app.NewHandbookSync(c.broker, wrapper, jsoncodec.DecodeHandbook, app.HandbookConfig{
 		Logger: slog.New(slog.NewTextHandler(c, nil)), Retry: app.Backoff{Min: 20 * time.Millisecond, Max: 100 * time.Millisecond},
 	})
 	must(t, insert(t, store, places()...))

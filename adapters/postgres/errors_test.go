@@ -21,7 +21,7 @@ func kazan() handbook.Record {
 
 func insert(t *testing.T, store *postgres.Store, records ...handbook.Record) error {
 	t.Helper()
-	return store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error { return tx.Insert(ctx, records) })
+	return store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error { return tx.Write(ctx, records, nil, handbook.Newer) })
 }
 
 func meaning(err error) string {
@@ -70,7 +70,7 @@ func TestADeferredConstraintSpeaksWithinAnAttempt(t *testing.T) {
 	twin := kazan()
 	twin.ID++
 	must(t, store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
-		if got := meaning(tx.Attempt(ctx, func() error { return tx.Insert(ctx, []handbook.Record{twin}) })); got != "defect" {
+		if got := meaning(tx.Attempt(ctx, func() error { return tx.Write(ctx, []handbook.Record{twin}, nil, handbook.Newer) })); got != "defect" {
 			t.Errorf("the attempt gave %s, want defect", got)
 		}
 		return nil
@@ -98,7 +98,7 @@ func TestAFrozenInstanceLosesItsLocks(t *testing.T) {
 	patient, db := newStore(t)
 	frozen := postgres.NewStore(db, nil, postgres.Config{Timeout: time.Second})
 	err := frozen.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
-		must(t, tx.Insert(ctx, []handbook.Record{kazan()}))
+		must(t, tx.Write(ctx, []handbook.Record{kazan()}, nil, handbook.Newer))
 		must(t, insert(t, patient, kazan())) // waits for this transaction to be ended
 		return nil
 	})

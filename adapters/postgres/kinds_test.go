@@ -94,7 +94,7 @@ func (h testHost) sites(t *testing.T) *postgres.Store {
 }
 
 // joined runs fn in a transaction of the host's own.
-func (h testHost) joined(ctx context.Context, store *postgres.Store, fn func(ports.Tx, execFunc) error) error {
+func (h testHost) joined(ctx context.Context, store *postgres.Store, fn func(ports.SaveTx, execFunc) error) error {
 	if h.kind == "pgx" {
 		return pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error { return fn(store.JoinPgx(tx), pgxExec(tx)) })
 	}
@@ -136,7 +136,27 @@ type joining struct {
 }
 
 func (j joining) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	return j.host.joined(ctx, j.Store, func(tx ports.Tx, _ execFunc) error { return fn(ctx, tx) })
+	return j.host.joined(ctx, j.Store, func(tx ports.SaveTx, _ execFunc) error { return fn(ctx, saveOnly{SaveTx: tx}) })
+}
+
+// saveOnly passes for a ports.Tx in the suites that use only what a save does.
+type saveOnly struct {
+	ports.SaveTx
+	lacking
+}
+
+type lacking struct{ ports.Tx }
+
+func TestAJoinGivesOnlyWhatASaveNeeds(t *testing.T) {
+	onEachKind(t, func(t *testing.T, kind string) {
+		h := newHost(t, kind)
+		must(t, h.joined(t.Context(), h.sites(t), func(tx ports.SaveTx, _ execFunc) error {
+			if _, whole := tx.(ports.Tx); whole {
+				t.Error("a host can write the replica through it")
+			}
+			return nil
+		}))
+	})
 }
 
 func TestTheBuiltInTableInAHostsTransactionOfEachKind(t *testing.T) {

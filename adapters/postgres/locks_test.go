@@ -63,13 +63,9 @@ func TestASaveQueuesBehindAWriterThatWaits(t *testing.T) {
 				return c.store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
 					renamed := kazan()
 					renamed.Name = "Qazan"
-					locker, ok := tx.(ports.FairLocker)
-					if !ok {
-						return errors.New("the transaction is no FairLocker")
-					}
-					limitErr := locker.LimitLockWaits(ctx, time.Hour)
-					_, lockErr := tx.Lock(ctx, []handbook.Key{renamed.Key()})
-					return errors.Join(limitErr, lockErr, tx.Update(ctx, []handbook.Record{renamed}))
+					limitErr := tx.LimitLockWaits(ctx, time.Hour)
+					_, lockErr := tx.Lock(ctx, handbook.Ceilings{renamed.Key(): handbook.NoCeiling})
+					return errors.Join(limitErr, lockErr, tx.Write(ctx, nil, []handbook.Record{renamed}, handbook.NotOlder))
 				})
 			})
 			c.awaitWaiting(t, 1)
@@ -100,9 +96,8 @@ func TestEachRecordIsLockedByItsOwnCeiling(t *testing.T) {
 		ceilings[city.Key()] = ceiling
 	}
 	must(t, store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
-		locker := tx.(ports.FairLocker) //nolint:forcetypeassert // It is what is tested.
-		must(t, locker.LimitLockWaits(ctx, time.Minute))
-		heads, err := locker.LockUpTo(ctx, ceilings)
+		must(t, tx.LimitLockWaits(ctx, time.Minute))
+		heads, err := tx.Lock(ctx, ceilings)
 		must(t, err)
 		var free string
 		err = db.QueryRowContext(ctx, `SELECT array_agg(id ORDER BY id)::text

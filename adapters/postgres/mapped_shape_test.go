@@ -70,12 +70,13 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 	}
 
 	store := h.mapped(t, estates())
-	if warning, err := store.IndexWarning(t.Context()); warning != "" || err != nil {
-		t.Errorf("with both indexes: %q, %v", warning, err)
+	if warnings, err := store.Warnings(t.Context()); len(warnings) > 0 || err != nil {
+		t.Errorf("with both indexes: %v, %v", warnings, err)
 	}
 	h.exec(t, `DROP INDEX by_city; CREATE INDEX ON "Estates" ("RegionId", "CityId"); CREATE INDEX ON "Estates" ("CityId") WHERE p = 'x'`)
 	must(t, store.CheckShape(t.Context()))
-	if warning, err := store.IndexWarning(t.Context()); !strings.HasSuffix(warning, `: CREATE INDEX CONCURRENTLY ON "public"."Estates" ("CityId")`) {
-		t.Errorf("with no index that serves a city: %q, %v", warning, err)
+	warnings, err := store.Warnings(t.Context())
+	if len(warnings) != 1 || warnings[0].Name != "missing-index" || !strings.HasSuffix(warnings[0].Text, `: CREATE INDEX CONCURRENTLY ON "public"."Estates" ("CityId")`) {
+		t.Errorf("with no index that serves a city: %v, %v", warnings, err)
 	}
 }

@@ -29,7 +29,7 @@ func TestHostsThatMigrateAtOnceMakeOneDatabaseAndOneOfEachStep(t *testing.T) {
 
 	var steps string
 	must(t, db.NewRaw("SELECT string_agg(name, ' ' ORDER BY name) FROM chessboard.pinsync_migrations").Scan(t.Context(), &steps))
-	if want := "outbox_1 replica_1 replica_2 replica_3 replica_4"; steps != want {
+	if want := "outbox_1 replica_1 replica_2 replica_3 replica_4 replica_5"; steps != want {
 		t.Errorf("the ledger has %q, want %q", steps, want)
 	}
 }
@@ -58,10 +58,10 @@ func TestASchemaNameIsOnlyAName(t *testing.T) {
 	}
 }
 
-func TestAMissingTableOrDatabaseNamesTheCure(t *testing.T) {
+func TestAMissingTableOrDatabaseIsNotMigrated(t *testing.T) {
 	for _, dsn := range []string{stacktest.PostgresDSN(t), stacktest.Postgres(t).DSN("absent")} {
 		err := insert(t, postgres.NewStore(open(t, dsn), nil, postgres.Config{}), kazan())
-		if !errors.Is(err, ports.ErrNotMigrated) || !strings.Contains(err.Error(), "pinsync migrate") {
+		if !errors.Is(err, ports.ErrNotMigrated) {
 			t.Errorf("got %v, want ErrNotMigrated", err)
 		}
 	}

@@ -79,15 +79,15 @@ func TestTheBuiltInTableRunsUnderOurSettingsButAJoinChangesNone(t *testing.T) {
 		h := newHost(t, kind)
 		store := migrated(t, h.db, postgres.Config{})
 		must(t, insert(t, store, places()...))
-		save := func(ctx context.Context, tx ports.Tx) error {
+		save := func(ctx context.Context, tx ports.SaveTx) error {
 			_, err := app.SaveProject(ctx, tx, riverside(), event.Trace{})
 			return err
 		}
 		h.exec(t, createExpect)
-		must(t, h.joined(t.Context(), store, func(tx ports.Tx, exec execFunc) error {
+		must(t, h.joined(t.Context(), store, func(tx ports.SaveTx, exec execFunc) error {
 			return errors.Join(save(t.Context(), tx), exec(t.Context(), expectHosts))
 		}))
 		h.exec(t, "CREATE TRIGGER ours AFTER INSERT ON chessboard.projects EXECUTE FUNCTION expecting("+ourSettings+")")
-		must(t, store.Atomically(t.Context(), save))
+		must(t, store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error { return save(ctx, tx) }))
 	})
 }

@@ -33,13 +33,17 @@ func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
 			INSERT INTO chessboard.handbook_cities (id, name, is_archived, country_id, region_id, replica_version)
 				VALUES (1, 'G', false, 1, 2, 1), (2, 'H', false, NULL, NULL, 1), (3, 'I', true, NULL, 3, 1);
 			INSERT INTO chessboard.handbook_currencies (id, name, is_archived, replica_version) VALUES (0, 'J', true, 1), (1, 'K', false, 1), (2, 'L', true, 1)`)
-		verdicts := map[string]bool{}
-		compare := func(tx ports.Tx, refs handbook.References) {
-			records, err := tx.Read(ctx, refs.Keys())
+		var records []handbook.Record
+		for _, kind := range handbook.Kinds() {
+			stored, err := store.Records(ctx, kind, 0, 1, 2, 3)
 			must(t, err)
+			records = append(records, stored...)
+		}
+		verdicts := map[string]bool{}
+		compare := func(tx ports.SaveTx, refs handbook.References) {
 			_, refusal := handbook.Resolve(refs, handbook.References{}, records)
 			verdicts[fmt.Sprint(errors.Unwrap(refusal))] = true
-			_, usual, err := tx.(ports.ReferenceReader).ReadNames(ctx, refs) //nolint:forcetypeassert // It is what is tested.
+			_, usual, err := tx.ReadNames(ctx, refs)
 			if err != nil || usual != (refusal == nil) {
 				t.Errorf("for %+v the shortcut says %t, %v; the rule says %v", refs, usual, err, refusal)
 			}
@@ -53,7 +57,7 @@ func TestResolveJudgesAsTheRuleDoesOnWholeRecords(t *testing.T) {
 		const outOfTurns = "SELECT txid_current(), set_config('pinsync.turns', '99', true)"
 		for _, before := range []string{"SELECT", outOfTurns} {
 			for i := range int64(4 * 4 * 4 * 4) {
-				must(t, h.joined(ctx, store, func(tx ports.Tx, exec execFunc) error {
+				must(t, h.joined(ctx, store, func(tx ports.SaveTx, exec execFunc) error {
 					must(t, exec(ctx, before))
 					compare(tx, handbook.References{CountryID: 1 + i%4, RegionID: 1 + i/4%4, CityID: 1 + i/16%4, CurrencyID: i / 64})
 					return nil
@@ -84,7 +88,7 @@ func TestCheckReferenceReturnsTheWholeRecord(t *testing.T) {
 	for _, record := range append(places(), rouble()) {
 		got, err := app.CheckReference(ctx, tx, record.Key())
 		must(t, err)
-		if want, err := tx.Read(ctx, []handbook.Key{record.Key()}); !reflect.DeepEqual([]handbook.Record{got}, want) {
+		if want, err := c.store.Records(ctx, record.Kind, record.ID); !reflect.DeepEqual([]handbook.Record{got}, want) {
 			t.Errorf("the record is %+v, want %+v (%v)", got, want, err)
 		}
 	}
@@ -127,12 +131,12 @@ func TestASaveThatWaitsForItsRegionHoldsNothingOfItsCity(t *testing.T) {
 }
 
 // checkers are the two ways in which a save checks its references.
-var checkers = map[string]func(context.Context, ports.Tx, handbook.References) error{
-	"Resolve": func(ctx context.Context, tx ports.Tx, refs handbook.References) error {
+var checkers = map[string]func(context.Context, ports.SaveTx, handbook.References) error{
+	"Resolve": func(ctx context.Context, tx ports.SaveTx, refs handbook.References) error {
 		_, err := app.Resolve(ctx, tx, refs, handbook.References{})
 		return err
 	},
-	"CheckReference": func(ctx context.Context, tx ports.Tx, refs handbook.References) (all error) {
+	"CheckReference": func(ctx context.Context, tx ports.SaveTx, refs handbook.References) (all error) {
 		for _, key := range refs.Keys() {
 			_, err := app.CheckReference(ctx, tx, key)
 			all = errors.Join(all, err)

@@ -7,6 +7,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 var (
@@ -18,6 +19,8 @@ var (
 	replicaV3 string
 	//go:embed migrations/replica_4.sql
 	replicaV4 string
+	//go:embed migrations/replica_5.sql
+	replicaV5 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -31,6 +34,7 @@ var (
 		{Name: "replica_2", SQL: replicaV2},
 		{Name: "replica_3", SQL: replicaV3},
 		{Name: "replica_4", SQL: replicaV4},
+		{Name: "replica_5", SQL: replicaV5},
 	}
 	projectMigrations = schema.Migrations{{Name: "projects_1", SQL: projectsV1}}
 )
@@ -44,10 +48,10 @@ func (s *Store) Migrate(ctx context.Context) error { return storeMigrations.Appl
 // MigrationSQL returns what Migrate runs on an empty database.
 func (s *Store) MigrationSQL() string { return storeMigrations.Script(s.pool.Config) }
 
-// CheckShape implements ports.TableChecker. It names each table or column of the replica
-// and the outbox that was renamed, dropped or retyped since Migrate made it, and checks
-// the store's project table if that is built in or mapped. It only reads. Columns that
-// others added are fine, and so is an upgrade that has yet to be migrated.
+// CheckShape implements ports.Store. It refuses a schema that lacks a migration or has a newer
+// one, and names each table or column of the replica and the outbox that was renamed, dropped
+// or retyped since, or whose rows a policy may hide. It checks the project table too, if that
+// is built in or mapped. It only reads. Columns that others added are fine.
 func (s *Store) CheckShape(ctx context.Context) error {
 	return s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) error {
 		if err := storeMigrations.Check(ctx, on); err != nil {
@@ -62,21 +66,30 @@ func (s *Store) CheckShape(ctx context.Context) error {
 	})
 }
 
-// IndexWarning implements ports.TableChecker, for the region and city ids of a project
-// table that is built in or mapped.
-func (s *Store) IndexWarning(ctx context.Context) (warning string, err error) {
-	err = s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) (err error) {
-		if len(tables) > 0 {
-			warning, err = tables[0].IndexWarning(ctx, on)
+// Warnings implements ports.Store. It warns of an encoding other than UTF8, and of a missing
+// index on the region or city id of a project table that is built in or mapped.
+func (s *Store) Warnings(ctx context.Context) ([]ports.Warning, error) {
+	var warnings []ports.Warning
+	err := s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) error {
+		text, err := schema.EncodingWarning(ctx, on)
+		if err != nil {
+			return err
 		}
-		return err
+		if text != "" {
+			warnings = append(warnings, ports.Warning{Name: "not-utf8", Text: text})
+		}
+		for _, table := range tables {
+			text, err := table.IndexWarning(ctx, on)
+			if err != nil {
+				return err
+			}
+			if text != "" {
+				warnings = append(warnings, ports.Warning{Name: "missing-index", Text: text})
+			}
+		}
+		return nil
 	})
-	return warning, err
-}
-
-// EncodingWarning says what the database's encoding puts at risk. It is empty for UTF8.
-func (s *Store) EncodingWarning(ctx context.Context) (string, error) {
-	return schema.EncodingWarning(ctx, s.pool.Session)
+	return warnings, err
 }
 
 // inspect gives fn a transaction, and the project tables whose SQL is ours.

@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -36,17 +39,59 @@ func TestCheckShapeKnowsEveryColumnThatTheMigrationsMake(t *testing.T) {
 	}
 }
 
-func TestCheckShapeOnlyReadsAndAllowsForAPendingUpgrade(t *testing.T) {
+func TestCheckShapeOnlyReads(t *testing.T) {
 	dsn := stacktest.PostgresDSN(t)
-	db := open(t, dsn)
-	reader := postgres.NewStore(open(t, dsn+"&default_transaction_read_only=on"), nil, postgres.Config{})
-	if err := reader.CheckShape(t.Context()); !errors.Is(err, ports.ErrNotMigrated) {
-		t.Errorf("an empty database gave %v, want ErrNotMigrated", err)
+	migrated(t, open(t, dsn), postgres.Config{})
+	db := open(t, dsn+"&default_transaction_read_only=on")
+	must(t, postgres.NewStore(db, postgres.NewProjects(db, jsoncodec.EncodeProject, postgres.Config{}).In, postgres.Config{}).CheckShape(t.Context()))
+}
+
+// refusals returns what the consumer's check and the relay say of a store.
+func refusals(ctx context.Context, store *postgres.Store) []error {
+	_, backlogErr := store.Backlog(ctx)
+	_, dispatchErr := store.Dispatch(ctx, 1, func(context.Context, []ports.Waiting) ports.Dispatched { return ports.Dispatched{} })
+	return []error{store.CheckShape(ctx), backlogErr, dispatchErr}
+}
+
+func TestAStoreIsNotMigratedUntilItHasEveryStep(t *testing.T) {
+	for name, steps := range map[string][]string{"format 1": format1, "format 2": format2} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t, "bun")
+			owners := postgres.NewStore(h.db, nil, postgres.Config{})
+			wantNotMigrated := func(who string, store *postgres.Store) {
+				for i, err := range refusals(t.Context(), store) {
+					if !errors.Is(err, ports.ErrNotMigrated) {
+						t.Errorf("call %d of %s gave %v, want ErrNotMigrated", i, who, err)
+					}
+				}
+			}
+			wantNotMigrated("an empty database", owners)
+
+			h.migrateTo(t, steps)
+			db, role := h.asNewRole(t)
+			h.exec(t, "REVOKE ALL ON chessboard.pinsync_migrations FROM "+role)
+			limited := postgres.NewStore(db, nil, postgres.Config{})
+			wantNotMigrated("the owner", owners)
+			wantNotMigrated("a role that may not read the history", limited)
+
+			must(t, owners.Migrate(t.Context()))
+			must(t, errors.Join(refusals(t.Context(), owners)...))
+			must(t, errors.Join(refusals(t.Context(), limited)...))
+			must(t, limited.Record(t.Context(), "its grants hold", []ledger.Entry{ledger.SkipEvent(event.Origin{})}))
+		})
 	}
-	migrated(t, db, postgres.Config{})
-	_, err := db.ExecContext(t.Context(), restoreOlderBackup)
+}
+
+func TestASchemaOfANewerPinsyncIsRefused(t *testing.T) {
+	store, db := newStore(t)
+	must(t, errors.Join(refusals(t.Context(), store)...))
+	_, err := db.ExecContext(t.Context(), "INSERT INTO chessboard.pinsync_migrations (name) VALUES ('replica_99')")
 	must(t, err)
-	must(t, reader.CheckShape(t.Context()))
+	for i, err := range refusals(t.Context(), store) {
+		if errors.Is(err, ports.ErrNotMigrated) || !strings.Contains(fmt.Sprint(err), "replica_99, which a newer pinsync made") {
+			t.Errorf("call %d gave %v", i, err)
+		}
+	}
 }
 
 func TestCheckShapeNeedsNoRightToAnyTable(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -48,13 +49,12 @@ type Store struct {
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
-	_ ports.LedgerIndex  = (*Store)(nil)
-	_ ports.TableChecker = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
 // NewStore returns a Store whose renames reach the given projects: [MappedProjects.In],
-// [Projects.In] for the built-in table, a host's own store, or nil for none.
+// [Projects.In] for the built-in table, a wrapper around either, a host's own store,
+// or nil for none.
 func NewStore(db *bun.DB, factory ProjectFactory, cfg Config) *Store {
 	return newStore(db, session.BeginBun(db), projects.OnBun(factory), cfg)
 }
@@ -94,24 +94,34 @@ func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (
 	return s.replica.ExpireMarks(ctx, age, limit)
 }
 
-// Positions implements ports.ReplicaStore.
+// Positions implements ports.Store.
 func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
 	return s.replica.Positions(ctx, group)
 }
 
-// Resolutions implements ports.Ledger.
-func (s *Store) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	return s.replica.Resolutions(ctx, group)
+// FurthestPositions implements ports.Store. Only the primary takes writes, so it is Positions.
+func (s *Store) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
+	return s.replica.Positions(ctx, group)
 }
 
-// ResolutionsOf implements ports.LedgerIndex.
-func (s *Store) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
-	return s.replica.ResolutionsOf(ctx, group, letters)
+// SavePositions implements ports.Store.
+func (s *Store) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	return s.replica.SavePositions(ctx, group, positions)
 }
 
-// Resolve implements ports.Ledger.
-func (s *Store) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
-	return s.replica.Resolve(ctx, group, how, letters)
+// Entries implements ports.Ledger.
+func (s *Store) Entries(ctx context.Context, group string, kind ledger.Kind) ([]ledger.Entry, error) {
+	return s.replica.Entries(ctx, group, kind)
+}
+
+// EntriesIn implements ports.Ledger.
+func (s *Store) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
+	return s.replica.EntriesIn(ctx, group, kind, ranges)
+}
+
+// Record implements ports.Ledger.
+func (s *Store) Record(ctx context.Context, group string, entries []ledger.Entry) error {
+	return s.replica.Record(ctx, group, entries)
 }
 
 // Dispatch implements ports.Outbox. If the outbox cannot be deleted from, it fails before it sends.

@@ -14,7 +14,7 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// saveTx is as much of a transaction as saving a project needs.
+// saveTx implements ports.SaveTx.
 type saveTx struct {
 	replica.References
 	*projects.Loan
@@ -28,14 +28,6 @@ type transaction struct {
 	on session.Session
 }
 
-var (
-	_ ports.RecordInbox     = (*transaction)(nil)
-	_ ports.ReferenceReader = (*transaction)(nil)
-	_ ports.FairLocker      = (*transaction)(nil)
-	_ ports.RecordTrier     = (*transaction)(nil)
-	_ ports.Overwriter      = (*transaction)(nil)
-)
-
 func (t *transaction) Attempt(ctx context.Context, fn func() error) error {
 	return t.on.Attempt(ctx, fn)
 }
@@ -44,20 +36,19 @@ func (s *Store) newSaveTx(tx session.Tx, on session.Session) saveTx {
 	return saveTx{s.replica.ReferencesIn(on), s.projects.Lend(tx, on), outbox.NewWriter(on)}
 }
 
-// Join returns the replica and the outbox as the host's own transaction sees them,
+// Join returns what a save needs of the replica and the outbox, in the host's own transaction:
 // for app.Resolve, app.CheckReference, app.SaveProject and Enqueue. It changes none
 // of the transaction's settings. The host commits as usual.
-func (s *Store) Join(tx bun.Tx) ports.Tx { return s.join(session.Tx{Bun: &tx, SQL: tx.Tx}) }
+func (s *Store) Join(tx bun.Tx) ports.SaveTx { return s.join(session.Tx{Bun: &tx, SQL: tx.Tx}) }
 
 // JoinSQL is [Store.Join] for a transaction of database/sql, whose driver must be pgx.
-func (s *Store) JoinSQL(tx *sql.Tx) ports.Tx { return s.join(session.Tx{SQL: tx}) }
+func (s *Store) JoinSQL(tx *sql.Tx) ports.SaveTx { return s.join(session.Tx{SQL: tx}) }
 
 // JoinPgx is [Store.Join] for a transaction of pgx.
-func (s *Store) JoinPgx(tx pgx.Tx) ports.Tx { return s.join(session.Tx{Pgx: tx}) }
+func (s *Store) JoinPgx(tx pgx.Tx) ports.SaveTx { return s.join(session.Tx{Pgx: tx}) }
 
-func (s *Store) join(tx session.Tx) *transaction {
-	on := session.Join(tx, s.pool.Config)
-	return &transaction{s.newSaveTx(tx, on), s.replica.In(on), on}
+func (s *Store) join(tx session.Tx) *saveTx {
+	return new(s.newSaveTx(tx, session.Join(tx, s.pool.Config)))
 }
 
 // Atomically implements ports.ReplicaStore, under READ COMMITTED.

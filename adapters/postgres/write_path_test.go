@@ -69,7 +69,7 @@ func TestAProjectSavedDuringARenameEndsWithTheNewName(t *testing.T) {
 		h := newHost(t, kind)
 		store := migrated(t, h.db, postgres.Config{})
 		must(t, insert(t, store, places()...))
-		must(t, h.joined(t.Context(), store, func(tx ports.Tx, _ execFunc) error {
+		must(t, h.joined(t.Context(), store, func(tx ports.SaveTx, _ execFunc) error {
 			_, err := app.SaveProject(t.Context(), tx, riverside(), event.Trace{})
 			must(t, err)
 			h.startRename(t, store)
@@ -85,7 +85,7 @@ func TestAHostsRowSavedDuringARenameEndsWithTheNewName(t *testing.T) {
 		h, id := newHost(t, kind), uuid.New()
 		store := h.sites(t)
 		must(t, insert(t, store, places()...))
-		must(t, h.joined(t.Context(), store, func(tx ports.Tx, exec execFunc) error {
+		must(t, h.joined(t.Context(), store, func(tx ports.SaveTx, exec execFunc) error {
 			city, err := app.CheckReference(t.Context(), tx, kazan().Key())
 			must(t, err)
 			h.startRename(t, store)
@@ -109,17 +109,21 @@ func TestThePgxExampleSavesOrRefuses(t *testing.T) {
 }
 
 func TestAJoinOfAnotherKindLacksOnlyTheHostsProjectStore(t *testing.T) {
-	h := newHost(t, "sql")
-	store := h.sites(t)
-	must(t, insert(t, store, places()...))
-	h.kind = "pgx"
-	must(t, h.joined(t.Context(), store, func(tx ports.Tx, _ execFunc) error {
-		if err := findAll(t.Context(), tx); err == nil || !strings.Contains(err.Error(), "written on *sql.Tx") {
-			t.Errorf("Find gave %v, want the cause", err)
-		}
-		_, err := app.Resolve(t.Context(), tx, inKazan, handbook.References{})
-		return err
-	}))
+	for _, test := range []struct{ lent, joined, want string }{
+		{"sql", "pgx", "written on *sql.Tx"}, {"bun", "pgx", "written on bun.Tx"}, {"bun", "sql", "written on bun.Tx"}, {"pgx", "bun", "written on pgx.Tx"},
+	} {
+		h := newHost(t, test.lent)
+		store := h.sites(t)
+		must(t, insert(t, store, places()...))
+		h.kind = test.joined
+		must(t, joining{store, h}.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
+			if err := findAll(ctx, tx); !strings.Contains(fmt.Sprint(err), test.want) {
+				t.Errorf("%v: Find gave %v, want the cause", test, err)
+			}
+			_, err := app.Resolve(ctx, tx, inKazan, handbook.References{})
+			return err
+		}))
+	}
 }
 
 func findAll(ctx context.Context, tx ports.Tx) error {

@@ -98,6 +98,9 @@ func (o *Outbox) check(ctx context.Context, on session.Session) error {
 	if o.checked.Load() {
 		return nil
 	}
+	if err := o.migrations.CheckApplied(ctx, on); err != nil {
+		return err
+	}
 	if err := o.migrations.Only("outbox_1").CheckColumns(ctx, on); err != nil {
 		return err
 	}
@@ -129,6 +132,11 @@ func record(ctx context.Context, on session.Session, result ports.Dispatched) er
 
 // Backlog implements ports.Outbox.
 func (o *Outbox) Backlog(ctx context.Context) (ports.Backlog, error) {
+	// This is called now and then, so it is also where Dispatch learns of a restored schema.
+	if err := o.migrations.CheckApplied(ctx, o.pool.Session); err != nil {
+		o.checked.Store(false)
+		return ports.Backlog{}, err
+	}
 	const outbox = "{schema}.pinsync_outbox"
 	// Adding 0 keeps the planner from walking the whole primary key.
 	firstError := o.pool.DB.NewSelect().TableExpr(outbox).Column("last_error").Where("held_until IS NOT NULL").OrderExpr("seq + 0").Limit(1)

@@ -20,7 +20,7 @@ type Writer struct {
 // NewWriter returns the writer of a transaction.
 func NewWriter(on session.Session) Writer { return Writer{on: on} }
 
-// Enqueue implements ports.Tx.
+// Enqueue implements ports.SaveTx.
 func (w *Writer) Enqueue(ctx context.Context, events ...event.Outgoing) error {
 	if slices.ContainsFunc(events, func(e event.Outgoing) bool { return len(e.Payload) == 0 }) {
 		return event.Defectf(event.CodeStoreRefused, "an outgoing event has no Payload")

@@ -38,7 +38,7 @@ func (f *Factory) Lend(tx session.Tx, on session.Session) *Loan {
 	return &Loan{factory: f, tx: tx, on: on}
 }
 
-// Projects implements ports.Tx.
+// Projects implements ports.SaveTx.
 func (l *Loan) Projects() ports.ProjectStore {
 	l.buildOnce.Do(func() { l.store = l.build() })
 	return l.store
@@ -61,14 +61,10 @@ func (l *Loan) build() ports.ProjectStore {
 		}
 		l.tables = []Table{store.table}
 		store.on = l.on
-		return store.repository()
-	case builtInStore:
-		l.tables = []Table{store.table}
-		store.on = l.on
 		return store
 	default:
 		l.on.ExpectHostSQL()
-		return guard(store, l)
+		return hostStore{store, l}
 	}
 }
 
@@ -85,6 +81,41 @@ func (l *Loan) Tables(ctx context.Context) ([]Table, error) {
 	}
 	l.factory.tables.Store(new(slices.Clone(l.tables)))
 	return l.tables, nil
+}
+
+// GetProject implements ports.SaveTx.
+func (l *Loan) GetProject(ctx context.Context, id project.ID) (project.Project, error) {
+	table, err := l.builtIn(ctx)
+	if err != nil {
+		return project.Project{}, err
+	}
+	found, err := table.Get(ctx, l.on, id)
+	if err != nil || len(found) == 0 {
+		return project.Project{}, err
+	}
+	return found[0], nil
+}
+
+// PutProject implements ports.SaveTx.
+func (l *Loan) PutProject(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error) {
+	table, err := l.builtIn(ctx)
+	if err != nil {
+		return project.Project{}, event.Outgoing{}, err
+	}
+	return table.put(ctx, l.on, p)
+}
+
+func (l *Loan) builtIn(ctx context.Context) (*BuiltIn, error) {
+	tables, err := l.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range tables {
+		if builtIn, ok := table.(*BuiltIn); ok {
+			return builtIn, nil
+		}
+	}
+	return nil, ports.ErrNoBuiltInProjects
 }
 
 // NameRow puts a project's id in place of the server's words for a row, if it is one.
@@ -106,7 +137,7 @@ type tableStore struct {
 
 // In returns table as tx sees it.
 func In(table Table, tx bun.Tx, cfg session.Config) ports.ProjectStore {
-	return tableStore{table, tx.Tx, session.Join(session.Tx{SQL: tx.Tx}, cfg)}.repository()
+	return tableStore{table, tx.Tx, session.Join(session.Tx{SQL: tx.Tx}, cfg)}
 }
 
 func (s tableStore) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {

@@ -6,77 +6,82 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
-// resolvedRow is a row of pinsync_resolved_letters.
-type resolvedRow struct {
-	Topic           string
-	Partition       int32
-	SourceOffset    int64
-	SourceUnixMilli int64
-	Resolution      event.Resolution
+// The ledger's table is named for its first kind of entry. entryKey is its primary key, after the group.
+const (
+	entryKey     = "kind, topic, partition, source_offset, source_unix_milli, topic_id, record_id, record_version"
+	entryColumns = entryKey + ", resolution, end_offset, closed"
+
+	selectEntries = "SELECT " + entryColumns + " FROM {schema}.pinsync_resolved_letters WHERE consumer_group = $1 AND kind = $2"
+)
+
+func entryFields(e *ledger.Entry) []any {
+	return []any{
+		&e.Kind, &e.Origin.Topic, &e.Origin.Partition, &e.Origin.Offset, &e.Origin.UnixMilli,
+		&e.TopicID, &e.Record, &e.Version, &e.Resolution, &e.End, &e.Closed,
+	}
 }
 
-// Resolutions implements ports.Ledger.
-func (s *Store) Resolutions(ctx context.Context, group string) (map[event.Origin]event.Resolution, error) {
-	var rows []resolvedRow
-	err := s.pool.Scan(ctx, s.pool.Select("{schema}.pinsync_resolved_letters", &rows).Where("consumer_group = $1"), group)
-	return resolutionsOf(rows), err
+// Entries implements ports.Ledger.
+func (s *Store) Entries(ctx context.Context, group string, kind ledger.Kind) ([]ledger.Entry, error) {
+	return session.Query(ctx, s.pool.Session, entryFields, selectEntries, group, string(kind))
 }
 
-// ResolutionsOf implements ports.LedgerIndex. Our planner settings and OFFSET 0 keep it
-// one index probe for each letter, whatever the statistics say.
-func (s *Store) ResolutionsOf(ctx context.Context, group string, letters []event.Origin) (map[event.Origin]event.Resolution, error) {
+// EntriesIn implements ports.Ledger. Our planner settings and OFFSET 0 keep it one index
+// scan for each range, whatever the statistics say.
+func (s *Store) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
 	// A letter's topic comes from a header. One that is not text cannot be in the table.
-	letters = slices.DeleteFunc(slices.Clone(letters), func(o event.Origin) bool {
-		return !utf8.ValidString(o.Topic) || strings.ContainsRune(o.Topic, 0)
+	ranges = slices.DeleteFunc(slices.Clone(ranges), func(r ledger.Range) bool {
+		return !utf8.ValidString(r.Topic) || strings.ContainsRune(r.Topic, 0)
 	})
-	var rows []resolvedRow
+	if len(ranges) == 0 {
+		return nil, nil
+	}
+	var entries []ledger.Entry
 	err := s.pool.Atomically(ctx, func(ctx context.Context, on session.Session) (err error) {
-		rows, err = session.Query(ctx, on, resolvedFields, `
-			SELECT u.*, r.resolution
-			FROM unnest($2::text[], $3::int[], $4::bigint[], $5::bigint[]) AS u(topic, partition, source_offset, source_unix_milli),
-			LATERAL (
-				SELECT resolution FROM {schema}.pinsync_resolved_letters
-				WHERE (consumer_group, topic, partition, source_offset, source_unix_milli)
-					= ($1, u.topic, u.partition, u.source_offset, u.source_unix_milli)
-				OFFSET 0) AS r`, append([]any{group}, originArrays(letters)...)...)
+		entries, err = session.Query(ctx, on, entryFields, `
+			SELECT e.* FROM unnest($3::text[], $4::int[], $5::bigint[], $6::bigint[]) AS r(topic, partition, first, last),
+			LATERAL (`+selectEntries+`
+				AND topic = r.topic AND partition = r.partition AND source_offset BETWEEN r.first AND r.last OFFSET 0) AS e`,
+			group, string(kind),
+			session.Column(ranges, func(r *ledger.Range) string { return r.Topic }),
+			session.Column(ranges, func(r *ledger.Range) int32 { return r.Partition }),
+			session.Column(ranges, func(r *ledger.Range) int64 { return r.First }),
+			session.Column(ranges, func(r *ledger.Range) int64 { return r.Last }))
 		return err
 	})
-	return resolutionsOf(rows), err
+	return entries, err
 }
 
-func resolvedFields(r *resolvedRow) []any {
-	return []any{&r.Topic, &r.Partition, &r.SourceOffset, &r.SourceUnixMilli, &r.Resolution}
-}
-
-func resolutionsOf(rows []resolvedRow) map[event.Origin]event.Resolution {
-	resolutions := make(map[event.Origin]event.Resolution, len(rows))
-	for _, r := range rows {
-		resolutions[event.Origin{Topic: r.Topic, Partition: r.Partition, Offset: r.SourceOffset, UnixMilli: r.SourceUnixMilli}] = r.Resolution
+// Record implements ports.Ledger. It writes in key order, so that two calls cannot deadlock.
+func (s *Store) Record(ctx context.Context, group string, entries []ledger.Entry) error {
+	if len(entries) == 0 {
+		return nil
 	}
-	return resolutions
-}
-
-// Resolve implements ports.Ledger.
-func (s *Store) Resolve(ctx context.Context, group string, how event.Resolution, letters []event.Origin) error {
+	type entry = ledger.Entry
 	_, err := s.pool.Exec(ctx, `
-		INSERT INTO {schema}.pinsync_resolved_letters
-			(consumer_group, resolution, topic, partition, source_offset, source_unix_milli)
-		SELECT DISTINCT $1::text, $2::text, * FROM unnest($3::text[], $4::int[], $5::bigint[], $6::bigint[])
-		ON CONFLICT (consumer_group, topic, partition, source_offset, source_unix_milli)
-		DO UPDATE SET resolution = excluded.resolution, resolved_at = now()`,
-		append([]any{group, string(how)}, originArrays(letters)...)...)
+		INSERT INTO {schema}.pinsync_resolved_letters (consumer_group, `+entryColumns+`)
+		SELECT DISTINCT $1::text, * FROM unnest($2::text[], $3::text[], $4::int[], $5::bigint[], $6::bigint[],
+			$7::uuid[], $8::uuid[], $9::bigint[], $10::text[], $11::bigint[], $12::boolean[]) AS u(`+entryColumns+`)
+		ORDER BY `+entryKey+`
+		ON CONFLICT (consumer_group, `+entryKey+`)
+		DO UPDATE SET resolution = excluded.resolution, end_offset = excluded.end_offset, closed = excluded.closed, resolved_at = now()`,
+		group,
+		session.Column(entries, func(e *entry) string { return string(e.Kind) }),
+		session.Column(entries, func(e *entry) string { return e.Origin.Topic }),
+		session.Column(entries, func(e *entry) int32 { return e.Origin.Partition }),
+		session.Column(entries, func(e *entry) int64 { return e.Origin.Offset }),
+		session.Column(entries, func(e *entry) int64 { return e.Origin.UnixMilli }),
+		session.UUIDColumn(entries, func(e *entry) uuid.UUID { return e.TopicID }),
+		session.UUIDColumn(entries, func(e *entry) uuid.UUID { return e.Record }),
+		session.Column(entries, func(e *entry) int64 { return e.Version }),
+		session.Column(entries, func(e *entry) string { return string(e.Resolution) }),
+		session.Column(entries, func(e *entry) int64 { return e.End }),
+		session.Column(entries, func(e *entry) bool { return e.Closed }))
 	return err
-}
-
-func originArrays(letters []event.Origin) []any {
-	return []any{
-		session.Column(letters, func(o *event.Origin) string { return o.Topic }),
-		session.Column(letters, func(o *event.Origin) int32 { return o.Partition }),
-		session.Column(letters, func(o *event.Origin) int64 { return o.Offset }),
-		session.Column(letters, func(o *event.Origin) int64 { return o.UnixMilli }),
-	}
 }

@@ -2,9 +2,9 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -14,24 +14,13 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// noCeiling is above every version.
-const noCeiling = math.MaxInt64
-
-// Lock implements ports.Tx.
-func (t *Tx) Lock(ctx context.Context, keys []handbook.Key) ([]handbook.Head, error) {
-	if t.waits == nil { // With no limit to end a deadlock, the order must be strict.
-		records, err := recordsByKey(ctx, t.on, keys, replicaTable.head, "FOR NO KEY UPDATE")
-		return session.Column(records, headOf), err
+// Lock implements ports.Tx. It goes kind by kind, as a save does, so that it holds no city
+// while it waits for a region.
+func (t *Tx) Lock(ctx context.Context, ceilings handbook.Ceilings) ([]handbook.Head, error) {
+	// Rows are not taken in a strict order, so only the limit ends a deadlock in good time.
+	if t.waits == nil && len(ceilings) > 0 {
+		return nil, errors.New("LimitLockWaits must come before Lock")
 	}
-	ceilings := make(map[handbook.Key]int64, len(keys))
-	for _, key := range keys {
-		ceilings[key] = noCeiling
-	}
-	return t.LockUpTo(ctx, ceilings)
-}
-
-// LockUpTo implements ports.FairLocker. It goes kind by kind, as a save does, so that it holds no city while it waits for a region.
-func (t *Tx) LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]handbook.Head, error) {
 	ids := map[handbook.Kind][]int64{}
 	for key := range ceilings {
 		ids[key.Kind] = append(ids[key.Kind], key.ID)
@@ -43,7 +32,7 @@ func (t *Tx) LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]h
 		if err != nil {
 			return nil, err
 		}
-		heads = append(heads, session.Column(records, headOf)...)
+		heads = append(heads, session.Column(records, (*handbook.Record).Head)...)
 	}
 	slices.SortFunc(heads, func(a, b handbook.Head) int { return a.Key.Compare(b.Key) })
 	return heads, nil
@@ -51,7 +40,7 @@ func (t *Tx) LockUpTo(ctx context.Context, ceilings map[handbook.Key]int64) ([]h
 
 // lockKind takes the rows that are free, queues for the first that is not, and starts
 // over with the rest. So it takes an advisory lock only where it has to wait.
-func (t *Tx) lockKind(ctx context.Context, kind handbook.Kind, ids []int64, ceilings map[handbook.Key]int64) ([]handbook.Record, error) {
+func (t *Tx) lockKind(ctx context.Context, kind handbook.Kind, ids []int64, ceilings handbook.Ceilings) ([]handbook.Record, error) {
 	var all []handbook.Record
 	for len(ids) > 0 {
 		free, err := t.lockFree(ctx, kind, ids, ceilings)
@@ -99,7 +88,7 @@ func without(ids []int64, records []handbook.Record) []int64 {
 
 // lockFree takes ids in order. width_bucket finds a row's place among them, and so its ceiling,
 // at less cost than a join.
-func (t *Tx) lockFree(ctx context.Context, kind handbook.Kind, ids []int64, ceilings map[handbook.Key]int64) ([]handbook.Record, error) {
+func (t *Tx) lockFree(ctx context.Context, kind handbook.Kind, ids []int64, ceilings handbook.Ceilings) ([]handbook.Record, error) {
 	table := tableOf(kind)
 	bounds := session.Column(ids, func(id *int64) handbook.Record {
 		return handbook.Record{Kind: kind, Version: ceilings[handbook.Key{Kind: kind, ID: *id}]}
@@ -116,16 +105,11 @@ func (t *Tx) lockFree(ctx context.Context, kind handbook.Kind, ids []int64, ceil
 
 // queueFor waits for a row's turn, which keeps later saves back, and then for the row.
 func (t *Tx) queueFor(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
-	if t.waits != nil {
-		// The server limits each wait, but many short ones add up.
-		if t.waits.spent > t.waits.limit/2 {
-			return nil, ports.ErrLockWait
-		}
-		defer func(began time.Time) { t.waits.spent += time.Since(began) }(time.Now())
+	// The server limits each wait, but many short ones add up.
+	if t.waits.spent > t.waits.limit/2 {
+		return nil, ports.ErrLockWait
 	}
+	began := time.Now()
+	defer func() { t.waits.spent += time.Since(began) }()
 	return lockInTurn(ctx, t.on, key, replicaTable.head, "pg_advisory_xact_lock("+turnKey+")", "FOR NO KEY UPDATE")
-}
-
-func headOf(r *handbook.Record) handbook.Head {
-	return handbook.Head{Key: r.Key(), Version: r.Version, Name: r.Name}
 }

@@ -22,11 +22,8 @@ type lockWaits struct {
 	blockers string
 }
 
-// LimitLockWaits implements ports.FairLocker.
+// LimitLockWaits implements ports.Tx.
 func (t *Tx) LimitLockWaits(ctx context.Context, limit time.Duration) error {
-	if !t.on.InOwnTransaction() {
-		return errors.New("lock waits can be limited only in a transaction of Atomically")
-	}
 	// Past the statement's deadline, the wait would pass for an outage.
 	limit = max(min(limit, t.on.Timeout/2), time.Millisecond)
 	pid, err := session.QueryValue[int32](ctx, t.on,

@@ -23,7 +23,7 @@ type positionRow struct {
 
 var positionModel = session.ModelOf[positionRow]()
 
-// Positions implements ports.ReplicaStore.
+// Positions implements ports.Store.
 func (s *Store) Positions(ctx context.Context, group string) (event.Positions, error) {
 	var rows []positionRow
 	err := s.pool.Scan(ctx, s.pool.Select("{schema}.pinsync_positions", &rows).Where("consumer_group = $1"), group)
@@ -42,10 +42,22 @@ func (t *Tx) LockPositions(ctx context.Context, group string, partitions []event
 
 // SetPositions implements ports.Tx.
 func (t *Tx) SetPositions(ctx context.Context, group string, positions event.Positions) error {
+	return setPositions(ctx, t.on, group, positions)
+}
+
+// SavePositions implements ports.Store.
+func (s *Store) SavePositions(ctx context.Context, group string, positions event.Positions) error {
+	return setPositions(ctx, s.pool.Session, group, positions)
+}
+
+func setPositions(ctx context.Context, on session.Session, group string, positions event.Positions) error {
+	if len(positions) == 0 {
+		return nil
+	}
 	partitions := slices.SortedFunc(maps.Keys(positions), func(a, b event.Partition) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))
 	})
-	_, err := t.on.Exec(ctx, `
+	_, err := on.Exec(ctx, `
 		INSERT INTO {schema}.pinsync_positions (consumer_group, topic, topic_id, partition, next_offset)
 		VALUES ($1, unnest($2::text[]), unnest($3::uuid[]), unnest($4::int[]), unnest($5::bigint[]))
 		ON CONFLICT (consumer_group, topic, topic_id, partition) DO UPDATE SET next_offset = excluded.next_offset`,

@@ -14,7 +14,7 @@ const pageRows = 5000
 // Records implements ports.ReplicaStore.
 func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
 	keys := session.Column(ids, func(id *int64) handbook.Key { return handbook.Key{Kind: kind, ID: *id} })
-	return recordsByKey(ctx, s.pool.Session, keys, replicaTable.all, "")
+	return recordsByKey(ctx, s.pool.Session, keys)
 }
 
 // Scan implements ports.ReplicaStore.
@@ -41,16 +41,11 @@ func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
 
 // Read implements ports.Tx.
 func (t *Tx) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-	return recordsByKey(ctx, t.on, keys, replicaTable.all, "")
+	return recordsByKey(ctx, t.on, keys)
 }
 
-// Share implements ports.Tx.
-func (t *Tx) Share(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
-	return recordsByKey(ctx, t.on, keys, replicaTable.all, "FOR SHARE")
-}
-
-// recordsByKey reads, and so locks, by kind and then id.
-func recordsByKey(ctx context.Context, on session.Session, keys []handbook.Key, pick func(replicaTable) fields, lock string) ([]handbook.Record, error) {
+// recordsByKey returns records in key order.
+func recordsByKey(ctx context.Context, on session.Session, keys []handbook.Key) ([]handbook.Record, error) {
 	var all []handbook.Record
 	for _, kind := range handbook.Kinds() {
 		var ids []int64
@@ -62,7 +57,7 @@ func recordsByKey(ctx context.Context, on session.Session, keys []handbook.Key, 
 		if len(ids) == 0 {
 			continue
 		}
-		records, err := recordsWhere(ctx, on, kind, pick, "id = ANY($1) ORDER BY id "+lock, ids)
+		records, err := recordsWhere(ctx, on, kind, replicaTable.all, "id = ANY($1) ORDER BY id", ids)
 		if err != nil {
 			return nil, err
 		}

@@ -19,10 +19,22 @@ type References struct {
 // ReferencesIn returns the records that a save refers to, as its transaction sees them.
 func (s *Store) ReferencesIn(on session.Session) References { return References{on, &s.names} }
 
-// ReadReference implements ports.ReferenceReader.
-func (r References) ReadReference(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
-	if key.Kind != handbook.Region && key.Kind != handbook.City {
-		return recordsByKey(ctx, r.on, []handbook.Key{key}, replicaTable.all, "")
+// ReadReferences implements ports.SaveTx.
+func (r References) ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
+	var all []handbook.Record
+	for _, key := range keys {
+		records, err := r.read(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, records...)
+	}
+	return all, nil
+}
+
+func (r References) read(ctx context.Context, key handbook.Key) ([]handbook.Record, error) {
+	if !key.Kind.IsPlace() {
+		return recordsByKey(ctx, r.on, []handbook.Key{key})
 	}
 	return lockInTurn(ctx, r.on, key, replicaTable.all, "CASE WHEN "+hasTurns(1)+" THEN "+shareTurn+" END", "FOR SHARE")
 }
@@ -58,7 +70,7 @@ func selectNames(currency, takeTurn, condition string) string {
 		FROM {schema}.handbook_countries WHERE id = $1 AND NOT is_archived AND %[3]s`, takeTurn, currency, condition)
 }
 
-// ReadNames implements ports.ReferenceReader.
+// ReadNames implements ports.SaveTx.
 func (r References) ReadNames(ctx context.Context, refs handbook.References) (handbook.Names, bool, error) {
 	statements := r.names.withCurrency
 	if refs.CurrencyID == 0 {

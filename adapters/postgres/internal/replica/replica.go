@@ -2,18 +2,12 @@
 // and ledger that lie beside them.
 package replica
 
-import (
-	"sync/atomic"
-
-	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
-)
+import "github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 
 // Store is the replica outside a transaction.
 type Store struct {
 	pool  session.Pool
 	names namesQueries
-	// sawRecordColumn says that the inbox was last seen with its record_id.
-	sawRecordColumn atomic.Bool
 }
 
 // New returns the replica in the schema of pool.

@@ -31,11 +31,29 @@ type trial struct {
 	present          []bool
 }
 
-// TryRecords implements ports.RecordTrier.
-func (t *Tx) TryRecords(ctx context.Context, choices []ports.Choice) ([]ports.Refusal, error) {
-	if _, err := t.on.Exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE"); err != nil {
+var errUndo = errors.New("undone on purpose")
+
+// Screen implements ports.Tx.
+func (t *Tx) Screen(ctx context.Context, choices []ports.Choice) ([]ports.Refusal, error) {
+	if len(choices) == 0 {
+		return nil, nil
+	}
+	var refusals []ports.Refusal
+	err := t.on.Attempt(ctx, func() (err error) {
+		refusals, err = t.tryKinds(ctx, choices)
+		if err != nil {
+			return err
+		}
+		return errUndo
+	})
+	if !errors.Is(err, errUndo) {
 		return nil, err
 	}
+	return refusals, nil
+}
+
+// tryKinds stops at the first kind that has a refusal.
+func (t *Tx) tryKinds(ctx context.Context, choices []ports.Choice) ([]ports.Refusal, error) {
 	for _, kind := range handbook.Kinds() {
 		var rows trial
 		for c, choice := range choices {

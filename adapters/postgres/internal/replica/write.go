@@ -8,25 +8,24 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Insert implements ports.Tx.
-func (t *Tx) Insert(ctx context.Context, records []handbook.Record) error {
-	return t.write(ctx, records, insertFrom)
+// Write implements ports.Tx.
+func (t *Tx) Write(ctx context.Context, inserts, updates []handbook.Record, guard handbook.Guard) error {
+	if err := t.write(ctx, inserts, insertFrom); err != nil {
+		return err
+	}
+	if guard == handbook.Unguarded {
+		return t.write(ctx, updates, overwriteFrom)
+	}
+	return t.write(ctx, updates, guardedUpdateFrom)
 }
 
 func insertFrom(table replicaTable, source string) string {
 	return fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s", table.name, table.all().list(""), source)
 }
 
-// Update repeats the version guard as a backstop to the plan.
-func (t *Tx) Update(ctx context.Context, records []handbook.Record) error {
-	return t.write(ctx, records, func(table replicaTable, source string) string {
-		return overwriteFrom(table, source) + fmt.Sprintf(" AND (%s) <= (%s)", table.version.list("r."), table.version.list("u."))
-	})
-}
-
-// Overwrite implements ports.Overwriter.
-func (t *Tx) Overwrite(ctx context.Context, records []handbook.Record) error {
-	return t.write(ctx, records, overwriteFrom)
+// guardedUpdateFrom repeats the version guard, as a backstop to the plan.
+func guardedUpdateFrom(table replicaTable, source string) string {
+	return overwriteFrom(table, source) + fmt.Sprintf(" AND (%s) <= (%s)", table.version.list("r."), table.version.list("u."))
 }
 
 func overwriteFrom(table replicaTable, source string) string {

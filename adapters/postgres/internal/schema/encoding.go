@@ -33,8 +33,7 @@ func refuseNarrowEncoding(ctx context.Context, on session.Session) error {
 	if err != nil || encoding == utf8Encoding || encoding == noEncoding {
 		return err
 	}
-	return fmt.Errorf("the database's encoding is %s, which cannot hold every name: use a UTF8 database, "+
-		"or name one that does not exist and migrate creates it", encoding)
+	return fmt.Errorf("the database's encoding is %s, which cannot hold every name: use a UTF8 database", encoding)
 }
 
 func readEncoding(ctx context.Context, on session.Session) (string, error) {

@@ -11,7 +11,8 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/sqlstate"
 )
 
-// Migration is one step. Once released it is never edited: add another after it.
+// Migration is one step, named for its series and its number, as in replica_2.
+// Once released it is never edited: add another after it.
 type Migration struct{ Name, SQL string }
 
 // Migrations are the steps that make some tables, in order.
@@ -75,7 +76,10 @@ func (steps Migrations) Apply(ctx context.Context, pool session.Pool) error {
 // lockHistory waits for other instances, makes the schema and the history if they are
 // missing, and returns the steps that are applied.
 func lockHistory(ctx context.Context, on session.Session) ([]string, error) {
-	if _, err := on.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", "pinsync migrate "+on.Schema); err != nil {
+	if _, err := on.Exec(ctx, "SET LOCAL statement_timeout = 0"); err != nil {
+		return nil, err
+	}
+	if err := on.ExecLong(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", "pinsync migrate "+on.Schema); err != nil {
 		return nil, err
 	}
 	// Even IF NOT EXISTS needs the right to create schemas.
@@ -98,7 +102,8 @@ func readHistory(ctx context.Context, on session.Session) ([]string, error) {
 }
 
 func (m Migration) apply(ctx context.Context, on session.Session) error {
-	_, err := on.Exec(ctx, m.script())
+	// A step may rewrite a large table, so only its waits for locks are limited.
+	err := on.ExecLong(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d;\n%s", on.Timeout.Milliseconds(), m.script()))
 	if sqlstate.Of(err) == sqlstate.DuplicateTable {
 		return fmt.Errorf("schema %s has a table that pinsync did not make and will not touch; rename it or choose another schema: %w", on.Schema, err)
 	}

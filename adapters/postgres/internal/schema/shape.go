@@ -12,32 +12,72 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Check checks what the applied steps made. The first step of each series must be among them.
-// A role needs no right to the history, and without it has only those checked.
+// Check fails unless steps are applied, their tables are still as they made them, and no
+// policy hides their rows.
 func (steps Migrations) Check(ctx context.Context, on session.Session) error {
-	var needed []string
-	for _, step := range steps {
-		if strings.HasSuffix(step.Name, "_1") {
-			needed = append(needed, step.Name)
-		}
-	}
-	hidden, err := session.QueryValue[bool](ctx, on, "SELECT has_table_privilege(to_regclass($1), 'SELECT') IS FALSE", on.Expand("{schema}.pinsync_migrations"))
-	applied := needed
-	if err == nil && !hidden {
-		applied, err = readHistory(ctx, on)
-	}
-	if err != nil {
+	if err := steps.CheckApplied(ctx, on); err != nil {
 		return err
 	}
-	for _, name := range needed {
-		if !slices.Contains(applied, name) {
-			return fmt.Errorf("schema %s lacks migration %s: %w", on.Schema, name, ports.ErrNotMigrated)
-		}
-	}
-	if err := steps.Only(applied...).CheckColumns(ctx, on); err != nil {
+	if err := steps.CheckColumns(ctx, on); err != nil {
 		return err
 	}
 	return RefuseRowSecurity(ctx, on, on.Schema, session.Column(steps.columns(), func(c *madeColumn) string { return c.table })...)
+}
+
+// CheckApplied returns ports.ErrNotMigrated if a step is missing, and another error if the
+// schema has a later step than we know.
+func (steps Migrations) CheckApplied(ctx context.Context, on session.Session) error {
+	applied, err := steps.applied(ctx, on)
+	if err != nil {
+		return err
+	}
+	for _, name := range applied {
+		if steps.isLater(name) {
+			return fmt.Errorf("schema %s has migration %s, which a newer pinsync made: upgrade this program", on.Schema, name)
+		}
+	}
+	for _, step := range steps {
+		if !slices.Contains(applied, step.Name) {
+			return fmt.Errorf("schema %s lacks migration %s: %w", on.Schema, step.Name, ports.ErrNotMigrated)
+		}
+	}
+	return nil
+}
+
+// isLater reports whether name continues a series of steps, and is not one of them.
+func (steps Migrations) isLater(name string) bool {
+	series, _, _ := strings.Cut(name, "_")
+	inSeries := slices.ContainsFunc(steps, func(m Migration) bool { return strings.HasPrefix(m.Name, series+"_") })
+	return inSeries && len(steps.Only(name)) == 0
+}
+
+// applied reads the history. A role needs no right to that: for one without it, the catalog
+// tells, where a step counts as missing if all of its columns are.
+func (steps Migrations) applied(ctx context.Context, on session.Session) ([]string, error) {
+	hidden, err := session.QueryValue[bool](ctx, on,
+		"SELECT has_table_privilege(to_regclass($1), 'SELECT') IS FALSE", on.Expand("{schema}.pinsync_migrations"))
+	if err != nil {
+		return nil, err
+	}
+	if !hidden {
+		return readHistory(ctx, on)
+	}
+	present, err := session.QueryValues[string](ctx, on, `
+		SELECT c.relname || '.' || a.attname
+		FROM pg_namespace AS n JOIN pg_class AS c ON c.relnamespace = n.oid JOIN pg_attribute AS a ON a.attrelid = c.oid
+		WHERE n.nspname = $1 AND c.relname = ANY($2::name[])`,
+		on.Schema, session.Column(steps.columns(), func(c *madeColumn) string { return c.table }))
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, step := range steps {
+		made := Migrations{step}.columns()
+		if len(made) == 0 || slices.ContainsFunc(made, func(c madeColumn) bool { return slices.Contains(present, c.table+"."+c.name) }) {
+			names = append(names, step.Name)
+		}
+	}
+	return names, nil
 }
 
 // RefuseRowSecurity names those of tables whose policies apply to our role.

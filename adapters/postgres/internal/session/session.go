@@ -64,6 +64,15 @@ func (s Session) Exec(ctx context.Context, statement string, args ...any) (int, 
 	return int(affected), sqlstate.Classify(err)
 }
 
+// ExecLong is Exec for a statement that takes as long as the data is large. It has no deadline.
+// It is only for a transaction of ours.
+func (s Session) ExecLong(ctx context.Context, statement string, args ...any) error {
+	s.watchdog.Stop()
+	defer s.resetWatchdog()
+	_, err := s.conn.exec(ctx, s.Expand(statement), args)
+	return sqlstate.Classify(err)
+}
+
 // control runs a statement that needs no plan, and so leaves the planner's settings alone.
 func (s Session) control(ctx context.Context, statement string) error {
 	ctx, cancel := s.withDeadline(ctx)

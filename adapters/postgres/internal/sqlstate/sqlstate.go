@@ -19,7 +19,6 @@ const (
 	UniqueViolation   = "23505"
 	ReadOnly          = "25006"
 	NoDatabase        = "3D000"
-	NoColumn          = "42703"
 	NoSetting         = "42704"
 	DuplicateDatabase = "42P04"
 	DuplicateTable    = "42P07"
