@@ -1,15 +1,37 @@
 package cli
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/memory"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
+	"github.com/pin-chessboard/pinsync/ports/portmock"
 )
+
+func TestStatusAdvisesOnAnOutboxWhoseTopicIsMissing(t *testing.T) {
+	broker := memory.NewBroker()
+	broker.CreateTopic("present", 1)
+	outbox := &portmock.OutboxMock{BacklogFunc: func(context.Context) (ports.Backlog, error) {
+		return ports.Backlog{Events: 1, Failing: 1, Reason: "refused"}, nil
+	}}
+	sys := &system{con: newConsole(Program{Name: "host"}), broker: &part.OpenBroker{Client: broker}}
+	for topic, want := range map[string]string{
+		"present": "refused",
+		"missing": "refused: `host topics` checks them all, and with --create makes those that host writes",
+	} {
+		status, err := sys.outboxStatus(t.Context(), app.NewRelay(broker, outbox, app.RelayConfig{Topic: topic}))
+		if err != nil || status.Reason != want {
+			t.Errorf("%s: got %q, %v", topic, status.Reason, err)
+		}
+	}
+}
 
 func TestStatusNamesMembersLossesAndAnOpenTransaction(t *testing.T) {
 	open := ports.OpenTransaction{Hidden: event.Span{Partition: event.Partition{Index: 2}, From: 10, To: 61}, Since: time.Now().Add(-time.Hour)}

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,6 +22,12 @@ type Config struct {
 	// Quorum is how many replicas must have an insert before it counts as stored. The
 	// default is the server's insert_quorum.
 	Quorum int
+}
+
+// WithDefaults returns c with the default of each setting that it leaves out.
+func (c Config) WithDefaults() Config {
+	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
+	return c
 }
 
 // clusterName also takes a macro, such as {cluster}.
@@ -58,7 +65,7 @@ func Open(dsn string, config Config) (*DB, error) {
 	if err := config.Check(); err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
-	db, err := database.Open(dsn, database.Options(config))
+	db, err := database.Open(dsn, database.Options(config.WithDefaults()))
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}

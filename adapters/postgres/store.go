@@ -31,8 +31,16 @@ type Config struct {
 	Timeout time.Duration
 }
 
+// WithDefaults returns cfg with the default of each setting that it leaves out.
+func (cfg Config) WithDefaults() Config {
+	cfg.Schema = cmp.Or(cfg.Schema, "chessboard")
+	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
+	return cfg
+}
+
 func (cfg Config) pool(db *bun.DB) session.Pool {
-	return session.NewPool(db, session.Config{Schema: cmp.Or(cfg.Schema, "chessboard"), Timeout: cmp.Or(cfg.Timeout, defaultTimeout)})
+	cfg = cfg.WithDefaults()
+	return session.NewPool(db, session.Config{Schema: cfg.Schema, Timeout: cfg.Timeout})
 }
 
 // ProjectFactory makes a project store on the transaction that it is lent.

@@ -3,7 +3,6 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,9 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 )
 
-const defaultTimeout = 30 * time.Second
-
-// Options are the fields of clickhouse.Config.
+// Options are the fields of clickhouse.Config, with their defaults filled in.
 type Options struct {
 	Timeout time.Duration
 	Cluster string
@@ -38,7 +35,6 @@ func Open(dsn string, options Options) (*DB, error) {
 		return nil, fmt.Errorf("bad DSN: %w", err)
 	}
 	server.Quorum = options.Quorum
-	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	pool := native.NewPool(server.Server, options.Timeout)
 	return &DB{Options: options, Name: server.database, Hosts: len(server.Addrs), Pool: *pool}, nil
 }
