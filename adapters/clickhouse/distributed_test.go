@@ -71,6 +71,7 @@ func TestClusterATableThatIsShardedOtherwiseIsRefused(t *testing.T) {
 func TestClusterAScanWaitsForEachReplicaBehindADistributedTable(t *testing.T) {
 	c := newCluster(t)
 	c.distribute(stack.ClusterOfReplicas, "ReplicatedReplacingMergeTree('/$db', '{replica}', UpsertedAt)", ", cityHash64(DeveloperId)")
+	must(t, c.developers(clickhouse.Config{Cluster: stack.ClusterOfReplicas}).Adopt(t.Context()))
 	c.other.sql("SYSTEM STOP FETCHES $db.local")
 	table := c.developers(clickhouse.Config{Timeout: 3 * time.Second})
 	must(t, table.Insert(t.Context(), newDevelopers(5)))

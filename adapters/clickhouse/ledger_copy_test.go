@@ -86,7 +86,7 @@ func TestTheOldLedgerIsCopiedWhole(t *testing.T) {
 			wantOldEntries(t, table)
 			migrate(t, db, table)
 			wantOldEntries(t, table)
-			db.want("SELECT ResolvedAt FROM $db.pinsync_ledger WHERE ConsumerGroup = 'dated'", "2025-02-03 04:05:06")
+			db.want("SELECT ResolvedAt FROM $db.pinsync_ledger FINAL WHERE ConsumerGroup = 'dated'", "2025-02-03 04:05:06")
 
 			db.sql("DROP TABLE $db.pinsync_resolved_letters SYNC")
 			migrate(t, db, table)

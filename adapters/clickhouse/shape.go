@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -103,18 +104,23 @@ func (t *Table[R]) stateOf(ctx context.Context, found map[string]catalog.Table) 
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkShared(ctx, found); err != nil {
-		return nil, err
+	unwritable := shape.CheckWritable(ctx, t.db)
+	if _, unfit := errors.AsType[*catalog.UnfitError](unwritable); unwritable != nil && !unfit {
+		return nil, unwritable
 	}
-	err = t.checkWritable(ctx, shape, found)
-	if _, unfit := errors.AsType[*catalog.UnfitError](err); err != nil && !unfit {
-		return nil, err
+	if err := t.checkShared(ctx, found); err != nil {
+		return nil, cmp.Or(unwritable, err) // A migration would refuse such a table, so that is the cause.
+	}
+	for _, shared := range migrate.SharedTables() {
+		if unwritable == nil {
+			unwritable = found[shared.Name].CheckReplication(t.db.Options)
+		}
 	}
 	return &state{
 		shape:               shape,
 		replicas:            replica.Of(shape.Table, catalog.FullName{Database: t.db.Name, Table: ledgerstore.Table.Name}),
 		positionsReplicated: found[positions.Table.Name].Replicated(),
-		unwritable:          err,
+		unwritable:          unwritable,
 	}, nil
 }
 
@@ -146,16 +152,4 @@ func (t *Table[R]) checkShared(ctx context.Context, found map[string]catalog.Tab
 		}
 	}
 	return t.ledgerCopy.Run(ctx, t.db, found[ledgerstore.Table.Name])
-}
-
-func (t *Table[R]) checkWritable(ctx context.Context, shape *rows.Shape, found map[string]catalog.Table) error {
-	if err := shape.CheckWritable(ctx, t.db); err != nil {
-		return err
-	}
-	for _, shared := range migrate.SharedTables() {
-		if err := found[shared.Name].CheckReplication(t.db.Options); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -66,12 +66,14 @@ func (t *Type) AppendDecimal(dst []byte, number string) ([]byte, bool) {
 func splitNumber(number string) (digits string, exponent int64, negative, ok bool) {
 	if i := strings.IndexAny(number, "eE"); i >= 0 {
 		var err error
-		if exponent, err = strconv.ParseInt(number[i+1:], 10, 32); err != nil {
+		exponent, err = strconv.ParseInt(number[i+1:], 10, 32)
+		if err != nil {
 			return "", 0, false, false
 		}
 		number = number[:i]
 	}
-	if number, negative = strings.CutPrefix(number, "-"); !negative {
+	number, negative = strings.CutPrefix(number, "-")
+	if !negative {
 		number = strings.TrimPrefix(number, "+")
 	}
 	whole, fraction, _ := strings.Cut(number, ".")

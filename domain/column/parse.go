@@ -134,7 +134,8 @@ func splitArguments(text string) []string {
 	var start, depth int
 	var quoted bool
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '\\':
 			i++
 		case c == '\'':

@@ -26,7 +26,8 @@ func (r *Reader) Done() bool { return len(r.rest) == 0 && !r.short }
 
 func (r *Reader) take(n int) (taken []byte) {
 	if n > len(r.rest) {
-		r.rest, r.short = nil, true
+		r.rest = nil
+		r.short = true
 		return nil
 	}
 	taken, r.rest = r.rest[:n], r.rest[n:]
@@ -46,7 +47,8 @@ func (r *Reader) Bool() bool {
 func (r *Reader) Len() int {
 	n, size := binary.Uvarint(r.rest)
 	if size <= 0 || n > uint64(len(r.rest)) { // No element is shorter than a byte.
-		r.rest, r.short = nil, true
+		r.rest = nil
+		r.short = true
 		return 0
 	}
 	r.rest = r.rest[size:]

@@ -28,7 +28,8 @@ func newConn(server Server, host int64) (*conn, error) {
 	var tlsConfig *tls.Config
 	if server.TLS != nil {
 		var err error
-		if tlsConfig, err = server.TLS.load(); err != nil {
+		tlsConfig, err = server.TLS.load()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -71,10 +71,12 @@ func (b *Block) table() string {
 // after returns prefix and then the block, in the Native format.
 func (b *Block) after(prefix string) string {
 	var w strings.Builder
-	sent, size := 0, len(prefix)+2*binary.MaxVarintLen64
+	sent := 0
+	size := len(prefix) + 2*binary.MaxVarintLen64
 	for i, c := range b.columns {
 		if !c.Omit {
-			sent, size = sent+1, size+len(c.Name)+len(c.Type.Name)+b.values[i].size()+8
+			sent++
+			size += len(c.Name) + len(c.Type.Name) + b.values[i].size() + 8
 		}
 	}
 	w.Grow(size)

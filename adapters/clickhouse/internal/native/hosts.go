@@ -39,10 +39,12 @@ func (p *Pool) failOver(ctx context.Context, call func(*conn) error) (failures e
 		if !isHostsFault(ctx, err) {
 			return err
 		}
-		if p.leave(host); failures != nil {
+		p.leave(host)
+		if failures != nil {
 			err = fmt.Errorf("%w; %w", failures, err)
 		}
-		if failures = err; ctx.Err() != nil {
+		failures = err
+		if ctx.Err() != nil {
 			break
 		}
 	}

@@ -62,7 +62,8 @@ type lease struct {
 
 // hold closes c if the session has ended, as it may have while a statement was still running.
 func (l *lease) hold(c *conn) {
-	if l.conn.Store(c); l.ended.Load() && l.conn.Swap(nil) != nil {
+	l.conn.Store(c)
+	if l.ended.Load() && l.conn.Swap(nil) != nil {
 		c.close()
 	}
 }

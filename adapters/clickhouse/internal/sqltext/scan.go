@@ -26,7 +26,8 @@ func Scan(sql string) Tokens {
 func tokenLen(sql string) int {
 	depth := 0
 	for i := 0; i < len(sql); {
-		switch c := sql[i]; {
+		c := sql[i]
+		switch {
 		case isQuote(c):
 			i += quotedLen(sql[i:])
 		case c == '(' || c == '[':
