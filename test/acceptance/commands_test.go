@@ -95,7 +95,7 @@ func TestMigrateNeedsNoBrokerRunsTwiceAndRefusesAForeignTable(t *testing.T) {
 	s.wantRows(allProjects)
 	s.wantDimension(countDevelopers, "0")
 
-	s.clickHouse("ALTER TABLE dim_developer MODIFY COMMENT 'theirs'")
+	s.clickHouse("ALTER TABLE {db}.dim_developer MODIFY COMMENT 'theirs'")
 	s.contains(s.run(2, "migrate").Stderr, "not made by pinsync", "`pinsync migrate --adopt`")
 	s.run(0, "migrate", "--adopt")
 }
