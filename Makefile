@@ -73,8 +73,8 @@ verify: check-generated lint test-ci ## Everything that CI checks
 baseline: ## At a release, record what later versions must keep: make baseline RELEASE=v1.1.0
 	$(if $(RELEASE),,$(error name the release, as in RELEASE=v1.1.0))
 	go test -count=1 ./test/release
-	go test -count=1 ./test/acceptance -run Release
-	go test -count=1 ./test/acceptance -run 'TestReleased|TestRecord' -release.record=$(RELEASE)
+	go test -count=1 ./test/acceptance -run 'Release|Upgrade'
+	go test -count=1 ./test/acceptance -run 'TestReleased|TestSnapshotOf' -release.record=$(RELEASE)
 
 fault: ## The long fault run
 	PINSYNC_STACK_KAFKA=apache go test ./test/fault -v -count=1 -timeout 1h -fault.faults=300 -fault.events=200000

@@ -1,7 +1,6 @@
 package acceptance
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func TestClusterRunGoesOnWithAReplicaThatLacksRows(t *testing.T) {
 
 func TestClusterStepsFromAReleasedSingleServer(t *testing.T) {
 	cluster := stacktest.ClickHouseCluster(t)
-	s, answers := siteFrom(t, filepath.Join(snapshots, "fc02d22.txtar"), cluster.Replicas[0])
+	s, answers := siteFrom(t, readSnapshot(t, snapshotFile("fc02d22", "work")), cluster.Replicas[0])
 	s.contains(s.run(0, "migrate").Stderr, "warning: this server has replicas")
 	in := s.start("developer")
 	in.awaitReady()

@@ -164,7 +164,11 @@ func (s *site) read(topic string) (records []*kgo.Record) {
 	defer reader.Close()
 	ctx, cancel := context.WithTimeout(s.Context(), stacktest.Patience)
 	defer cancel()
-	for end := int(s.end(topic)); len(records) < end; {
+	starts, err := s.admin.ListStartOffsets(ctx, s.topic(topic))
+	must(s.T, err)
+	held := s.end(topic)
+	starts.Each(func(start kadm.ListedOffset) { held -= start.Offset })
+	for len(records) < int(held) {
 		fetches := reader.PollFetches(ctx)
 		must(s.T, fetches.Err())
 		records = append(records, fetches.Records()...)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -15,13 +16,10 @@ var questions = []string{
 	"dlq list handbook", "dlq list developer",
 }
 
-// TestRecordWhatThisReleaseStores leaves a deployment in the middle of its work.
+// TestSnapshotOfWork leaves a deployment in the middle of its work.
 // Give each new table or column a value here, for the next release's snapshot.
-func TestRecordWhatThisReleaseStores(t *testing.T) {
-	if *recordRelease == "" {
-		t.Skip("runs in make baseline")
-	}
-	s := newSite(t, layout{})
+func TestSnapshotOfWork(t *testing.T) {
+	s := recordingSite(t, layout{})
 	s.exec("ALTER TABLE handbook_cities ADD CONSTRAINT temporary CHECK (name <> 'Refused')")
 	s.clickHouse("ALTER TABLE {db}.dim_developer ADD CONSTRAINT temporary CHECK Name != 'Refused'")
 	s.addProjects(1, 2, 1, "Old")
@@ -50,11 +48,30 @@ func TestRecordWhatThisReleaseStores(t *testing.T) {
 	s.run(0, "dlq", "replay", "developer", "--key="+guid(4))
 	s.produce(city(5, "Unread", 1), developer(5, "Unread", 1))
 
+	s.saveSnapshot("work", questions...)
+}
+
+// recordingSite returns a site for make baseline, and skips the test in any other run.
+func recordingSite(t *testing.T, l layout) *site {
+	if *recordRelease == "" {
+		t.Skip("runs in make baseline")
+	}
+	s := newSite(t, l)
+	for table := range strings.FieldsSeq(s.clickHouse("SHOW TABLES FROM {db} LIKE 'pinsync%'")) {
+		s.clickHouse(keepUnmerged + table)
+	}
+	return s
+}
+
+// saveSnapshot writes what the servers hold, and the answers to some questions.
+func (s *site) saveSnapshot(scenario string, questions ...string) {
 	snapshot := s.snapshot()
 	for _, question := range questions {
 		snapshot.Files = append(snapshot.Files, txtar.File{Name: question, Data: []byte(s.answer(question))})
 	}
 	snapshot.Comment = []byte("What release " + *recordRelease + " stored and answered, written by make baseline. Do not edit.\n")
 	text := s.placeholders(true).Replace(string(txtar.Format(snapshot)))
-	must(t, os.WriteFile(filepath.Join(snapshots, *recordRelease+".txtar"), []byte(text), 0o644))
+	file := snapshotFile(*recordRelease, scenario)
+	must(s.T, os.MkdirAll(filepath.Dir(file), 0o755))
+	must(s.T, os.WriteFile(file, []byte(text), 0o644))
 }

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,44 +10,57 @@ import (
 )
 
 func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
-	t.Parallel()
-	releases, err := os.ReadDir(snapshots)
-	must(t, err)
-	for _, release := range releases {
-		snapshot := filepath.Join(snapshots, release.Name())
-		t.Run(release.Name()+" before migrate", func(t *testing.T) {
-			s, answers := siteFrom(t, snapshot, nil)
-			s.wantAnswers(answers)
+	afterEachUpgrade(t, "work", nil, func(s *site, snapshot map[string]string) {
+		if strings.Contains(snapshot["clickhouse"], "pinsync_positions") {
 			s.wantToGoOn(onlyTheUnread)
-			s.run(0, "migrate") // beside the running instance
-			s.wantMarksToGetRecords()
-			s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
-		})
-		t.Run(release.Name()+" after migrate", func(t *testing.T) {
-			s, answers := siteFrom(t, snapshot, nil)
+		} else {
+			s.wantToGoOn(wholeTopic)
+		}
+		// What a later migration makes of the old rows is checked here.
+		s.wantMarksToGetRecords()
+		s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
+	})
+}
+
+// afterEachUpgrade restores each release's snapshot of a scenario, with its text edited
+// unless edit is nil, migrates it, and calls check before anything has run.
+func afterEachUpgrade(t *testing.T, scenario string, edit func(string) string, check func(s *site, snapshot map[string]string)) {
+	t.Parallel()
+	files, err := filepath.Glob(snapshotFile("*", scenario))
+	must(t, err)
+	if len(files) == 0 {
+		t.Fatalf("no release has recorded %q", scenario)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
+			text := readSnapshot(t, file)
+			if edit != nil {
+				text = edit(text)
+			}
+			s, snapshot := siteFrom(t, text, nil)
 			wantSameRows := s.rememberRows()
 			s.run(0, "migrate")
 			wantSameRows()
-			s.wantAnswers(answers)
-			s.wantToGoOn(wholeTopic)
-			// What a later migration makes of the old rows is checked here.
-			s.wantMarksToGetRecords()
-			s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
+			s.wantAnswers(snapshot)
+			check(s, snapshot)
 		})
 	}
 }
+
+// bookkeeping lists the tables that a migration may reshape. They are checked by their effects.
+const bookkeeping = "('pinsync_migrations', 'pinsync_resolved_letters', 'pinsync_ledger', 'pinsync_positions')"
 
 // rememberRows returns a check that the columns which exist now keep their values.
 func (s *site) rememberRows() (wantSame func()) {
 	postgres, clickHouse := map[string]string{}, map[string]string{}
 	for statement := range strings.Lines(s.query(`
 		SELECT format('SELECT ROW(%s)::text FROM %I ORDER BY 1', string_agg(quote_ident(column_name), ', '), table_name)
-		FROM information_schema.columns WHERE table_schema = 'chessboard' AND table_name <> 'pinsync_migrations' GROUP BY table_name`)) {
+		FROM information_schema.columns WHERE table_schema = 'chessboard' AND table_name NOT IN ` + bookkeeping + ` GROUP BY table_name`)) {
 		postgres[statement] = s.query(statement)
 	}
 	for statement := range strings.Lines(s.clickHouse(`
-		SELECT concat('SELECT (', arrayStringConcat(groupArray(name), ', '), ') AS row FROM ', database, '.', table, ' ORDER BY row')
-		FROM system.columns WHERE database = '{db}' GROUP BY database, table`)) {
+		SELECT concat('SELECT (', arrayStringConcat(groupArray(name), ', '), ') AS row FROM ', database, '.', table, ' FINAL ORDER BY row')
+		FROM system.columns WHERE database = '{db}' AND NOT endsWith(table, '_latest') AND table NOT IN ` + bookkeeping + ` GROUP BY database, table`)) {
 		clickHouse[statement] = s.clickHouse(statement)
 	}
 	return func() {
@@ -102,7 +114,7 @@ var (
 	wholeTopic = resumption{6, replayed{Stale: 1, Resolved: 1}}
 )
 
-// wantToGoOn finishes the work that TestRecordWhatThisReleaseStores left.
+// wantToGoOn finishes the work that TestSnapshotOfWork left.
 func (s *site) wantToGoOn(dimension resumption) {
 	waiting := s.query("SELECT message_id FROM pinsync_outbox ORDER BY aggregate_id")
 	in := s.start()
