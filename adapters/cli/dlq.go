@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -48,7 +48,7 @@ func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
 			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
 				m := l.Message(l.Source.Topic)
 				m.Timestamp = l.Source.Timestamp
-				return jsoncodec.WriteEventLine(safeJSON{con.out}, m)
+				return eventfile.WriteLine(safeJSON{con.out}, m)
 			})
 		}
 		t := newTable(con.out)
@@ -158,7 +158,7 @@ func (c *dlqReplayCmd) readFile(con console) ([]event.Message, error) {
 		in = file
 	}
 	var messages []event.Message
-	for line, err := range jsoncodec.ReadEventFile(in) {
+	for line, err := range eventfile.Read(in) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.File, err)
 		}

@@ -43,6 +43,7 @@ type topicReport struct {
 
 	section     configfile.Key
 	needsChange bool
+	needsEnums  bool
 }
 
 type defectReport struct {
@@ -58,7 +59,7 @@ func newTopicReport(section configfile.Key, s app.TopicInspection, d part.Descri
 		Sampled: s.Sampled, Defects: s.Defects, UnknownContracts: s.UnknownContracts, FirstDefect: s.FirstDefect,
 		Stored: d.Stored, UnseenFields: d.UnseenFields, UnseenMetadata: d.UnseenMetadata,
 		IgnoredFields: d.IgnoredFields, IgnoredHeaders: d.IgnoredHeaders, TimeSources: d.TimeSources,
-		section: section, needsChange: d.Format != nil || len(d.Fields) > 0,
+		section: section, needsChange: d.Format != nil || len(d.Fields) > 0, needsEnums: d.NeedsEnums,
 	}
 	for _, c := range s.CommonDefects {
 		r.CommonDefects = append(r.CommonDefects, defectReport{c.Count, string(c.Defect.Code), c.Defect.Reason, c.First.String()})
@@ -107,7 +108,7 @@ func (r topicReport) details(t *table) {
 	for _, d := range r.CommonDefects[:min(len(r.CommonDefects), shownDefects)] {
 		item("defect", fmt.Sprintf("%d like %s: %s", d.Count, d.First, d.Reason))
 	}
-	if slices.ContainsFunc(r.CommonDefects, func(d defectReport) bool { return strings.Contains(d.Reason, "`enums`") }) {
+	if r.needsEnums {
 		item("to do", fmt.Sprintf("ask the producer what its numbers mean, and add `enums` under %s, with FIELD: {0: NAME, 1: NAME}", r.section))
 	}
 	sources := slices.SortedFunc(maps.Keys(r.TimeSources), func(a, b string) int {

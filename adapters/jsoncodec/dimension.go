@@ -1,10 +1,14 @@
 package jsoncodec
 
 import (
-	"cmp"
+	"fmt"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/advice"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/declared"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // RowReader makes a dimension's row with the getters of o. meta.Time is its UpsertedAt.
@@ -13,29 +17,87 @@ type RowReader[R dimension.Row] func(o *Object, meta event.Metadata) R
 
 // DimensionCodec reads a dimension's events in one format. It is safe for concurrent use.
 type DimensionCodec[R dimension.Row] struct {
-	reader *reader
+	reader *decode.Reader
 	read   RowReader[R]
 }
 
 // NewDimensionCodec returns the codec of a format. Its error is a *SettingError.
 func NewDimensionCodec[R dimension.Row](read RowReader[R], format Format, mapping Mapping) (*DimensionCodec[R], error) {
-	r, err := newReader(format, mapping, func(o *Object) { read(o, event.Metadata{}) })
+	reader, err := decode.NewReader(format, mapping, func(o *decode.Object) { read((*Object)(o), event.Metadata{}) })
 	if err != nil {
 		return nil, err
 	}
-	return &DimensionCodec[R]{reader: r, read: read}, nil
+	return &DimensionCodec[R]{reader: reader, read: read}, nil
 }
 
 // Decode is a ports.DimensionDecoder. For the event's time, see [DimensionMetadata].
 func (c *DimensionCodec[R]) Decode(m event.Message) (R, event.Metadata, error) {
-	in := c.reader.open(m)
-	defer in.close()
-	meta, err := in.dimensionMetadata()
-	row := c.read(&in.event, meta)
-	return row, meta, cmp.Or(in.err(), err)
+	in := c.reader.Open(m)
+	defer in.Close()
+	meta, metaErr := in.DimensionMetadata()
+	row := c.read((*Object)(&in.Event), meta)
+	if err := in.Err(); err != nil {
+		return row, meta, err
+	}
+	return row, meta, metaErr
 }
 
 // Inspect says how messages of the named dimension fit the format.
 func (c *DimensionCodec[R]) Inspect(name string, messages []event.Message) Inspection {
-	return inspect(c.reader, name, messages, func(in *reading) { _, _ = in.dimensionMetadata() }) // the notes have the error
+	return advice.Inspect(c.reader, name, messages, func(in *decode.Message) {
+		_, _ = in.DimensionMetadata() // A bad time is in the notes too.
+	})
+}
+
+// DimensionMetadata reads the headers of a dimension's event, for a decoder of your own.
+// Its Time, which is the row's UpsertedAt, is CreatedAt, else OccurredAt, else the Kafka
+// timestamp. That time decides which row wins, so one that does not parse is an *event.Defect.
+func DimensionMetadata(m event.Message) (event.Metadata, error) { return decode.DimensionHeaders(m) }
+
+// Declared reads the events of a dimension whose table names the fields. The zero value
+// reads the default format.
+type Declared struct {
+	Format  Format
+	Mapping Mapping
+}
+
+// Check finds what is wrong with d whatever the table. Its error is a *SettingError.
+func (d Declared) Check() error { return declared.Check(d.Format, d.Mapping) }
+
+// Codec returns the codec of a table's records. Its error is a *SettingError.
+func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Record], error) {
+	records := declared.NewReader(schema, d.Mapping)
+	read := func(o *Object, meta event.Metadata) dimension.Record { return records.Read(o.core(), meta.Time) }
+	return NewDimensionCodec(read, d.Format, d.Mapping)
+}
+
+// Decoder is a ports.DeclaredDecoder.
+func (d Declared) Decoder(schema *dimension.Schema) (ports.DimensionDecoder[dimension.Record], error) {
+	codec, err := d.Codec(schema)
+	if err != nil {
+		return nil, fmt.Errorf("the mapping does not fit the table's columns, as they were at the start: %w", err)
+	}
+	return codec.Decode, nil
+}
+
+var statuses = []string{string(dimension.Draft), string(dimension.Published), string(dimension.Hidden)}
+
+// ReadDeveloper is the RowReader of developer-upserted.
+func ReadDeveloper(o *Object, meta event.Metadata) dimension.Developer {
+	return dimension.Developer{
+		ID:            o.GUID("Id"),
+		Name:          o.Text("Name"),
+		LegalName:     o.OptionalText("LegalName"),
+		Status:        dimension.Status(o.Enum("Status", statuses...)),
+		LogoFileID:    o.OptionalGUID("LogoFileId"),
+		SourceVersion: o.Int("Version"),
+		UpsertedAt:    meta.Time,
+	}
+}
+
+var defaultDevelopers, _ = NewDimensionCodec(ReadDeveloper, Format{}, Mapping{}) // The zero Format is valid.
+
+// DecodeDeveloper is the ports.DimensionDecoder of developer-upserted in the default format.
+func DecodeDeveloper(m event.Message) (dimension.Developer, event.Metadata, error) {
+	return defaultDevelopers.Decode(m)
 }

@@ -1,53 +1,66 @@
 package jsoncodec
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // Envelope writes outgoing events in a Format. It is a ports.Envelope, and is safe for
 // concurrent use.
-type Envelope struct{ layout *layout }
+type Envelope struct{ layout *decode.Layout }
 
 // NewEnvelope returns the Envelope of a format, which cannot have a framing. Its error
 // is a *SettingError.
 func NewEnvelope(format Format) (*Envelope, error) {
 	if format.Framing != "" {
-		return nil, badSetting("outgoing events cannot be framed, since there is no schema id to give them", "framing")
+		return nil, decode.BadSetting("outgoing events cannot be framed, since there is no schema id to give them", "framing")
 	}
-	l, err := format.layout()
+	l, err := decode.NewLayout(format)
 	if err != nil {
 		return nil, err
 	}
-	for item, place := range l.items {
-		if place.path != nil && len(l.payload) > 0 && overlap(place.path, l.payload) {
-			return nil, badSetting(place.path.String()+" overlaps the payload", "metadata", itemNames[item])
-		}
-		for other := range item {
-			if clash(place, l.items[other]) {
-				if place.header == itemNames[item] {
-					item, other = other, item // the one that was set is at fault
-				}
-				return nil, badSetting(place.String()+" is taken by "+itemNames[other], "metadata", itemNames[item])
-			}
+	for item := range decode.ItemCount {
+		if err := checkPlace(l, item); err != nil {
+			return nil, err
 		}
 	}
 	return &Envelope{l}, nil
 }
 
-func overlap(a, b path) bool { return a.within(b) || b.within(a) }
-
-func clash(a, b location) bool {
-	if a.path != nil && b.path != nil {
-		return overlap(a.path, b.path)
+// checkPlace refuses an item that would be written over the payload, or over an earlier item.
+func checkPlace(l *decode.Layout, item decode.Item) error {
+	place := l.Places[item]
+	if place.Path != nil && len(l.PayloadPath) > 0 && overlap(place.Path, l.PayloadPath) {
+		return decode.BadSetting(place.String()+" overlaps the payload", "metadata", item.String())
 	}
-	return fold(a.header) == fold(b.header)
+	for earlier := range item {
+		if !clash(place, l.Places[earlier]) {
+			continue
+		}
+		moved, owner := item, earlier
+		if l.InDefaultPlace(item) {
+			moved, owner = earlier, item
+		}
+		return decode.BadSetting(place.String()+" is taken by "+owner.String(), "metadata", moved.String())
+	}
+	return nil
+}
+
+func overlap(a, b jsonpath.Path) bool { return a.Within(b) || b.Within(a) }
+
+func clash(a, b decode.Place) bool {
+	if a.Path != nil && b.Path != nil {
+		return overlap(a.Path, b.Path)
+	}
+	return jsonpath.Equal(a.Header, b.Header)
 }
 
 // Wrap moves the value and the metadata of m, which is in the default format, to their places.
@@ -55,21 +68,22 @@ func (e *Envelope) Wrap(m event.Message) (event.Message, error) {
 	var root node
 	headers := make([]event.Header, 0, len(m.Headers))
 	for _, h := range m.Headers {
-		item := slices.Index(itemNames[:], h.Name)
-		if item < 0 {
+		item, isItem := decode.ItemNamed(h.Name)
+		if !isItem {
 			headers = append(headers, h)
 			continue
 		}
-		text, place := e.rewrite(item, h.Value), e.layout.items[item]
-		if place.path == nil {
-			headers = append(headers, event.Header{Name: place.header, Value: text})
+		text := e.rewrite(item, h.Value)
+		place := e.layout.Places[item]
+		if place.Path == nil {
+			headers = append(headers, event.Header{Name: place.Header, Value: text})
 			continue
 		}
 		value, _ := jsontext.AppendQuote(nil, text) // it replaces what is not UTF-8
-		root.put(place.path, value)
+		root.put(place.Path, value)
 	}
 	m.Headers = headers
-	if len(e.layout.payload) == 0 && len(root.children) == 0 {
+	if len(e.layout.PayloadPath) == 0 && len(root.children) == 0 {
 		return m, nil
 	}
 
@@ -77,9 +91,9 @@ func (e *Envelope) Wrap(m event.Message) (event.Message, error) {
 	if err := payload.Err(); err != nil {
 		return m, fmt.Errorf("the format needs a JSON payload: %w", err)
 	}
-	if len(e.layout.payload) > 0 {
-		root.put(e.layout.payload, bytes.TrimPrefix(m.Value, byteOrderMark))
-	} else if err := root.addMembers(&payload); err != nil {
+	if len(e.layout.PayloadPath) > 0 {
+		root.put(e.layout.PayloadPath, scalar.TrimBOM(m.Value))
+	} else if err := root.addMembers(payload.core()); err != nil {
 		return m, err
 	}
 	m.Value = root.appendTo(make([]byte, 0, len(m.Value)+512))
@@ -87,12 +101,14 @@ func (e *Envelope) Wrap(m event.Message) (event.Message, error) {
 }
 
 // rewrite gives a time the format's layout and zone.
-func (e *Envelope) rewrite(item int, text []byte) []byte {
-	if item != itemCreatedAt && item != itemOccurredAt || e.layout.TimeLayout == "" && e.layout.TimeZone == nil {
+func (e *Envelope) rewrite(item decode.Item, text []byte) []byte {
+	format := e.layout.Format
+	isTime := item == decode.CreatedAt || item == decode.OccurredAt
+	if !isTime || format.TimeLayout == "" && format.TimeZone == nil {
 		return text
 	}
-	at, _ := defaultTimes.parse(text) // as event.Outgoing wrote it
-	return at.In(e.layout.times.zone).AppendFormat(nil, cmp.Or(e.layout.TimeLayout, "2006-01-02T15:04:05.0000000Z07:00"))
+	at, _ := scalar.DefaultTimes.Parse(text) // as event.Outgoing wrote it
+	return at.In(e.layout.Times.Zone).AppendFormat(nil, cmp.Or(format.TimeLayout, "2006-01-02T15:04:05.0000000Z07:00"))
 }
 
 // node is a JSON value, or else an object of children.
@@ -102,11 +118,12 @@ type node struct {
 	children []*node
 }
 
-func (n *node) put(p path, value []byte) {
+func (n *node) put(p jsonpath.Path, value []byte) {
 	for _, name := range p {
-		i := slices.IndexFunc(n.children, func(child *node) bool { return fold(child.name) == fold(name) })
+		i := slices.IndexFunc(n.children, func(child *node) bool { return jsonpath.Equal(child.name, name) })
 		if i < 0 {
-			i, n.children = len(n.children), append(n.children, &node{name: name})
+			i = len(n.children)
+			n.children = append(n.children, &node{name: name})
 		}
 		n = n.children[i]
 	}
@@ -114,14 +131,14 @@ func (n *node) put(p path, value []byte) {
 }
 
 // addMembers puts the fields of a bare event beside its metadata.
-func (n *node) addMembers(payload *Object) error {
+func (n *node) addMembers(payload *decode.Object) error {
 	for _, child := range n.children {
-		if payload.lookup(child.name) != nil {
+		if payload.Lookup(child.name) != nil {
 			return fmt.Errorf("the format puts metadata in %s, which is a field of the payload", child.name)
 		}
 	}
-	for _, m := range payload.members() {
-		n.children = append(n.children, &node{name: string(m.name), value: m.value})
+	for _, m := range payload.Members() {
+		n.children = append(n.children, &node{name: string(m.Name), value: m.Value})
 	}
 	return nil
 }

@@ -4,13 +4,15 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/advice"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
 // HandbookCodec reads the handbook's events in one format. It is safe for concurrent use.
 type HandbookCodec struct {
-	readers [handbook.Currency + 1]*reader
+	readers [handbook.Currency + 1]*decode.Reader
 }
 
 // NewHandbookCodec returns the codec of a format, with a mapping for any of the kinds.
@@ -19,14 +21,14 @@ func NewHandbookCodec(format Format, mappings map[handbook.Kind]Mapping) (*Handb
 	c := new(HandbookCodec)
 	for i := range c.readers {
 		kind := handbook.Kind(i)
-		var err error
-		c.readers[kind], err = newReader(format, mappings[kind], func(o *Object) { readRecord(kind, o) })
+		reader, err := decode.NewReader(format, mappings[kind], func(o *decode.Object) { readRecord(kind, (*Object)(o)) })
 		if bad, ok := errors.AsType[*SettingError](err); ok && (bad.Key[0] == "fields" || bad.Key[0] == "enums") {
-			bad.Key = slices.Insert(bad.Key, 1, kind.String())
+			bad.Key = slices.Insert(bad.Key, 1, kind.String()) // as in the config file
 		}
 		if err != nil {
 			return nil, err
 		}
+		c.readers[kind] = reader
 	}
 	return c, nil
 }
@@ -40,20 +42,20 @@ func DecodeHandbook(kind handbook.Kind, m event.Message) (handbook.Record, event
 
 // Decode is a ports.HandbookDecoder.
 func (c *HandbookCodec) Decode(kind handbook.Kind, m event.Message) (handbook.Record, event.Metadata, error) {
-	in := c.readerOf(kind).open(m)
-	defer in.close()
-	record, meta := readRecord(kind, &in.event), in.handbookMetadata()
-	meta.ClearedField = in.event.cleared
-	return record, meta, in.err()
+	in := c.readerOf(kind).Open(m)
+	defer in.Close()
+	record := readRecord(kind, (*Object)(&in.Event))
+	meta := in.HandbookMetadata()
+	return record, meta, in.Err()
 }
 
 // Inspect says how messages of one kind fit the format.
 func (c *HandbookCodec) Inspect(kind handbook.Kind, messages []event.Message) Inspection {
-	return inspect(c.readerOf(kind), kind.String(), messages, func(in *reading) { in.handbookMetadata() })
+	return advice.Inspect(c.readerOf(kind), kind.String(), messages, func(in *decode.Message) { in.HandbookMetadata() })
 }
 
 // readerOf gives a kind that does not exist the fields that all kinds share.
-func (c *HandbookCodec) readerOf(kind handbook.Kind) *reader {
+func (c *HandbookCodec) readerOf(kind handbook.Kind) *decode.Reader {
 	if int(kind) >= len(c.readers) {
 		kind = 0
 	}
@@ -76,9 +78,24 @@ func readRecord(kind handbook.Kind, o *Object) handbook.Record {
 	case handbook.Region:
 		r.CountryID = o.OptionalID("CountryId")
 	case handbook.City:
-		r.CountryID, r.RegionID = o.OptionalID("CountryId"), o.OptionalID("RegionId")
+		r.CountryID = o.OptionalID("CountryId")
+		r.RegionID = o.OptionalID("RegionId")
 	case handbook.Currency:
-		r.Code, r.Symbol = o.OptionalText("Code"), o.OptionalText("Symbol")
+		r.Code = o.OptionalText("Code")
+		r.Symbol = o.OptionalText("Symbol")
 	}
 	return r
+}
+
+// lenient returns nil, and no fault, for a field of the wrong type.
+func lenient[T any](o *Object, name string, get func(*Object, string) *T) *T {
+	failedBefore := o.core().Failed()
+	result := get(o, name)
+	if failedBefore {
+		return result
+	}
+	if forgiven := o.core().ForgiveType(name); forgiven {
+		return nil
+	}
+	return result
 }

@@ -1,30 +1,27 @@
 package jsoncodec
 
 import (
-	"bytes"
-	"fmt"
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
 )
 
 // Optional returns what get reads of a field, or nil if the field is absent or null:
 //
 //	price := jsoncodec.Optional(o, "Price", (*jsoncodec.Object).Decimal)
 func Optional[T any](o *Object, name string, get func(*Object, string) T) *T {
-	if value := fieldFor(o, name, get); value != nil {
-		return new(within(o, name, value, get))
+	value := fieldFor(o, name, get)
+	if value == nil {
+		return nil
 	}
-	return nil
+	return new(readElement(o, name, value, get))
 }
 
 // List returns what get reads of each element of an array. An absent or null one is empty.
 func List[T any](o *Object, name string, get func(*Object, string) T) []T {
 	var list []T
-	for _, element := range o.elements(name, fieldFor(o, name, get)) {
-		list = append(list, within(o, name, element, get))
+	for _, element := range o.core().AsElements(name, fieldFor(o, name, get)) {
+		list = append(list, readElement(o, name, element, get))
 	}
 	return list
 }
@@ -33,14 +30,14 @@ func List[T any](o *Object, name string, get func(*Object, string) T) []T {
 // with. An absent or null one is empty.
 func Map[T any](o *Object, name string, get func(*Object, string) T) map[string]T {
 	var result map[string]T
-	for _, m := range o.entries(name, fieldFor(o, name, get)) {
+	for _, entry := range o.core().AsEntries(name, fieldFor(o, name, get)) {
 		if result == nil {
 			result = map[string]T{}
 		}
-		if _, twice := result[string(m.name)]; twice {
-			o.failTwice(name, m.name)
+		if _, twice := result[string(entry.Name)]; twice {
+			o.core().FailRepeatedKey(name, entry.Name)
 		}
-		result[string(m.name)] = within(o, name, m.value, get)
+		result[string(entry.Name)] = readElement(o, name, entry.Value, get)
 	}
 	return result
 }
@@ -51,84 +48,31 @@ func Map[T any](o *Object, name string, get func(*Object, string) T) map[string]
 //	flats := jsoncodec.List(o, "Flats", jsoncodec.Nested(readFlat))
 func Nested[T any](read func(o *Object) T) func(*Object, string) T {
 	return func(o *Object, name string) (result T) {
-		value := o.required(name)
+		value := o.core().RequiredField(name)
 		if value == nil {
 			return result
 		}
 		if value.Kind() != '{' {
-			o.wrongType(name, "an object", value, "")
+			o.core().FailType(name, "an object", value)
 			return result
 		}
-		var inner Object
-		if o.reader != nil {
-			inner.reader = &reader{layout: o.reader.layout} // The mapping is of the event's own fields.
-		}
-		inner.parse(name, value)
-		if result = read(&inner); inner.defect != nil {
-			o.failWith(inner.defect.Code, name+"."+inner.defect.Reason)
-		}
+		child := o.core().Child(name, value)
+		result = read((*Object)(child))
+		o.core().AdoptChild(name, child)
 		return result
 	}
 }
 
-// fieldFor is field. It also notes whether get reads text, as a Mapping's Enums must know
-// even of an empty event.
+// fieldFor returns the field whose elements get will read, or nil if it is absent or null.
 func fieldFor[T any](o *Object, name string, get func(*Object, string) T) jsontext.Value {
-	if o.notes != nil {
-		empty := Object{notes: new(notes)}
-		if get(&empty, name); slices.Contains(empty.notes.texts, name) {
-			o.notes.askedText(name)
-		}
-	}
-	return o.field(name)
+	o.core().NoteTextIfRead(name, func(empty *decode.Object) { get((*Object)(empty), name) })
+	return o.core().Field(name)
 }
 
-// within has get read value as if it were the whole of a field.
-func within[T any](o *Object, name string, value jsontext.Value, get func(*Object, string) T) T {
-	inner := Object{reader: o.reader, notes: o.notes, only: value}
-	result := get(&inner, name)
-	if inner.defect != nil {
-		o.failWith(inner.defect.Code, inner.defect.Reason)
-	}
+// readElement has get read value as if it were the whole of the field.
+func readElement[T any](o *Object, name string, value jsontext.Value, get func(*Object, string) T) T {
+	element := o.core().Element(value)
+	result := get((*Object)(element), name)
+	o.core().AdoptElement(element)
 	return result
-}
-
-// elements takes nil and null for an empty array.
-func (o *Object) elements(name string, array jsontext.Value) (elements []jsontext.Value) {
-	if !o.isContainer(name, array, '[') {
-		return nil
-	}
-	s := scanners.Get().(*scanner) //nolint:forcetypeassert // The pool holds nothing else.
-	defer scanners.Put(s)
-	s.input = *bytes.NewBuffer(array)
-	s.Reset(&s.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	// The event was scanned whole, so its syntax is sound.
-	for _, err := s.ReadToken(); err == nil && s.PeekKind() != ']'; {
-		var element jsontext.Value
-		element, err = s.ReadValue()
-		end := int(s.InputOffset())
-		elements = append(elements, array[end-len(element):end])
-	}
-	return elements
-}
-
-// entries takes nil and null for an empty object.
-func (o *Object) entries(name string, object jsontext.Value) []member {
-	if !o.isContainer(name, object, '{') {
-		return nil
-	}
-	var inner Object
-	inner.parse(name, object)
-	return inner.members()
-}
-
-func (o *Object) isContainer(name string, value jsontext.Value, kind jsontext.Kind) bool {
-	if value != nil && value.Kind() != 'n' && value.Kind() != kind {
-		o.wrongType(name, describe(kind), value, "")
-	}
-	return value.Kind() == kind
-}
-
-func (o *Object) failTwice(name string, key []byte) {
-	o.fail(event.CodeInvalidField, name, fmt.Sprintf("must have each key once, not %.60q twice", key))
 }

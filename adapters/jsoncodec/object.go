@@ -1,162 +1,131 @@
 package jsoncodec
 
 import (
-	"bytes"
-	"slices"
-	"unicode"
-	"unicode/utf8"
+	"fmt"
+	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
 
-	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
 )
 
 // Object is an event's JSON object. Its getters find a field in any letter case, with
 // or without _ and -. They return a zero value for a bad one, and Err reports the first.
-type Object struct {
-	// The platform's events fit in few, which costs no allocation.
-	few    [12]member
-	n      int
-	others []member
-	// only, if set, is the value of every field: the Object stands for an element of a list or map.
-	only jsontext.Value
+type Object decode.Object
 
-	reader *reader // nil for the default format
-	notes  *notes  // nil unless the event is being inspected
-
-	defect  *event.Defect
-	missing int    // required fields
-	cleared string // the first field that was cleared for its type
-}
-
-type member struct {
-	name  []byte
-	value jsontext.Value
-	// initial lets a lookup pass over most members without reading their names.
-	initial byte
-}
-
-// initialOf returns a name's first letter in lower case, or 0 if it begins otherwise.
-func initialOf[T string | ~[]byte](name T) byte {
-	if len(name) == 0 || name[0]|0x20 < 'a' || name[0]|0x20 > 'z' {
-		return 0
-	}
-	return name[0] | 0x20
-}
+// core is o with the methods that hosts do not see. The conversion costs nothing.
+func (o *Object) core() *decode.Object { return (*decode.Object)(o) }
 
 // ParseObject checks that value is one JSON object in UTF-8, and finds its fields.
-func ParseObject(value []byte) Object { return parseObject("the value", value) }
-
-func parseObject(what string, value []byte) Object {
-	var o Object
-	o.parse(what, value)
-	return o
-}
+func ParseObject(value []byte) Object { return Object(decode.Parse("the value", value)) }
 
 // Err returns an *event.Defect for the first fault found so far, or nil.
 func (o *Object) Err() error {
-	if o.defect == nil {
-		return nil
-	}
-	return o.defect
-}
-
-func (o *Object) add(m member) {
-	if o.n == len(o.few) {
-		o.others = append(o.others, m)
-		return
-	}
-	o.few[o.n] = m
-	o.n++
-}
-
-func (o *Object) members() []member { return slices.Concat(o.few[:o.n], o.others) }
-
-// field returns nil if the field is absent or null.
-func (o *Object) field(name string) jsontext.Value {
-	if value := o.fieldOrNull(name); value.Kind() != 'n' {
-		return value
+	if defect := o.core().Defect(); defect != nil {
+		return defect
 	}
 	return nil
 }
 
-func (o *Object) fieldOrNull(name string) jsontext.Value {
-	if o.only != nil {
-		return o.only
-	}
-	var value jsontext.Value
-	p := o.reader.pathOf(name)
-	if p == nil {
-		value = o.lookup(name)
-	} else {
-		value = o.at(p)
-	}
-	if o.notes != nil {
-		o.notes.asked(name, p, value != nil)
-	}
-	return value
+// Text returns a required string.
+func (o *Object) Text(name string) string { return o.core().RequiredText(name, nil) }
+
+// Enum is Text for a field whose value is usually one of known, or of its Mapping's
+// Enums. Such a value may come in any letter case. Another is returned as it was sent.
+func (o *Object) Enum(name string, known ...string) string { return o.core().RequiredText(name, known) }
+
+// Bool returns a required boolean.
+func (o *Object) Bool(name string) bool { return decode.Required(o.core(), name, scalar.Bool) }
+
+// Flag returns a boolean, which is false if the field is absent or null.
+func (o *Object) Flag(name string) bool {
+	value := o.core().Field(name)
+	return value != nil && decode.Convert(o.core(), name, value, scalar.Bool)
 }
 
-// lookup returns the member of this name. One that begins with a separator, such as a
-// database's own _id, counts only if there is no other.
-func (o *Object) lookup(name string) jsontext.Value {
-	var found, marked jsontext.Value
-	initial := initialOf(name)
-	for _, members := range [...][]member{o.few[:o.n], o.others} {
-		for i := range members {
-			m := &members[i]
-			switch {
-			case m.initial != initial && m.initial != 0 && initial != 0, !sameName(m.name, name):
-			case isSeparator(m.name[0]) != isSeparator(name[0]):
-				marked = m.value
-			case found != nil && !bytes.Equal(found, m.value):
-				o.fail(event.CodeInvalidField, name, "is given twice, with different values")
-			default:
-				found = m.value
-			}
-		}
+// Int returns a required integer, which may be written as a string or with a zero fraction.
+func (o *Object) Int(name string) int64 { return decode.Required(o.core(), name, scalar.Int) }
+
+// Integer is [Object.Int] for any integer type. A number that T cannot hold is a defect,
+// where a conversion would wrap it.
+func Integer[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64](o *Object, name string) T {
+	value := o.core().RequiredField(name)
+	if value == nil {
+		return 0
 	}
-	if found == nil {
-		return marked
+	// A number fits if the conversion keeps its sign and can be undone.
+	if n, ok := scalar.ParseInt(value); ok && n < 0 && T(n) < 0 && int64(T(n)) == n {
+		return T(n)
 	}
-	return found
+	if n, ok := scalar.ParseUint(value); ok && T(n) >= 0 && uint64(T(n)) == n {
+		return T(n)
+	}
+	o.core().FailType(name, fmt.Sprintf("an integer that fits %T", T(0)), value)
+	return 0
 }
 
-func sameName(a []byte, b string) bool {
-	if len(a) == 0 || b == "" {
-		return false
-	}
-	if string(a) == b {
-		return true
-	}
-	for i, j := 0, 0; ; i, j = i+1, j+1 {
-		for i < len(a) && isSeparator(a[i]) {
-			i++
-		}
-		for j < len(b) && isSeparator(b[j]) {
-			j++
-		}
-		switch {
-		case i == len(a) || j == len(b):
-			return i == len(a) && j == len(b)
-		case a[i] >= utf8.RuneSelf:
-			return fold(string(a[i:])) == fold(b[j:])
-		case a[i] != b[j] && unicode.ToLower(rune(a[i])) != unicode.ToLower(rune(b[j])):
-			return false
-		}
-	}
+// Float returns a required number, which may be written as a string, as NaN and Infinity must be.
+func (o *Object) Float(name string) float64 { return decode.Required(o.core(), name, scalar.Float) }
+
+// Decimal returns a required number with all its digits. It may be written as a string.
+func (o *Object) Decimal(name string) decimal.Decimal {
+	return decode.Required(o.core(), name, scalar.Decimal)
 }
 
-// fail notes a fault of a field, and says where the field was looked for.
-func (o *Object) fail(code event.Code, name, problem string) {
-	if p := o.reader.pathOf(name); p != nil {
-		name += " (" + p.String() + ")"
+// GUID returns a required GUID, in either case, with or without braces and dashes.
+func (o *Object) GUID(name string) uuid.UUID { return decode.Required(o.core(), name, scalar.GUID) }
+
+// Time returns a required time, in UTC. One that names no zone is in that of the Format.
+func (o *Object) Time(name string) time.Time {
+	value := o.core().RequiredField(name)
+	if value == nil {
+		return time.Time{}
 	}
-	o.failWith(code, name+" "+problem)
+	return o.core().AsTime(name, value).UTC()
 }
 
-func (o *Object) failWith(code event.Code, reason string) {
-	if o.defect == nil {
-		o.defect = &event.Defect{Code: code, Reason: reason}
+// Date returns a required day, as its midnight in UTC. Of a time it takes the day as written.
+func (o *Object) Date(name string) time.Time {
+	value := o.core().RequiredField(name)
+	if value == nil {
+		return time.Time{}
 	}
+	year, month, day := o.core().AsDateOrTime(name, value).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
+
+// OptionalText is Text, but nil if the field is absent or null.
+func (o *Object) OptionalText(name string) *string {
+	o.core().NoteText(name)
+	value := o.core().Field(name)
+	if value == nil {
+		return nil
+	}
+	return new(o.core().AsText(name, value, nil))
+}
+
+// OptionalInt is Int, but nil if the field is absent or null.
+func (o *Object) OptionalInt(name string) *int64 { return decode.Optional(o.core(), name, scalar.Int) }
+
+// OptionalID is OptionalInt for a reference: "", 0 and the empty GUID also mean none.
+func (o *Object) OptionalID(name string) *int64 { return decode.Reference(o.core(), name, scalar.Int) }
+
+// OptionalGUID is GUID, but nil if the field is absent, null, "", 0 or the empty GUID.
+func (o *Object) OptionalGUID(name string) *uuid.UUID {
+	return decode.Reference(o.core(), name, scalar.GUID)
+}
+
+// OptionalTime is Time, but nil if the field is absent or null.
+func (o *Object) OptionalTime(name string) *time.Time {
+	value := o.core().Field(name)
+	if value == nil {
+		return nil
+	}
+	return new(o.core().AsTime(name, value).UTC())
+}
+
+// Raw returns a field's JSON, for a type that has no getter, or nil if the field
+// is absent or null. It is part of the parsed value, not a copy.
+func (o *Object) Raw(name string) []byte { return o.core().Field(name) }

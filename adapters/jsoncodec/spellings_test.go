@@ -70,6 +70,10 @@ func TestAnEnumIsStoredInItsOwnSpelling(t *testing.T) {
 	if _, _, err := jsoncodec.DecodeDeveloper(with(t, "developer", "Status", "1")); !strings.Contains(fmt.Sprint(err), "`enums`") {
 		t.Errorf("got %v, want a reason that names enums", err)
 	}
+	numbered := []event.Message{with(t, "developer", "Status", "1")}
+	plain := developerCodec(t, jsoncodec.Format{}, jsoncodec.Mapping{})
+	equal(t, "needs enums", plain.Inspect("developer", numbered).NeedsEnums, true)
+	equal(t, "needs more enums", codec.Inspect("developer", numbered).NeedsEnums, false)
 }
 
 func TestADefaultInPlaceOfAReferenceIsNone(t *testing.T) {

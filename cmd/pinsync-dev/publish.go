@@ -11,7 +11,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -76,7 +76,7 @@ func (c *publishCmd) read(con console) (content []byte, err error) {
 // check reads every line, and counts the events of each topic.
 func check(ctx context.Context, log ports.Log, content []byte) (map[string]int, error) {
 	counts := map[string]int{}
-	for line, err := range jsoncodec.ReadEventFile(bytes.NewReader(content)) {
+	for line, err := range eventfile.Read(bytes.NewReader(content)) {
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func send(ctx context.Context, publisher ports.Publisher, content []byte) error 
 		messages, numbers = nil, nil
 		return nil
 	}
-	for line, err := range jsoncodec.ReadEventFile(bytes.NewReader(content)) {
+	for line, err := range eventfile.Read(bytes.NewReader(content)) {
 		if messages, numbers = append(messages, line.Message), append(numbers, line.Number); err == nil && len(messages) == perCall {
 			err = flush()
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 )
 
 func (s *site) repositoryFile(path string) string {
@@ -39,7 +39,7 @@ func TestTheExampleTakesARenameToADeclaredDimensionWithNoGo(t *testing.T) {
 	equal(t, "warnings", strings.Contains(s.run(0, "migrate", "--adopt").Stderr, "warning"), false)
 
 	in := s.start()
-	for line, err := range jsoncodec.ReadEventFile(strings.NewReader(s.repositoryFile("deploy/example/events.jsonl"))) {
+	for line, err := range eventfile.Read(strings.NewReader(s.repositoryFile("deploy/example/events.jsonl"))) {
 		must(t, err)
 		s.produce(record(topics[line.Message.Topic], string(line.Message.Key), string(line.Message.Value)))
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -32,7 +32,7 @@ func TestEachRecipeOfTheDocsReadsItsEvent(t *testing.T) {
 
 			in := s.start("handbook")
 			var sent time.Time
-			for line, err := range jsoncodec.ReadEventFile(strings.NewReader(r[3])) {
+			for line, err := range eventfile.Read(strings.NewReader(r[3])) {
 				must(t, err)
 				event := record(cities, "551487", string(line.Message.Value))
 				for _, h := range line.Message.Headers {

@@ -1,4 +1,4 @@
-package jsoncodec
+package eventfile
 
 import (
 	"bytes"
@@ -26,9 +26,9 @@ type eventLine struct {
 	ValueBase64   []byte            `json:"value_base64,omitzero"`
 }
 
-// WriteEventLine writes m as one line of an event file. A JSON value loses its
+// WriteLine writes m as one line of an event file. A JSON value loses its
 // insignificant white space, and a repeated header all but its last value.
-func WriteEventLine(w io.Writer, m event.Message) error {
+func WriteLine(w io.Writer, m event.Message) error {
 	line := eventLine{
 		Topic: m.Topic, Timestamp: formatTimestamp(m.Timestamp),
 		Headers: map[string]string{}, HeadersBase64: map[string][]byte{},
@@ -54,7 +54,8 @@ func WriteEventLine(w io.Writer, m event.Message) error {
 
 	// The line nests the value one level deeper, which may be one too many.
 	nested := jsontext.Value("[" + string(m.Value) + "]")
-	switch value := jsontext.Value(m.Value); {
+	value := jsontext.Value(m.Value)
+	switch {
 	case m.Value == nil:
 		line.Value = jsontext.Value("null")
 	case value.IsValid() && nested.IsValid() && value.Kind() != 'n':

@@ -1,4 +1,4 @@
-package jsoncodec
+package scalar
 
 import (
 	"cmp"
@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-const wantTime = "an ISO 8601 time"
+// WantTime completes "must be" in the reason for a time that does not parse.
+const WantTime = "an ISO 8601 time"
 
 // Unix milliseconds are taken from 1973 to 2286. A number outside is more likely to
 // be seconds, microseconds or ticks.
@@ -29,44 +30,60 @@ var (
 	plainSpaces = strings.NewReplacer("\u202f", " ", "\u00a0", " ")
 )
 
-// timeParser reads every spelling of a time.
-type timeParser struct {
-	layout string
-	zone   *time.Location // of a time that names none
+// Times reads every spelling of a time.
+type Times struct {
+	Layout string         // tried when no standard spelling fits
+	Zone   *time.Location // of a time that names none
 }
 
-var defaultTimes = timeParser{zone: time.UTC}
+// DefaultTimes is that of the default format.
+var DefaultTimes = Times{Zone: time.UTC}
 
-func (p timeParser) parse(text []byte) (time.Time, bool) {
+// Parse returns the time in UTC.
+func (p Times) Parse(text []byte) (time.Time, bool) {
 	// Most times are RFC 3339, which needs no copy of the text.
-	if t := new(time.Time); t.UnmarshalText(text) == nil {
-		return t.UTC(), true
+	var usual time.Time
+	if err := usual.UnmarshalText(text); err == nil {
+		return usual.UTC(), true
 	}
-	t, ok := p.parseAsWritten(string(text))
+	t, ok := p.ParseAsWritten(string(text))
 	return t.UTC(), ok
 }
 
-// parseAsWritten leaves the time in the zone that it was written in.
-func (p timeParser) parseAsWritten(text string) (time.Time, bool) {
-	if t, ok := parseAny(isoLayouts[:2], text, p.zone); ok {
+// ParseAsWritten leaves the time in the zone that it was written in.
+func (p Times) ParseAsWritten(text string) (time.Time, bool) {
+	if t, ok := parseAny(isoLayouts[:2], text, p.Zone); ok {
 		return t, true
 	}
 	if parts := looseISO.FindStringSubmatch(text); parts != nil {
-		if t, ok := parseAny(isoLayouts[:], parts[1]+"T"+parts[2]+"."+cmp.Or(parts[3], "0")+parts[4], p.zone); ok {
+		day, clock, fraction, zone := parts[1], parts[2], cmp.Or(parts[3], "0"), parts[4]
+		if t, ok := parseAny(isoLayouts[:], day+"T"+clock+"."+fraction+zone, p.Zone); ok {
 			return t, true
 		}
 	}
 	if millis, err := strconv.ParseInt(text, 10, 64); err == nil && minUnixMilli <= millis && millis < maxUnixMilli {
-		return time.UnixMilli(millis).In(p.zone), true
+		return time.UnixMilli(millis).In(p.Zone), true
 	}
 	if parts := dotNetDate.FindStringSubmatch(text); parts != nil {
 		millis, err := strconv.ParseInt(parts[1], 10, 64) // in UTC, whatever offset follows
-		return time.UnixMilli(millis).In(p.zone), err == nil
+		return time.UnixMilli(millis).In(p.Zone), err == nil
 	}
-	if t, ok := parseAny(rfc1123Layouts[:], text, time.UTC); ok || p.layout == "" {
+	if t, ok := parseAny(rfc1123Layouts[:], text, time.UTC); ok || p.Layout == "" {
 		return t, ok
 	}
-	return parseAny([]string{plainSpaces.Replace(p.layout)}, plainSpaces.Replace(text), p.zone)
+	return parseAny([]string{plainSpaces.Replace(p.Layout)}, plainSpaces.Replace(text), p.Zone)
+}
+
+// ParseDay returns the start of a day that is written without a time.
+func (p Times) ParseDay(text []byte) (time.Time, bool) {
+	if len(text) != len(time.DateOnly) {
+		return time.Time{}, false
+	}
+	day, err := time.ParseInLocation(time.DateOnly, string(text), p.Zone)
+	if day.Hour() == 23 { // Summer time skipped its midnight, so this is the day before.
+		day = day.Add(time.Hour)
+	}
+	return day, err == nil
 }
 
 func parseAny(layouts []string, text string, zone *time.Location) (time.Time, bool) {
@@ -78,12 +95,14 @@ func parseAny(layouts []string, text string, zone *time.Location) (time.Time, bo
 	return time.Time{}, false
 }
 
-// hint ends the reason of a time that does not parse.
-func (p timeParser) hint(text []byte) string {
-	switch _, err := strconv.ParseInt(string(text), 10, 64); {
-	case p.layout != "":
-		return fmt.Sprintf("; it does not fit time_layout %q either", p.layout)
-	case err == nil:
+// Hint ends the reason of a time that does not parse.
+func (p Times) Hint(text []byte) string {
+	_, err := strconv.ParseInt(string(text), 10, 64)
+	isNumber := err == nil
+	switch {
+	case p.Layout != "":
+		return fmt.Sprintf("; it does not fit time_layout %q either", p.Layout)
+	case isNumber:
 		return "; a number must be Unix milliseconds"
 	case ambiguousDate.Match(text):
 		return "; a date with slashes or dots is ambiguous, so give its time_layout"
@@ -91,7 +110,8 @@ func (p timeParser) hint(text []byte) string {
 	return "; another spelling needs a time_layout"
 }
 
-func checkTimeLayout(layout string) error {
+// CheckTimeLayout refuses a layout that cannot give one instant. An empty one is none.
+func CheckTimeLayout(layout string) error {
 	if layout == "" {
 		return nil
 	}

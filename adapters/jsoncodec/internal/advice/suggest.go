@@ -1,4 +1,4 @@
-package jsoncodec
+package advice
 
 import (
 	"maps"
@@ -6,19 +6,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // Each suggestion is the survey of a reader that has one more setting, or else s itself.
-// They only advise: nothing that they find is ever used to decode.
 
 func (s *survey) suggestFraming() *survey {
-	if s.Framing != "" || !slices.ContainsFunc(s.messages, func(m event.Message) bool { return isFramed(m.Value) }) {
+	if s.Format.Framing != "" || !slices.ContainsFunc(s.messages, func(m event.Message) bool { return decode.LooksFramed(m.Value) }) {
 		return s
 	}
 	format := s.Format
-	format.Framing = SchemaRegistry
-	return s.with(format, s.mapping)
+	format.Framing = decode.SchemaRegistry
+	return s.with(format, s.Mapping)
 }
 
 func (s *survey) suggestPayload() *survey {
@@ -26,8 +28,9 @@ func (s *survey) suggestPayload() *survey {
 		return s
 	}
 	format := s.Format
-	format.Payload = slices.MaxFunc(slices.Sorted(maps.Keys(s.wrappers)), func(a, b string) int { return s.wrappers[a] - s.wrappers[b] })
-	if better := s.with(format, s.mapping); better.sound >= s.sound {
+	paths := slices.Sorted(maps.Keys(s.wrappers))
+	format.Payload = slices.MaxFunc(paths, func(a, b string) int { return s.wrappers[a] - s.wrappers[b] })
+	if better := s.with(format, s.Mapping); better.sound >= s.sound {
 		return better
 	}
 	return s // most events are not wrapped
@@ -38,12 +41,14 @@ func (s *survey) suggestPayload() *survey {
 func (s *survey) suggestFields(subject string) *survey {
 	for _, name := range s.unseenFields() {
 		place, found := s.inside.best(func(_ string, x *extra) int { return nearness(name, subject, x.path) })
-		if !found || s.fields[name] != nil {
+		if !found || s.PathOf(name) != nil {
 			continue
 		}
-		mapping := Mapping{Fields: map[string]string{name: place}, Enums: s.mapping.Enums}
-		maps.Copy(mapping.Fields, s.mapping.Fields)
-		if better := s.with(s.Format, mapping); !better.mistyped[name] || len(better.badTimes) > len(s.badTimes) {
+		mapping := decode.Mapping{Fields: map[string]string{name: place}, Enums: s.Mapping.Enums}
+		maps.Copy(mapping.Fields, s.Mapping.Fields)
+		better := s.with(s.Format, mapping)
+		lacksTimeLayout := len(better.badTimes) > len(s.badTimes) // which a later suggestion may give
+		if !better.mistyped[name] || lacksTimeLayout {
 			s = better
 		}
 	}
@@ -51,12 +56,12 @@ func (s *survey) suggestFields(subject string) *survey {
 }
 
 // nearness is 0 if the name at p is not like that of field, and higher the more it is.
-func nearness(field, subject string, p path) int {
-	want, have := fold(field), fold(strings.Join(p, ""))
+func nearness(field, subject string, p jsonpath.Path) int {
+	want, have := jsonpath.Fold(field), jsonpath.Fold(strings.Join(p, ""))
 	switch {
 	case have == want: // RegionId is $.Region.Id
 		return 3
-	case have == fold(subject)+want: // a city's Id is $.CityId
+	case have == jsonpath.Fold(subject)+want: // a city's Id is $.CityId
 		return 2
 	case len(want) >= 4 && len(p) == 1 && strings.HasSuffix(have, want): // RegionId is $.ParentRegionId
 		return 1
@@ -64,22 +69,6 @@ func nearness(field, subject string, p path) int {
 		return 1
 	}
 	return 0
-}
-
-// best returns the name with the highest score, if that is above 0 and its alone.
-func (e extras) best(score func(name string, x *extra) int) (best string, found bool) {
-	var highest int
-	for name, x := range e {
-		if len(x.values) == 0 || slices.ContainsFunc(x.path, func(name string) bool { return !isPathName(name) }) {
-			continue
-		}
-		if n := score(name, x); n > highest {
-			best, highest, found = name, n, true
-		} else if n == highest {
-			found = false
-		}
-	}
-	return best, found
 }
 
 // dateLayouts are those that .NET's common cultures give a time.
@@ -90,16 +79,25 @@ func (s *survey) suggestTimeLayout() *survey {
 	var fitting []string
 	for _, date := range dateLayouts {
 		for _, layout := range []string{date, date + " -07:00"} {
-			parser := timeParser{layout: layout, zone: time.UTC}
-			if !slices.ContainsFunc(s.badTimes, func(text string) bool { _, ok := parser.parseAsWritten(text); return !ok }) {
+			if fitsAll(layout, s.badTimes) {
 				fitting = append(fitting, layout)
 			}
 		}
 	}
-	if len(fitting) != 1 || s.TimeLayout != "" {
+	if len(fitting) != 1 || s.Format.TimeLayout != "" {
 		return s
 	}
 	format := s.Format
 	format.TimeLayout = fitting[0]
-	return s.with(format, s.mapping)
+	return s.with(format, s.Mapping)
+}
+
+func fitsAll(layout string, texts []string) bool {
+	times := scalar.Times{Layout: layout, Zone: time.UTC}
+	for _, text := range texts {
+		if _, ok := times.ParseAsWritten(text); !ok {
+			return false
+		}
+	}
+	return true
 }

@@ -1,4 +1,4 @@
-package jsoncodec_test
+package eventfile_test
 
 import (
 	"bytes"
@@ -7,14 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 func roundTrip(t *testing.T, m event.Message) event.Message {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, jsoncodec.WriteEventLine(&file, m))
+	must(t, eventfile.WriteLine(&file, m))
 	lines, err := readAll(&file)
 	if err != nil || len(lines) != 1 {
 		t.Fatalf("read back %d lines: %v", len(lines), err)
@@ -26,7 +26,7 @@ func TestAnEventIsWrittenAsOneReadableLine(t *testing.T) {
 	m := message("{\n  \"Name\": \"Казань\"\n}", "b", "2", "a", "1")
 	m.Key = []byte("7")
 	var file bytes.Buffer
-	must(t, jsoncodec.WriteEventLine(&file, m))
+	must(t, eventfile.WriteLine(&file, m))
 	equal(t, "line", file.String(),
 		`{"topic":"t","key":"7","timestamp":"2025-03-01T12:00:00Z","headers":{"a":"1","b":"2"},"value":{"Name":"Казань"}}`+"\n")
 }
@@ -67,7 +67,7 @@ func TestTheLastOfARepeatedHeaderStillCounts(t *testing.T) {
 func TestAFailedWriteIsReported(t *testing.T) {
 	r, w := io.Pipe()
 	must(t, r.Close())
-	if err := jsoncodec.WriteEventLine(w, message(cityJSON)); !errors.Is(err, io.ErrClosedPipe) {
+	if err := eventfile.WriteLine(w, message(cityJSON)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package jsoncodec_test
+package eventfile_test
 
 import (
 	"errors"
@@ -8,14 +8,14 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 const goodLine = `{"topic":"t","value":{}}`
 
-func readAll(r io.Reader) (lines []jsoncodec.Line, errs error) {
-	for line, err := range jsoncodec.ReadEventFile(r) {
+func readAll(r io.Reader) (lines []eventfile.Line, errs error) {
+	for line, err := range eventfile.Read(r) {
 		if errs = errors.Join(errs, err); err == nil {
 			lines = append(lines, line)
 		}
@@ -37,7 +37,7 @@ func TestLineEndsAndBlankLinesDoNotMatter(t *testing.T) {
 	} {
 		got, err := readAll(iotest.OneByteReader(strings.NewReader(file)))
 		equal(t, name, err, nil)
-		equal(t, name, got, []jsoncodec.Line{{Number: 1, Message: m}, {Number: 3, Message: m}})
+		equal(t, name, got, []eventfile.Line{{Number: 1, Message: m}, {Number: 3, Message: m}})
 	}
 }
 
@@ -59,7 +59,7 @@ func TestALineIsReadAsAMessage(t *testing.T) {
 		want.Topic = "t"
 		got, err := readAll(strings.NewReader(line))
 		must(t, err)
-		equal(t, line, got, []jsoncodec.Line{{Number: 1, Message: want}})
+		equal(t, line, got, []eventfile.Line{{Number: 1, Message: want}})
 	}
 }
 
@@ -107,6 +107,6 @@ func TestALineMayBeUpTo16MiB(t *testing.T) {
 
 func TestReadingStopsWhenAsked(t *testing.T) {
 	calls := 0
-	jsoncodec.ReadEventFile(strings.NewReader(goodLine + "\n" + goodLine))(func(jsoncodec.Line, error) bool { calls++; return false })
+	eventfile.Read(strings.NewReader(goodLine + "\n" + goodLine))(func(eventfile.Line, error) bool { calls++; return false })
 	equal(t, "calls", calls, 1)
 }

@@ -1,0 +1,147 @@
+// Package decode finds an event in a message, as a Format describes, and reads its fields
+// and its metadata. Every event passes through it, so it allocates as little as it can.
+package decode
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
+
+// Object is a JSON object whose fields are being read. It keeps the first fault that it finds.
+type Object struct {
+	// The platform's events fit in inline, which costs no allocation.
+	inline      [12]Member
+	inlineCount int
+	overflow    []Member
+	// element, if set, is the value of every field: the Object stands for an element of a list or map.
+	element jsontext.Value
+
+	reader *Reader // nil for the default format
+	notes  *Notes  // nil unless the event is being inspected
+
+	fault   *fault
+	missing int    // required fields
+	cleared string // the first field that was cleared for its type
+}
+
+// Member is a name and a value of an object, as they were sent.
+type Member struct {
+	Name  []byte
+	Value jsontext.Value
+	// initial lets a lookup pass over most members without reading their names.
+	initial byte
+}
+
+// Parse checks that value is one JSON object in UTF-8, and finds its members. A reason
+// calls the value subject.
+func Parse(subject string, value []byte) Object {
+	var o Object
+	o.parse(subject, value)
+	return o
+}
+
+func (o *Object) add(m Member) {
+	if o.inlineCount == len(o.inline) {
+		o.overflow = append(o.overflow, m)
+		return
+	}
+	o.inline[o.inlineCount] = m
+	o.inlineCount++
+}
+
+// Members returns the members in the order in which they were sent.
+func (o *Object) Members() []Member { return slices.Concat(o.inline[:o.inlineCount], o.overflow) }
+
+// Field returns nil if the field is absent or null.
+func (o *Object) Field(name string) jsontext.Value {
+	if value := o.FieldOrNull(name); value.Kind() != 'n' {
+		return value
+	}
+	return nil
+}
+
+// FieldOrNull returns the value where the Mapping puts the field, or nil if it is absent.
+func (o *Object) FieldOrNull(name string) jsontext.Value {
+	if o.element != nil {
+		return o.element
+	}
+	var value jsontext.Value
+	p := o.reader.PathOf(name)
+	if p == nil {
+		value = o.Lookup(name)
+	} else {
+		value = o.at(p)
+	}
+	if o.notes != nil {
+		o.notes.asked(name, p, value != nil)
+	}
+	return value
+}
+
+// Lookup returns the member of this name, whatever the Mapping says. One that begins with a
+// separator, such as a database's own _id, counts only if there is no other.
+func (o *Object) Lookup(name string) jsontext.Value {
+	var found, prefixed jsontext.Value
+	initial := jsonpath.Initial(name)
+	for _, members := range [...][]Member{o.inline[:o.inlineCount], o.overflow} {
+		for i := range members {
+			m := &members[i]
+			otherInitial := m.initial != initial && m.initial != 0 && initial != 0
+			if otherInitial || !jsonpath.Matches(m.Name, name) {
+				continue
+			}
+			switch {
+			case jsonpath.IsSeparator(m.Name[0]) != jsonpath.IsSeparator(name[0]):
+				prefixed = m.Value
+			case found != nil && !bytes.Equal(found, m.Value):
+				o.Failf(event.CodeInvalidField, name, "is given twice, with different values")
+			default:
+				found = m.Value
+			}
+		}
+	}
+	if found == nil {
+		return prefixed
+	}
+	return found
+}
+
+// at returns the value at p, or nil if it or one of its parents is absent.
+func (o *Object) at(p jsonpath.Path) jsontext.Value {
+	name, rest := p[0], p[1:]
+	value := o.Lookup(name)
+	if len(rest) == 0 || value == nil || value.Kind() == 'n' {
+		return value
+	}
+	if value.Kind() != '{' {
+		o.Failf(event.CodeWrongType, name, "must be an object, not %s", scalar.Describe(value.Kind()))
+		return nil
+	}
+	var inner Object
+	inner.parse(name, value)
+	value = inner.at(rest)
+	o.AdoptChild(name, &inner)
+	return value
+}
+
+// Element returns an Object in which every field is value, so that a getter can read an
+// element of a list or map. Its fault must then be given to AdoptElement.
+func (o *Object) Element(value jsontext.Value) *Object {
+	return &Object{reader: o.reader, notes: o.notes, element: value}
+}
+
+// Child returns the object that is the value of a field. Its fault must then be given to AdoptChild.
+func (o *Object) Child(name string, value jsontext.Value) *Object {
+	child := new(Object)
+	if o.reader != nil {
+		child.reader = &Reader{Layout: o.reader.Layout} // The Mapping is of the event's own fields.
+	}
+	child.parse(name, value)
+	return child
+}
