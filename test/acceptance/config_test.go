@@ -22,6 +22,9 @@ func TestLettersThatDiedOfAWrongFormatAreReplayedOnceTheFileIsRight(t *testing.T
 	s.contains(s.run(0, "dlq", "list", "handbook").Stdout, "`payload: $.message`")
 	s.run(1, "verify", "handbook", "--strict")
 
+	s.set("PINSYNC_CONFIG=" + s.file("format: {payload: $.message}"))
+	s.contains(s.run(1, "topics").Stdout, "add `enums` under dimensions.developer")
+
 	s.set("PINSYNC_CONFIG=" + s.file("format: {payload: $.message}\ndimensions: {developer: {enums: {Status: {1: Published}}}}"))
 	for stream, n := range map[string]int{"handbook": 2, "developer": 1} {
 		equal(t, stream, runJSON[replayed](s, 0, "dlq", "replay", stream), replayed{Applied: n, Resolved: n})
