@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/eventfile"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -32,10 +32,6 @@ func (f letterFlags) filter() app.LetterFilter {
 	return app.LetterFilter{IDs: f.IDs, Topic: f.Topic, Key: f.Key, Code: event.Code(strings.ToUpper(f.Code)), Since: f.Since, Until: f.Until}
 }
 
-func (f letterFlags) matchesAll() bool {
-	return len(f.IDs) == 0 && f.Topic == "" && f.Key == "" && f.Code == "" && f.Since.IsZero() && f.Until.IsZero()
-}
-
 type dlqListCmd struct {
 	Stream  streamArg   `embed:""`
 	Letters letterFlags `embed:""`
@@ -48,7 +44,7 @@ func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
 			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
 				m := l.Message(l.Source.Topic)
 				m.Timestamp = l.Source.Timestamp
-				return jsoncodec.WriteEventLine(safeJSON{con.out}, m)
+				return eventfile.WriteLine(safeJSON{con.out}, m)
 			})
 		}
 		t := newTable(con.out)
@@ -82,11 +78,13 @@ type dlqDiscardCmd struct {
 }
 
 func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error {
-	if !c.All && c.Letters.matchesAll() {
+	filter := c.Letters.filter()
+	filter.All = c.All
+	if filter.MatchesAll() && !filter.All {
 		return errors.New("choose the letters with a filter such as --id, or give --all")
 	}
 	return c.Stream.with(sys, func(st stream) error {
-		discarded, err := st.Discard(ctx, c.Letters.filter())
+		discarded, err := st.Discard(ctx, filter)
 		if err != nil {
 			return err
 		}
@@ -158,7 +156,7 @@ func (c *dlqReplayCmd) readFile(con console) ([]event.Message, error) {
 		in = file
 	}
 	var messages []event.Message
-	for line, err := range jsoncodec.ReadEventFile(in) {
+	for line, err := range eventfile.Read(in) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.File, err)
 		}
