@@ -5,6 +5,7 @@ package portmock
 
 import (
 	"context"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
@@ -535,6 +536,12 @@ var _ ports.Outbox = &OutboxMock{}
 //			BacklogFunc: func(ctx context.Context) (ports.Backlog, error) {
 //				panic("mock out the Backlog method")
 //			},
+//			DefineFunc: func(ctx context.Context, next definition.Record) error {
+//				panic("mock out the Define method")
+//			},
+//			DefinitionsFunc: func(ctx context.Context) (definition.Records, error) {
+//				panic("mock out the Definitions method")
+//			},
 //			DispatchFunc: func(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
 //				panic("mock out the Dispatch method")
 //			},
@@ -551,6 +558,12 @@ type OutboxMock struct {
 	// BacklogFunc mocks the Backlog method.
 	BacklogFunc func(ctx context.Context) (ports.Backlog, error)
 
+	// DefineFunc mocks the Define method.
+	DefineFunc func(ctx context.Context, next definition.Record) error
+
+	// DefinitionsFunc mocks the Definitions method.
+	DefinitionsFunc func(ctx context.Context) (definition.Records, error)
+
 	// DispatchFunc mocks the Dispatch method.
 	DispatchFunc func(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error)
 
@@ -561,6 +574,18 @@ type OutboxMock struct {
 	calls struct {
 		// Backlog holds details about calls to the Backlog method.
 		Backlog []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+		}
+		// Define holds details about calls to the Define method.
+		Define []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Next is the next argument value.
+			Next definition.Record
+		}
+		// Definitions holds details about calls to the Definitions method.
+		Definitions []struct {
 			// Ctx is the ctx argument value.
 			Ctx context.Context
 		}
@@ -577,9 +602,11 @@ type OutboxMock struct {
 		Enqueued []struct {
 		}
 	}
-	lockBacklog  sync.RWMutex
-	lockDispatch sync.RWMutex
-	lockEnqueued sync.RWMutex
+	lockBacklog     sync.RWMutex
+	lockDefine      sync.RWMutex
+	lockDefinitions sync.RWMutex
+	lockDispatch    sync.RWMutex
+	lockEnqueued    sync.RWMutex
 }
 
 // Backlog calls BacklogFunc.
@@ -611,6 +638,74 @@ func (mock *OutboxMock) BacklogCalls() []struct {
 	mock.lockBacklog.RLock()
 	calls = mock.calls.Backlog
 	mock.lockBacklog.RUnlock()
+	return calls
+}
+
+// Define calls DefineFunc.
+func (mock *OutboxMock) Define(ctx context.Context, next definition.Record) error {
+	if mock.DefineFunc == nil {
+		panic("OutboxMock.DefineFunc: method is nil but Outbox.Define was just called")
+	}
+	callInfo := struct {
+		Ctx  context.Context
+		Next definition.Record
+	}{
+		Ctx:  ctx,
+		Next: next,
+	}
+	mock.lockDefine.Lock()
+	mock.calls.Define = append(mock.calls.Define, callInfo)
+	mock.lockDefine.Unlock()
+	return mock.DefineFunc(ctx, next)
+}
+
+// DefineCalls gets all the calls that were made to Define.
+// Check the length with:
+//
+//	len(mockedOutbox.DefineCalls())
+func (mock *OutboxMock) DefineCalls() []struct {
+	Ctx  context.Context
+	Next definition.Record
+} {
+	var calls []struct {
+		Ctx  context.Context
+		Next definition.Record
+	}
+	mock.lockDefine.RLock()
+	calls = mock.calls.Define
+	mock.lockDefine.RUnlock()
+	return calls
+}
+
+// Definitions calls DefinitionsFunc.
+func (mock *OutboxMock) Definitions(ctx context.Context) (definition.Records, error) {
+	if mock.DefinitionsFunc == nil {
+		panic("OutboxMock.DefinitionsFunc: method is nil but Outbox.Definitions was just called")
+	}
+	callInfo := struct {
+		Ctx context.Context
+	}{
+		Ctx: ctx,
+	}
+	mock.lockDefinitions.Lock()
+	mock.calls.Definitions = append(mock.calls.Definitions, callInfo)
+	mock.lockDefinitions.Unlock()
+	return mock.DefinitionsFunc(ctx)
+}
+
+// DefinitionsCalls gets all the calls that were made to Definitions.
+// Check the length with:
+//
+//	len(mockedOutbox.DefinitionsCalls())
+func (mock *OutboxMock) DefinitionsCalls() []struct {
+	Ctx context.Context
+} {
+	var calls []struct {
+		Ctx context.Context
+	}
+	mock.lockDefinitions.RLock()
+	calls = mock.calls.Definitions
+	mock.lockDefinitions.RUnlock()
 	return calls
 }
 
