@@ -3,7 +3,6 @@ package kafka_test
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -47,24 +46,6 @@ func TestABusyPartitionHasNoOpenTransaction(t *testing.T) {
 			t.Fatalf("got %+v, %v; want none", open, err)
 		}
 	}
-}
-
-func TestAMemberIsForeignByItsClientID(t *testing.T) {
-	t.Parallel()
-	broker := newBroker(t, kafka.Config{Options: []kgo.Opt{kgo.ClientID("host")}})
-	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 1})
-	subscribe(t, broker, topic)
-	subscribe(t, newBroker(t, kafka.Config{}), topic)
-	newClient(t, kgo.ClientID("billing"), kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic))
-
-	stacktest.Eventually(t, "three members, one of them foreign", func() bool {
-		members, err := broker.Members(t.Context(), topic)
-		foreign := map[string]bool{}
-		for _, m := range members {
-			foreign[m.ClientID] = m.Foreign
-		}
-		return err == nil && maps.Equal(foreign, map[string]bool{"host": false, "pinsync": false, "billing": true})
-	})
 }
 
 func TestMembersOfAGroupWithTheNewProtocolAreListed(t *testing.T) {

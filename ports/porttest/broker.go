@@ -39,6 +39,8 @@ func Broker(t *testing.T, open func(t *testing.T) BrokerFixture) {
 		{"a paused partition that moves away and comes back is consumed", pausedPartitionComesBack},
 		{"a rebalance interrupts Resume", rebalanceInterruptsResume},
 		{"Members lists the members", membersAreListed},
+		{"offsets name the owner that last held them", offsetsNameTheirOwner},
+		{"a member of another owner gets no partition", ownersDoNotMix},
 	})
 }
 

@@ -30,7 +30,12 @@ type member struct {
 // join adds a member to the group of the first topic, until the test ends.
 func (f BrokerFixture) join(ctx context.Context, t *testing.T, resume resumeFunc, topics ...string) *member {
 	t.Helper()
-	consumer, err := f.Broker.Subscribe(ctx, ports.Subscription{Group: groupOf(topics[0]), Topics: topics, Resume: resume})
+	return f.joinAs(ctx, t, ports.Subscription{Group: groupOf(topics[0]), Topics: topics, Owner: testOwner, Resume: resume})
+}
+
+func (f BrokerFixture) joinAs(ctx context.Context, t *testing.T, sub ports.Subscription) *member {
+	t.Helper()
+	consumer, err := f.Broker.Subscribe(ctx, sub)
 	must(t, "Subscribe", err)
 	m := &member{Consumer: consumer, claims: map[event.Partition]ports.Claim{}, next: map[event.Partition]int64{}}
 	t.Cleanup(func() {

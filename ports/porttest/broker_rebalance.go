@@ -3,6 +3,7 @@ package porttest
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -123,13 +124,11 @@ func membersAreListed(ctx context.Context, t *testing.T, f BrokerFixture) {
 	equal(t, "members of a group that never ran", 0, len(list()))
 
 	first, second := f.join(ctx, t, nil, topic), f.join(ctx, t, nil, topic)
-	pollUntil(ctx, t, "two members are listed, with a partition each", func() bool {
+	pollUntil(ctx, t, "two members are listed, each with its id, its owner and a partition", func() bool {
 		members := list()
-		return len(members) == 2 && members[0].Partitions == 1 && members[1].Partitions == 1
+		odd := func(m ports.Member) bool { return m.Partitions != 1 || m.Owner != testOwner }
+		return len(members) == 2 && members[0].ID != members[1].ID && !slices.ContainsFunc(members, odd)
 	}, first, second)
-	if members := list(); members[0].ID == members[1].ID || members[0].Foreign || members[1].Foreign {
-		t.Errorf("Members gave %+v, want two ids and none foreign", members)
-	}
 	first.leave(ctx, t)
 	second.leave(ctx, t)
 	eventually(ctx, t, "no member is listed", func() bool { return len(list()) == 0 })

@@ -84,6 +84,7 @@ func DeclaredDimension(t *testing.T, open func(t *testing.T) ports.DimensionStor
 	run(t, open, slices.Concat(storeRules[recordStore](), []rule[recordStore]{
 		{"a record reads back with the time that the schema says", recordReadsBack},
 		{"an omitted column counts only as holding its default", omittedColumnHoldsDefault},
+		{"a column is filled once it holds a value, unless the server computes it", filledColumnsAreNamed},
 	}))
 }
 
@@ -144,4 +145,21 @@ func omittedColumnHoldsDefault(ctx context.Context, t *testing.T, store recordSt
 			t.Error("a row with a Label of its own has the digest of one with the default")
 		}
 	}
+}
+
+func filledColumnsAreNamed(ctx context.Context, t *testing.T, store recordStore) {
+	wantFilled := func(what string, want ...string) {
+		t.Helper()
+		filled, err := store.FilledColumns(ctx)
+		must(t, "FilledColumns", err)
+		equal(t, "FilledColumns "+what, want, filled)
+	}
+	wantFilled("of an empty table")
+
+	bare := labelled(ctx, t, store, "")
+	equal(t, "Fills of a row with no Label", []string{"Name"}, store.Fills(&bare))
+	given := labelled(ctx, t, store, "Given")
+	equal(t, "Fills of a row with a Label", []string{"Name", "Label"}, store.Fills(&given))
+	must(t, "Insert", store.Insert(ctx, []dimension.Record{given}))
+	wantFilled("with that row", "Name")
 }

@@ -25,6 +25,10 @@ func storeRules[S ports.Store]() []rule[S] {
 		{"the ledger keeps every field of every kind", of(ledgerKeepsEveryKind)},
 		{"the ledger keeps the latest entry of each key", of(ledgerKeepsLatestEntry)},
 		{"the ledger finds exactly the ranges asked for", of(ledgerFindsRanges)},
+		{"the description has a place, and does not change", of(descriptionHasAPlace)},
+		{"every field of a definition's record is kept", of(recordsAreKept)},
+		{"only the next revision of a record is stored", of(onlyTheNextRevisionIsStored)},
+		{"those who define at once agree on one record", of(racersAgreeOnOneRecord)},
 	}
 }
 

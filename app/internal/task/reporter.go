@@ -46,7 +46,7 @@ var anomalyMeanings = map[event.Anomaly]string{
 	event.AnomalyReusedMessageID: "a newer version came with a MessageId that its record had used, and was skipped; rebuild applies it",
 	event.AnomalyOutranked:       "a higher version lost to a lower one with a later time; rebuild mends it",
 	event.AnomalyClearedField:    "an optional field had the wrong type and was stored as absent",
-	event.AnomalyForeignMember:   "another program is in the consumer group, and the two take partitions from each other",
+	event.AnomalyForeignMember:   "another program is in the consumer group, so the stream stays out of it",
 }
 
 // Anomaly logs and counts cases of an anomaly.
