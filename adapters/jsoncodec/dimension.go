@@ -2,10 +2,13 @@ package jsoncodec
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/advice"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/declared"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -17,18 +20,35 @@ type RowReader[R dimension.Row] func(o *Object, meta event.Metadata) R
 
 // DimensionCodec reads a dimension's events in one format. It is safe for concurrent use.
 type DimensionCodec[R dimension.Row] struct {
-	reader *decode.Reader
-	read   RowReader[R]
+	reader     *decode.Reader
+	read       RowReader[R]
+	definition definition.Definition
 }
 
-// NewDimensionCodec returns the codec of a format. Its error is a *SettingError.
+// NewDimensionCodec returns the codec of a format. The mapping may also give none for a column
+// of the table that read knows nothing of. Its error is a *SettingError.
 func NewDimensionCodec[R dimension.Row](read RowReader[R], format Format, mapping Mapping) (*DimensionCodec[R], error) {
-	reader, err := decode.NewReader(format, mapping, func(o *decode.Object) { read((*Object)(o), event.Metadata{}) })
+	readFields := fieldsOf(read)
+	mapping, extraColumns := decode.WithoutExtraColumns(mapping, readFields)
+	reader, err := decode.NewReader(format, mapping, readFields)
 	if err != nil {
 		return nil, err
 	}
-	return &DimensionCodec[R]{reader: reader, read: read}, nil
+	d := definition.Merge(reader.FormatDefinition(), reader.MappingDefinition(asRead, never))
+	d[definition.DecoderKey] = definition.GoCode
+	for _, column := range extraColumns {
+		d[definition.FieldsPrefix+jsonpath.Fold(column)] = definition.None
+	}
+	return &DimensionCodec[R]{reader: reader, read: read, definition: d}, nil
 }
+
+func fieldsOf[R dimension.Row](read RowReader[R]) func(*decode.Object) {
+	return func(o *decode.Object) { read((*Object)(o), event.Metadata{}) }
+}
+
+// Definition is the Format of an app.DimensionConfig whose decoder is c's. A RowReader of your own
+// is Go code in it.
+func (c *DimensionCodec[R]) Definition() definition.Definition { return maps.Clone(c.definition) }
 
 // Decode is a ports.DimensionDecoder. For the event's time, see [DimensionMetadata].
 func (c *DimensionCodec[R]) Decode(m event.Message) (R, event.Metadata, error) {
@@ -62,13 +82,31 @@ type Declared struct {
 }
 
 // Check finds what is wrong with d whatever the table. Its error is a *SettingError.
-func (d Declared) Check() error { return declared.Check(d.Format, d.Mapping) }
+func (d Declared) Check() error {
+	_, err := declared.WithoutTable(d.Format, d.Mapping)
+	return err
+}
+
+// Definition is the Format of an app.DimensionConfig whose decoder is d's. It is nil if Check fails.
+func (d Declared) Definition() definition.Definition {
+	reader, err := declared.WithoutTable(d.Format, d.Mapping)
+	if err != nil {
+		return nil
+	}
+	own := definition.Merge(reader.FormatDefinition(), reader.MappingDefinition(jsonpath.Fold, declared.MayRename))
+	own[definition.DecoderKey] = declaredDecoder
+	return own
+}
 
 // Codec returns the codec of a table's records. Its error is a *SettingError.
 func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Record], error) {
 	records := declared.NewReader(schema, d.Mapping)
 	read := func(o *Object, meta event.Metadata) dimension.Record { return records.Read(o.core(), meta.Time) }
-	return NewDimensionCodec(read, d.Format, d.Mapping)
+	reader, err := decode.NewReader(d.Format, d.Mapping, fieldsOf(read))
+	if err != nil {
+		return nil, err
+	}
+	return &DimensionCodec[dimension.Record]{reader: reader, read: read, definition: d.Definition()}, nil
 }
 
 // Decoder is a ports.DeclaredDecoder.
@@ -95,7 +133,18 @@ func ReadDeveloper(o *Object, meta event.Metadata) dimension.Developer {
 	}
 }
 
-var defaultDevelopers, _ = NewDimensionCodec(ReadDeveloper, Format{}, Mapping{}) // The zero Format is valid.
+// NewDeveloperCodec is NewDimensionCodec with ReadDeveloper. Its Definition is the binary's, with
+// no Go code in it.
+func NewDeveloperCodec(format Format, mapping Mapping) (*DimensionCodec[dimension.Developer], error) {
+	codec, err := NewDimensionCodec(ReadDeveloper, format, mapping)
+	if err != nil {
+		return nil, err
+	}
+	codec.definition[definition.DecoderKey] = developerDecoder
+	return codec, nil
+}
+
+var defaultDevelopers, _ = NewDeveloperCodec(Format{}, Mapping{}) // The zero Format is valid.
 
 // DecodeDeveloper is the ports.DimensionDecoder of developer-upserted in the default format.
 func DecodeDeveloper(m event.Message) (dimension.Developer, event.Metadata, error) {

@@ -36,6 +36,9 @@ const SchemaRegistry = decode.SchemaRegistry
 //		Fields: map[string]string{"RegionId": "$.Region.Id"},
 //		Enums:  map[string]map[int64]string{"Status": {0: "Draft", 1: "Published"}},
 //	}
+//
+// In place of a path, none says that an optional field or a column is not read, and gets its
+// default. The path of a field that is called none is $.none.
 type Mapping = decode.Mapping
 
 // SettingError says which part of a [Format] or a [Mapping] cannot work. Its Key is as in

@@ -60,8 +60,19 @@ func (d Definition) Of(program string) Definition {
 func IsGoCode(value string) bool { return value == GoCode || strings.HasPrefix(value, GoCode+" of ") }
 
 // Unaccepted returns those of a dimension's columns that d does not leave to their defaults by name.
+// As in a config file, a name may have any letter case, with or without _ and -.
 func (d Definition) Unaccepted(columns []string) []string {
-	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return d[FieldsPrefix+column] == None })
+	accepted := map[string]bool{}
+	for key, value := range d {
+		if value == None {
+			accepted[fold(key)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return accepted[fold(FieldsPrefix+column)] })
+}
+
+func fold(name string) string {
+	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name))
 }
 
 // The sections that are not a dimension's.

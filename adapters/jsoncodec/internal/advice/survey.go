@@ -107,7 +107,7 @@ func (s *survey) addExtras(m event.Message, in *decode.Message, fieldPaths []jso
 }
 
 func (s *survey) unseenFields() []string {
-	return slices.DeleteFunc(slices.Clone(s.Wanted), func(name string) bool { return s.found[name] })
+	return slices.DeleteFunc(slices.Clone(s.Wanted), func(name string) bool { return s.found[name] || s.Skips(name) })
 }
 
 func (s *survey) unseenItems() (names []string) {

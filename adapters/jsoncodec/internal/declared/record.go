@@ -14,17 +14,23 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-// Check finds what is wrong with a format and a mapping whatever the table. It takes each
-// field that the mapping names for a column of text.
-func Check(format decode.Format, mapping decode.Mapping) error {
-	names := slices.Collect(maps.Keys(mapping.Fields))
+// WithoutTable returns a reader that takes each field that the mapping names for a column of text.
+// Its error is what is wrong with the format and the mapping whatever the table.
+func WithoutTable(format decode.Format, mapping decode.Mapping) (*decode.Reader, error) {
+	names := slices.Sorted(maps.Keys(mapping.Fields))
 	names = slices.AppendSeq(names, maps.Keys(mapping.Enums))
-	_, err := decode.NewReader(format, mapping, func(o *decode.Object) {
+	return decode.NewReader(format, mapping, func(o *decode.Object) {
 		for _, name := range names {
-			o.RequiredText(name, nil)
+			o.NoteText(name)
+			o.Field(name)
 		}
 	})
-	return err
+}
+
+// MayRename reports whether mapping a column to the field of its own name may have an effect. It has
+// for the key and the version, which are otherwise Id and Version, and any column may be the key.
+func MayRename(column string) bool {
+	return !jsonpath.Equal(column, "Id") && !jsonpath.Equal(column, "Version")
 }
 
 // Reader reads the records of one table. It is safe for concurrent use.
@@ -33,6 +39,8 @@ type Reader struct {
 	idField, versionField string
 	// holdsText says of each column whether it is text, or an array or map of texts.
 	holdsText []bool
+	// required says of each column whether an event must have its field.
+	required []bool
 }
 
 // NewReader returns the Reader of a table.
@@ -48,8 +56,18 @@ func NewReader(schema *dimension.Schema, mapping decode.Mapping) *Reader {
 			leaf = leaf.Elem
 		}
 		r.holdsText = append(r.holdsText, leaf.Kind == column.Text || leaf.Kind == column.Enum)
+		r.required = append(r.required, !c.Optional() && !skips(mapping, c.Name))
 	}
 	return r
+}
+
+func skips(mapping decode.Mapping, columnName string) bool {
+	for name, place := range mapping.Fields {
+		if jsonpath.Equal(name, columnName) && decode.IsNone(place) {
+			return true
+		}
+	}
+	return false
 }
 
 // fieldName lets a mapping call the key and the version by their columns' names.
@@ -88,7 +106,7 @@ func (r *Reader) Read(o *decode.Object, at time.Time) dimension.Record {
 		switch {
 		case !none:
 			cells = w.append(cells, c.Name, c.Type, value)
-		case !c.Optional():
+		case r.required[i]:
 			o.FailMissing(c.Name)
 		case c.Type.Nullable && value != nil: // An event that says null means it.
 			cells = c.Type.AppendEmpty(cells)

@@ -51,6 +51,9 @@ func (o *Object) fail(code event.Code, subject, format string, args ...any) {
 // FailMissing notes that a required field is absent or null.
 func (o *Object) FailMissing(name string) {
 	o.missing++
+	if o.notes != nil {
+		o.notes.required = append(o.notes.required, name)
+	}
 	o.Failf(event.CodeMissingField, name, "is missing")
 }
 

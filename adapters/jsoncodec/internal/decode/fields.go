@@ -65,6 +65,9 @@ func Convert[T any](o *Object, name string, value jsontext.Value, t scalar.Type[
 // RequiredText reads a field that must be there with AsText.
 func (o *Object) RequiredText(name string, known []string) string {
 	o.NoteText(name)
+	if o.notes != nil {
+		o.notes.known[name] = known
+	}
 	if value := o.RequiredField(name); value != nil {
 		return o.AsText(name, value, known)
 	}

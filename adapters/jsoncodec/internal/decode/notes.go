@@ -10,6 +10,9 @@ import (
 type Notes struct {
 	// wanted are the fields asked for, in order, and texts those of them that are text.
 	wanted, texts []string
+	// required are those that were missed, and known the usual values of those that have any.
+	required []string
+	known    map[string][]string
 	// Found are those that the event has, and Used is where each was looked for.
 	Found []string
 	Used  []jsonpath.Path
@@ -24,7 +27,7 @@ type Notes struct {
 
 // TakeNotes returns the Notes that reading o will fill.
 func (o *Object) TakeNotes() *Notes {
-	o.notes = new(Notes)
+	o.notes = &Notes{known: map[string][]string{}}
 	return o.notes
 }
 

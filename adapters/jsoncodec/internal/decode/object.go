@@ -73,9 +73,12 @@ func (o *Object) FieldOrNull(name string) jsontext.Value {
 	}
 	var value jsontext.Value
 	p := o.reader.PathOf(name)
-	if p == nil {
+	switch {
+	case p == nil:
 		value = o.Lookup(name)
-	} else {
+	case len(p) == 0: // The Mapping skips it.
+		return nil
+	default:
 		value = o.at(p)
 	}
 	if o.notes != nil {
@@ -83,6 +86,9 @@ func (o *Object) FieldOrNull(name string) jsontext.Value {
 	}
 	return value
 }
+
+// Skips reports whether the Mapping says that a field is not read.
+func (o *Object) Skips(name string) bool { return o.reader.Skips(name) }
 
 // Lookup returns the member of this name, whatever the Mapping says. One that begins with a
 // separator, such as a database's own _id, counts only if there is no other.

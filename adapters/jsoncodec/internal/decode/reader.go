@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -21,8 +23,10 @@ type Reader struct {
 	ReadFields func(*Object)
 	Wanted     []string
 
+	// paths has an empty path for a field that is not read.
 	paths map[string]jsonpath.Path
 	enums map[string]map[int64]string
+	known map[string][]string // as in Notes
 	// payloadSubject is what a reason calls the payload. Making it for each event would allocate.
 	payloadSubject string
 }
@@ -35,7 +39,7 @@ func NewReader(format Format, mapping Mapping, readFields func(*Object)) (*Reade
 		return nil, err
 	}
 	asked := notesOnEmpty(readFields)
-	paths, err := parsePaths(mapping.Fields, asked.wanted)
+	paths, err := parsePaths(mapping.Fields, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -45,17 +49,41 @@ func NewReader(format Format, mapping Mapping, readFields func(*Object)) (*Reade
 	}
 	return &Reader{
 		Layout: layout, Mapping: mapping, ReadFields: readFields, Wanted: asked.wanted,
-		paths: paths, enums: enums, payloadSubject: "the payload at " + format.Payload,
+		paths: paths, enums: enums, known: asked.known, payloadSubject: "the payload at " + format.Payload,
 	}, nil
 }
 
-func parsePaths(settings map[string]string, fields []string) (map[string]jsonpath.Path, error) {
-	keys, err := matchKeys(settings, fields, "fields")
+// IsNone reports whether a Mapping's place for a field says that it is not read.
+func IsNone(place string) bool { return strings.EqualFold(place, definition.None) }
+
+// WithoutExtraColumns takes out of a mapping each none that is for no field of readFields, and returns their names.
+func WithoutExtraColumns(mapping Mapping, readFields func(*Object)) (Mapping, []string) {
+	wanted := notesOnEmpty(readFields).wanted
+	mapping.Fields = maps.Clone(mapping.Fields)
+	var extra []string
+	for name, place := range mapping.Fields {
+		if IsNone(place) && !slices.ContainsFunc(wanted, func(field string) bool { return jsonpath.Equal(field, name) }) {
+			extra = append(extra, name)
+			delete(mapping.Fields, name)
+		}
+	}
+	return mapping, extra
+}
+
+func parsePaths(settings map[string]string, asked *Notes) (map[string]jsonpath.Path, error) {
+	keys, err := matchKeys(settings, asked.wanted, "fields")
 	if err != nil {
 		return nil, err
 	}
 	paths := map[string]jsonpath.Path{}
 	for field, key := range keys {
+		if IsNone(settings[key]) {
+			if slices.Contains(asked.required, field) {
+				return nil, BadSetting("it cannot be none, since every event needs it; the path of a field called none is $.none", "fields", key)
+			}
+			paths[field] = jsonpath.Path{}
+			continue
+		}
 		paths[field], err = jsonpath.ParseField(settings[key])
 		if err != nil {
 			return nil, BadSetting(err.Error(), "fields", key)
@@ -87,6 +115,12 @@ func (r *Reader) PathOf(field string) jsonpath.Path {
 		return nil
 	}
 	return r.paths[field]
+}
+
+// Skips reports whether the Mapping says that a field is not read. It may be called on nil.
+func (r *Reader) Skips(field string) bool {
+	path := r.PathOf(field)
+	return path != nil && len(path) == 0
 }
 
 // Message is a message that a Reader has opened.

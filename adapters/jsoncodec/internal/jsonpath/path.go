@@ -60,6 +60,24 @@ var withoutSeparators = strings.NewReplacer("_", "", "-", "")
 // Fold returns the form that all spellings of a name share: lower case, without _ and -.
 func Fold(name string) string { return strings.ToLower(withoutSeparators.Replace(name)) }
 
+// Canonical is Fold, but keeps the mark of a name that begins with a separator, since _id finds
+// another member than id does in an event that has both.
+func Canonical(name string) string {
+	if name != "" && IsSeparator(name[0]) {
+		return "_" + Fold(name)
+	}
+	return Fold(name)
+}
+
+// Canonical returns the one spelling of all paths that find the same value.
+func (p Path) Canonical() Path {
+	canonical := make(Path, len(p))
+	for i, name := range p {
+		canonical[i] = Canonical(name)
+	}
+	return canonical
+}
+
 // Equal reports whether a and b are spellings of one name.
 func Equal(a, b string) bool { return Fold(a) == Fold(b) }
 
