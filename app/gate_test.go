@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/ports/portmock"
@@ -47,11 +48,9 @@ func TestTheRelayWaitsForAnUnmigratedOutboxInOneLine(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var logged strings.Builder
 		outbox := &portmock.OutboxMock{
-			EnqueuedFunc: w.store.Enqueued,
-			BacklogFunc:  func(context.Context) (ports.Backlog, error) { return ports.Backlog{}, ports.ErrNotMigrated },
-			DispatchFunc: func(context.Context, int, func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
-				return 0, ports.ErrNotMigrated
-			},
+			EnqueuedFunc:    w.store.Enqueued,
+			BacklogFunc:     func(context.Context) (ports.Backlog, error) { return ports.Backlog{}, ports.ErrNotMigrated },
+			DefinitionsFunc: func(context.Context) (definition.Records, error) { return nil, ports.ErrNotMigrated },
 		}
 		stop := w.run(app.NewRelay(&portmock.PublisherMock{}, outbox, app.RelayConfig{Logger: lines(&logged)}))
 		w.pass(59 * time.Second)

@@ -94,7 +94,7 @@ func TestAnEventThatWasSentButNotDeletedIsResentWithItsMessageID(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.enqueue("a1")
 		forgetful := &portmock.OutboxMock{
-			BacklogFunc: w.store.Backlog, EnqueuedFunc: w.store.Enqueued,
+			BacklogFunc: w.store.Backlog, EnqueuedFunc: w.store.Enqueued, DefinitionsFunc: w.store.Definitions, DefineFunc: w.store.Define,
 			DispatchFunc: func(ctx context.Context, _ int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
 				send(ctx, w.outbox())
 				return 0, errDown
