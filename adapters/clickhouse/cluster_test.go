@@ -38,7 +38,7 @@ func TestClusterMigrateMakesReplicatedTables(t *testing.T) {
 					t.Errorf("got the warnings %q and the error %v", warnings, err)
 				}
 			}
-			c.other.want(engines, "['ReplicatedReplacingMergeTree','View','ReplicatedReplacingMergeTree','ReplicatedReplacingMergeTree']")
+			c.other.want(engines, "['ReplicatedReplacingMergeTree','View','ReplicatedReplacingMergeTree','ReplicatedReplacingMergeTree','ReplicatedReplacingMergeTree']")
 			consume(t, table, 10, 10)
 			must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(event.Origin{Topic: "developers"}, event.Discarded)}))
 			awaitOffset(t, c.other.developers(config), 10)
@@ -54,7 +54,7 @@ func TestClusterPlainTablesAreNamed(t *testing.T) {
 	must(t, table.Migrate(t.Context()))
 	warnings, err := table.Warnings(t.Context())
 	must(t, err)
-	if len(warnings) != 1 || !strings.Contains(warnings[0].Text, "dim_developer, pinsync_positions, pinsync_ledger") {
+	if len(warnings) != 1 || !strings.Contains(warnings[0].Text, "dim_developer, pinsync_positions, pinsync_ledger, pinsync_definitions") {
 		t.Errorf("got the warnings %q", warnings)
 	}
 	wantError(t, c.developers(replicas).Migrate(t.Context()), "is not replicated, so the rest of the cluster replicas")

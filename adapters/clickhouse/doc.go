@@ -7,8 +7,9 @@
 // No text from a row enters a statement. A [Table] reads and inserts the rows itself, and leaves
 // each other job to an internal package. Each of those uses only the ones below it:
 //
-//	migrate                 makes the tables and the view
-//	positions, ledgerstore  keep the two tables that dimensions share
+//	migrate                 plans and makes the tables and the view
+//	positions, ledgerstore  keep two of the tables that dimensions share
+//	registry                keeps the third, with their definitions
 //	screen                  finds the rows that an insert would refuse
 //	rows                    turns a dimension's rows into cells, and back
 //	replica                 tells whether a server has its replicas' rows

@@ -42,7 +42,7 @@ func TestMigrationSQLDoesWhatMigrateDoes(t *testing.T) {
 	db := newDatabase(t)
 	table := clickhouse.NewDevelopers(db.DB)
 	db.script(table.MigrationSQL())
-	db.want("SHOW TABLES FROM $db", "dim_developer\ndim_developer_latest\npinsync_ledger\npinsync_positions")
+	db.want("SHOW TABLES FROM $db", "dim_developer\ndim_developer_latest\npinsync_definitions\npinsync_ledger\npinsync_positions")
 	db.want("SELECT count() FROM $db.pinsync_ledger", "0")
 	must(t, table.Insert(t.Context(), newDevelopers(1)))
 	must(t, table.Record(t.Context(), "group", []ledger.Entry{ledger.Resolve(event.Origin{}, event.Replayed)}))

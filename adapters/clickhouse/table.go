@@ -10,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/positions"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -42,6 +43,8 @@ type Table[R dimension.Row] struct {
 	rowType    rows.RowType[R]
 	positions  *positions.Store
 	ledgerCopy ledgerstore.CopyCheck
+	// hostRows says that only the host's code knows the rows.
+	hostRows bool
 
 	// shape is the last that was found, or else a guess.
 	shape atomic.Pointer[rows.Shape]
@@ -66,7 +69,12 @@ func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.Row
 // may be a FixedString or an Enum, a time a date or of any precision, and a number narrower
 // than its field. R's Stamp is in the columns UpsertedAt and SourceVersion.
 func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
-	return newStructTable[R](db, spec, reflect.TypeFor[R]())
+	table, err := newStructTable[R](db, spec, reflect.TypeFor[R]())
+	if err != nil {
+		return nil, err
+	}
+	table.hostRows = true
+	return table, nil
 }
 
 func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type) (*Table[R], error) {
@@ -102,6 +110,8 @@ func validateName(table string) error {
 		return errors.New("its Name is that of the ledger")
 	case table == positions.Table.Name:
 		return errors.New("its Name is that of the table of positions")
+	case table == registry.Table.Name:
+		return errors.New("its Name is that of the table of definitions")
 	}
 	return nil
 }

@@ -142,11 +142,17 @@ type SharedTable struct {
 	Row     reflect.Type
 	// Key is the columns of the sorting key, with commas between them.
 	Key string
+	// Settings are the engine's, if it needs any.
+	Settings string
 }
 
 // DDL returns what follows the name in CREATE TABLE.
 func (s SharedTable) DDL() string {
-	return s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	ddl := s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	if s.Settings != "" {
+		ddl += "\nSETTINGS " + s.Settings
+	}
+	return ddl
 }
 
 // Check says why stored cannot serve as s.

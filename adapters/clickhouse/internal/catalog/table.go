@@ -93,6 +93,14 @@ func Describe(ctx context.Context, db *database.DB, names ...string) (map[string
 	return tables, nil
 }
 
+// DescribeEngine returns only a table's name and that of its engine, which is empty if the table
+// is missing. It costs far less than Describe.
+func DescribeEngine(ctx context.Context, db *database.DB, name string) (Table, error) {
+	storage := FullName{db.Name, name}
+	engine, err := database.Value[string](ctx, db, "SELECT engine FROM system.tables WHERE "+storage.Condition("name"))
+	return Table{Name: name, Storage: storage, Engine: Engine{Name: engine}}, err
+}
+
 func read(ctx context.Context, db *database.DB, databaseName string, names ...string) (map[string]Table, error) {
 	tables := make(map[string]Table, len(names))
 	literals := make([]string, len(names))

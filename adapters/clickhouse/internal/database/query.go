@@ -33,6 +33,23 @@ func DecodeRows[T any](texts []string, decode func(*column.Reader, *T) error) ([
 
 // Insert adds structs to one of our own tables, and returns nil only if the server has stored them.
 func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
+	block, err := blockOf(rows)
+	if err != nil {
+		return err
+	}
+	return db.Pool.Insert(ctx, db.Qualify(table), block)
+}
+
+// InsertOnce is Insert for one row, which the table drops if it remembers an insert with that token.
+func InsertOnce[T any](ctx context.Context, db *DB, table, token string, row T) error {
+	block, err := blockOf([]T{row})
+	if err != nil {
+		return err
+	}
+	return db.Pool.InsertOnce(ctx, db.Qualify(table), token, block)
+}
+
+func blockOf[T any](rows []T) (*native.Block, error) {
 	fields := layout.Of(reflect.TypeFor[T]())
 	columns := fields.Columns()
 	block := native.NewBlock(columns)
@@ -41,11 +58,11 @@ func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
 		var err error
 		cells, err = fields.Encode(cells[:0], columns, reflect.ValueOf(&rows[i]).Elem())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		block.Add(cells)
 	}
-	return db.Pool.Insert(ctx, db.Qualify(table), block)
+	return block, nil
 }
 
 // Query returns the result, in any order, of a statement that selects a column for each field of T.

@@ -2,6 +2,7 @@ package ledgerstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -95,48 +96,59 @@ func CopyScript(db *database.DB) []string {
 	return statements
 }
 
-// Copy gives Table all that the old table holds, if there is one. It looks first, so that a
-// migration with nothing to copy needs no right to insert.
+// NeedsCopy reports whether there is an old table with entries that Table may lack. It only reads.
+func NeedsCopy(ctx context.Context, db *database.DB) (bool, error) {
+	session, err := db.Session(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer session.End()
+	hasOld, err := catalog.Exists(ctx, session.DB, OldTable)
+	if err != nil || !hasOld {
+		return false, err
+	}
+	checksum, err := oldChecksum(ctx, session)
+	if err != nil {
+		return false, err
+	}
+	last, whole, err := readReceipt(ctx, session.DB)
+	if err != nil && !errors.Is(err, ports.ErrNotMigrated) {
+		return false, err
+	}
+	return !whole || last.Checksum != checksum, nil
+}
+
+// Copy gives Table all that the old table holds.
 func Copy(ctx context.Context, db *database.DB) error {
 	session, err := db.Session(ctx)
 	if err != nil {
 		return err
 	}
 	defer session.End()
-	hasOld, err := catalog.Exists(ctx, session.DB, OldTable)
+	checksum, err := oldChecksum(ctx, session)
 	if err != nil {
 		return err
 	}
-	if !hasOld {
-		return nil
-	}
-	found, err := catalog.Describe(ctx, session.DB, OldTable)
-	if err != nil {
-		return err
-	}
-	if err := replica.Of(found[OldTable]).CatchUp(ctx, session, db.Timeout); err != nil {
-		return err
-	}
-
-	source := db.Qualify(OldTable) + " FINAL"
-	checksum, err := database.Value[int64](ctx, session.DB,
-		"SELECT toInt64(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+source)
-	if err != nil {
-		return err
-	}
-	last, whole, err := readReceipt(ctx, session.DB)
-	if err != nil {
-		return err
-	}
-	if whole && last.Checksum == checksum {
-		return nil
-	}
-	for _, statement := range copySQL(db, source, checksum) {
+	for _, statement := range copySQL(db, db.Qualify(OldTable)+" FINAL", checksum) {
 		if err := session.DB.Pool.InsertSelect(ctx, statement); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// oldChecksum waits until the session's server has all of the old table, and sums it up.
+func oldChecksum(ctx context.Context, session database.Session) (int64, error) {
+	old, err := catalog.DescribeEngine(ctx, session.DB, OldTable)
+	if err != nil {
+		return 0, err
+	}
+	if err := replica.Of(old).CatchUp(ctx, session, session.Timeout); err != nil {
+		return 0, err
+	}
+	return database.Value[int64](ctx, session.DB,
+		"SELECT toInt64(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+
+			session.Qualify(OldTable)+" FINAL")
 }
 
 // readReceipt returns the last receipt. It reports whether the server has one, and all that it counts.

@@ -14,13 +14,23 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/positions"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 )
 
 // SharedTables returns those that a database's dimensions have in common.
 func SharedTables() []catalog.SharedTable {
-	return []catalog.SharedTable{positions.Table, ledgerstore.Table}
+	return []catalog.SharedTable{positions.Table, ledgerstore.Table, registry.Table}
+}
+
+// SharedNames returns the names of SharedTables.
+func SharedNames() []string {
+	var names []string
+	for _, shared := range SharedTables() {
+		names = append(names, shared.Name)
+	}
+	return names
 }
 
 // Migration is that of one dimension.
@@ -58,86 +68,54 @@ func (m Migration) Script(shape *rows.Shape) string {
 
 // Run makes what is missing.
 func (m Migration) Run(ctx context.Context) error {
-	found, err := catalog.Describe(ctx, m.DB, m.Table, m.viewName(), positions.Table.Name, ledgerstore.Table.Name)
+	p, err := m.plan(ctx)
 	if err != nil {
 		return err
 	}
-	var missing []catalog.SharedTable
-	for _, shared := range SharedTables() {
-		stored := found[shared.Name]
-		if !stored.Exists() {
-			missing = append(missing, shared)
-		} else if err := m.checkShared(shared, stored); err != nil {
+	if p.createDatabase {
+		if err := m.DB.Pool.Exec(ctx, p.createDatabaseSQL(m.DB)); err != nil {
 			return err
 		}
-	}
-	p, err := place(ctx, m.DB, len(missing) == 0 && found[m.Table].Exists() && found[m.viewName()].Exists())
-	if err != nil {
-		return err
-	}
-	if p == (placement{}) && found[positions.Table.Name].Replicated() && !found[ledgerstore.Table.Name].Exists() {
-		return found[positions.Table.Name].Unfitf("is replicated, so %s must be made on every replica too: give the cluster's name", ledgerstore.Table.Name)
 	}
 	// Before the table is made again, or a crash could leave it empty with its predecessor's positions.
-	if !found[m.Table].Exists() && found[positions.Table.Name].Exists() {
-		if err := positions.ResetDropped(ctx, m.DB, m.Table); err != nil {
+	if p.resetPositions {
+		if err := m.DB.Pool.InsertSelect(ctx, positions.ResetDroppedSQL(m.DB, m.Table)); err != nil {
 			return err
 		}
 	}
-	// The dimension comes first, as it is the one that may be refused.
-	shape, err := m.makeDimension(ctx, p, found[m.Table])
+	// The dimension comes first, as its DDL may yet be refused.
+	shape, err := m.makeDimension(ctx, p)
 	if err != nil {
 		return err
 	}
-	for _, shared := range missing {
+	for _, shared := range p.missing {
 		check := func(stored catalog.Table) error { return m.checkShared(shared, stored) }
-		if err := m.create(ctx, p, shared.Name, shared.DDL(), check); err != nil {
+		if err := m.create(ctx, p.placement, shared.Name, shared.DDL(), check); err != nil {
 			return err
 		}
 	}
-	if err := ledgerstore.Copy(ctx, m.DB); err != nil {
-		return fmt.Errorf("copy %s to %s: %w", ledgerstore.OldTable, ledgerstore.Table.Name, err)
-	}
-	return m.makeView(ctx, p, shape, found[m.viewName()])
-}
-
-func (m Migration) checkShared(shared catalog.SharedTable, stored catalog.Table) error {
-	if err := checkMarker(stored); err != nil {
-		return err
-	}
-	if err := shared.Check(stored); err != nil {
-		return err
-	}
-	return stored.CheckReplication(m.DB.Options)
-}
-
-// makeDimension creates, adopts or only checks the dimension's table.
-func (m Migration) makeDimension(ctx context.Context, p placement, stored catalog.Table) (*rows.Shape, error) {
-	if m.DDL == "" {
-		if !stored.Exists() {
-			return nil, catalog.WhyDeclaredMissing(ctx, m.DB, m.Table)
+	if p.copyLedger {
+		if err := ledgerstore.Copy(ctx, m.DB); err != nil {
+			return copyError(err)
 		}
-		return m.fit(ctx, stored)
 	}
-	if !stored.Exists() {
-		return m.createDimension(ctx, p)
-	}
-	if _, marked := formatOf(stored); !marked {
-		return m.adopt(ctx, p, stored)
-	}
-	if err := checkMarker(stored); err != nil {
-		return nil, err
-	}
-	return m.fit(ctx, stored)
+	return m.makeView(ctx, p.placement, shape, p.view)
 }
 
-// fit returns the shape of a table that can be written.
-func (m Migration) fit(ctx context.Context, stored catalog.Table) (*rows.Shape, error) {
-	shape, err := m.Bind(ctx, stored)
-	if err != nil {
-		return nil, err
+func copyError(err error) error {
+	return fmt.Errorf("copy %s to %s: %w", ledgerstore.OldTable, ledgerstore.Table.Name, err)
+}
+
+// makeDimension creates or adopts the dimension's table, if the plan says so.
+func (m Migration) makeDimension(ctx context.Context, p plan) (*rows.Shape, error) {
+	switch {
+	case p.shape == nil:
+		return m.createDimension(ctx, p.placement)
+	case p.adopt:
+		return p.shape, m.mark(ctx, p.placement, p.shape.Table)
+	default:
+		return p.shape, nil
 	}
-	return shape, shape.CheckWritable(ctx, m.DB)
 }
 
 func (m Migration) createDimension(ctx context.Context, p placement) (*rows.Shape, error) {
@@ -152,19 +130,12 @@ func (m Migration) createDimension(ctx context.Context, p placement) (*rows.Shap
 	return shape, err
 }
 
-func (m Migration) adopt(ctx context.Context, p placement, stored catalog.Table) (*rows.Shape, error) {
-	if !m.Adopt {
-		return nil, fmt.Errorf("table %s %w", m.Table, ErrForeign)
-	}
-	shape, err := m.fit(ctx, stored)
-	if err != nil {
-		return nil, err
-	}
+func (m Migration) mark(ctx context.Context, p placement, stored catalog.Table) error {
 	comment := marker
 	if stored.Comment != "" {
 		comment += "; " + stored.Comment
 	}
-	return shape, m.DB.Pool.Exec(ctx, "ALTER TABLE "+m.DB.Qualify(m.Table)+p.onCluster()+" MODIFY COMMENT "+sqltext.Literal(comment))
+	return m.DB.Pool.Exec(ctx, "ALTER TABLE "+m.DB.Qualify(m.Table)+p.onCluster()+" MODIFY COMMENT "+sqltext.Literal(comment))
 }
 
 // create makes a table, and drops it again if check finds it unfit. Left there, it would outlast

@@ -18,21 +18,16 @@ type placement struct {
 	replicatedDatabase bool
 }
 
-// place returns where the database's tables belong. It creates the database if this server
-// lacks it, or if the rest of the cluster may, because some table has yet to be made.
-func place(ctx context.Context, db *database.DB, allTablesExist bool) (placement, error) {
+// place returns where the database's tables belong, and whether this server has the database.
+func place(ctx context.Context, db *database.DB) (p placement, exists bool, err error) {
 	engines, err := database.Values[string](ctx, db, "SELECT engine FROM system.databases WHERE name = "+sqltext.Name(db.Name))
 	if err != nil {
-		return placement{}, err
+		return placement{}, false, err
 	}
 	if slices.Contains(engines, "Replicated") {
-		return placement{replicatedDatabase: true}, nil
+		return placement{replicatedDatabase: true}, true, nil
 	}
-	p := placement{cluster: db.Cluster}
-	if len(engines) == 0 || p.cluster != "" && !allTablesExist {
-		return p, db.Pool.Exec(ctx, p.createDatabaseSQL(db))
-	}
-	return p, nil
+	return placement{cluster: db.Cluster}, len(engines) > 0, nil
 }
 
 // onCluster follows a name in a statement.

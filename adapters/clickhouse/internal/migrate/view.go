@@ -30,24 +30,30 @@ func (m Migration) viewSQL(p placement, key string, columns []string) string {
 		sqltext.Quote(key), rows.LatestSQL(packed), m.DB.Qualify(m.Table), marker)
 }
 
-// makeView makes the view, or makes it again if the table's columns have changed. It leaves
-// alone whatever someone else has put under that name.
+// viewColumns returns those of the table that can be read.
+func viewColumns(shape *rows.Shape) []catalog.Column {
+	return slices.DeleteFunc(slices.Clone(shape.Table.Columns), func(c catalog.Column) bool { return c.DefaultKind == "EPHEMERAL" })
+}
+
+// isOutdated reports whether the table's columns have changed since its view was made. It is
+// false of whatever someone else has put under that name.
+func isOutdated(view catalog.Table, shape *rows.Shape) bool {
+	ours := checkMarker(view) == nil
+	return ours && !slices.EqualFunc(viewColumns(shape), view.Columns, sameColumn)
+}
+
+// makeView makes the view if it is missing or outdated.
 func (m Migration) makeView(ctx context.Context, p placement, shape *rows.Shape, view catalog.Table) error {
-	var columns []catalog.Column
-	var names []string
-	for _, c := range shape.Table.Columns {
-		if c.DefaultKind != "EPHEMERAL" {
-			columns = append(columns, c)
-			names = append(names, c.Name)
-		}
-	}
 	create := "CREATE VIEW IF NOT EXISTS "
 	if view.Exists() {
-		ours := checkMarker(view) == nil
-		if !ours || slices.EqualFunc(columns, view.Columns, sameColumn) {
+		if !isOutdated(view, shape) {
 			return nil
 		}
 		create = "CREATE OR REPLACE VIEW "
+	}
+	var names []string
+	for _, c := range viewColumns(shape) {
+		names = append(names, c.Name)
 	}
 	if err := m.DB.Pool.Exec(ctx, create+m.viewSQL(p, shape.Schema.Key, names)); err != nil {
 		return fmt.Errorf("make the view %s: %w", m.viewName(), err)

@@ -16,6 +16,24 @@ func (p *Pool) Exec(ctx context.Context, statement string) error {
 // Insert adds a block to a table, named as in a statement, and returns nil only if the
 // server has stored it.
 func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
+	return p.insert(ctx, table, block, nil)
+}
+
+// InsertOnce is Insert, but the table drops the block if it remembers an insert with that token.
+func (p *Pool) InsertOnce(ctx context.Context, table, token string, block *Block) error {
+	// Newer servers let this setting overrule insert_deduplicate, and older ones refuse the name.
+	overruling, err := p.Query(ctx, "SELECT name FROM system.settings WHERE name = 'deduplicate_insert' AND value = 'disable'")
+	if err != nil {
+		return err
+	}
+	once := settings{"insert_deduplicate": 1, "insert_deduplication_token": token}
+	for _, name := range overruling {
+		once[name] = "enable"
+	}
+	return p.insert(ctx, table, block, once)
+}
+
+func (p *Pool) insert(ctx context.Context, table string, block *Block, overrides settings) error {
 	switch {
 	case block.rows == 0:
 		return nil
@@ -23,7 +41,11 @@ func (p *Pool) Insert(ctx context.Context, table string, block *Block) error {
 		return errGarbled
 	}
 	statement := block.statement(table)
-	return p.do(ctx, func(c *conn) error { return c.exec(statement, p.insertSettings()) })
+	return p.do(ctx, func(c *conn) error {
+		settings := p.insertSettings()
+		maps.Copy(settings, overrides)
+		return c.exec(statement, settings)
+	})
 }
 
 // InsertSelect runs an INSERT ... SELECT that is safe to repeat. It returns nil only if the server

@@ -81,17 +81,13 @@ func readRows(ctx context.Context, db *database.DB, l label, group string) ([]ro
 		Table.Key, db.Qualify(Table.Name), l.withoutServer(), sqltext.Text(group)))
 }
 
-// ResetDropped sets the positions of a table to 0, unless it exists. It looks first, so that a
-// migration with nothing to reset needs no right to insert.
-func ResetDropped(ctx context.Context, db *database.DB, table string) error {
+// HasDropped reports whether there are positions of a table that no longer exists.
+func HasDropped(ctx context.Context, db *database.DB, table string) (bool, error) {
 	groups, err := database.Values[string](ctx, db, "SELECT ConsumerGroup "+fromDropped(db, table)+" LIMIT 1")
-	if err != nil || len(groups) == 0 {
-		return err
-	}
-	return db.Pool.InsertSelect(ctx, ResetDroppedSQL(db, table))
+	return len(groups) > 0, err
 }
 
-// ResetDroppedSQL returns the statement of ResetDropped.
+// ResetDroppedSQL returns a statement that sets the positions of a table to 0, unless it exists.
 func ResetDroppedSQL(db *database.DB, table string) string {
 	return fmt.Sprintf("INSERT INTO %[1]s (%[2]s, NextOffset)\nSELECT DISTINCT %[2]s, 0\n%[3]s",
 		db.Qualify(Table.Name), Table.Key, fromDropped(db, table))

@@ -36,16 +36,16 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*decla
 	}
 	var terms []string
 	for _, c := range stored.Columns {
-		if !c.Writable() || c.Name == key || c.Name == VersionColumn || c.Name == TimeColumn {
+		if !c.Writable() || isKeyOrStamp(c.Name, key) {
 			continue
 		}
 		declared := dimension.Column{Name: c.Name, Type: column.Parse(c.Type)}
 		if declared.Type == nil {
 			return nil, stored.Unfitf("has the column %s as %s, a type that pinsync cannot fill", c.Name, c.Type)
 		}
-		constant, holdsDefault, err := tryDefault(ctx, db, stored.Name, c, declared.Type)
+		constant, holdsDefault, err := tryDefault(ctx, db, stored.Name, c)
 		if err != nil {
-			return nil, fmt.Errorf("table %s has a DEFAULT for %s that could not be tried: %w", stored.Name, c.Name, err)
+			return nil, err
 		}
 		declared.Default = constant
 		if holdsDefault != "" {
@@ -62,14 +62,13 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*decla
 
 // tryDefault returns the cell of a constant DEFAULT. For another it returns a condition
 // that a row meets if it may hold that default, which is always so of one such as now().
-func tryDefault(ctx context.Context, db *database.DB, table string, c catalog.Column, t *column.Type) (constant []byte, holdsDefault string, err error) {
+func tryDefault(ctx context.Context, db *database.DB, table string, c catalog.Column) (constant []byte, holdsDefault string, err error) {
 	if c.DefaultKind == "" {
 		return nil, "", nil
 	}
 	// The query cache is the one place where the server says if an expression is deterministic.
 	const ifDeterministic = " SETTINGS use_query_cache = 1, query_cache_nondeterministic_function_handling = 'throw'"
-	// The server wrote both the expression and the type, so they are SQL as they stand.
-	value := sqltext.Cells(fmt.Sprintf("CAST((%s) AS %s)", c.Default, t.Name))
+	value := sqltext.Cells(defaultSQL(c))
 	cells, err := db.Pool.Query(ctx, "SELECT "+value+ifDeterministic)
 	if len(cells) == 1 {
 		return []byte(cells[0]), "", nil
@@ -84,5 +83,14 @@ func tryDefault(ctx context.Context, db *database.DB, table string, c catalog.Co
 	if database.HasCode(err, database.CodeNotDeterministic, database.CodeUnknownIdentifier, database.CodeReadOnly, database.CodeSettingForbidden) {
 		return nil, "true", nil
 	}
-	return nil, "", err
+	return nil, "", fmt.Errorf("table %s has a DEFAULT for %s that could not be tried: %w", table, c.Name, err)
+}
+
+// defaultSQL returns a column's DEFAULT in its type. The server wrote both, so they are SQL as they stand.
+func defaultSQL(c catalog.Column) string {
+	name := c.Type
+	if t := column.Parse(c.Type); t != nil { // It lacks LowCardinality, which a cast may refuse.
+		name = t.Name
+	}
+	return fmt.Sprintf("CAST((%s) AS %s)", c.Default, name)
 }

@@ -99,6 +99,8 @@ func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) er
 	return nil
 }
 
+func (*records) Fills(s *Shape, row *dimension.Record) []string { return s.Schema.Fills(row) }
+
 func (*records) Omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
 
 func (*records) Defaulted(row *dimension.Record) dimension.ColumnSet {

@@ -22,6 +22,10 @@ const (
 	VersionColumn = "SourceVersion"
 )
 
+func isKeyOrStamp(name, key string) bool {
+	return name == key || name == VersionColumn || name == TimeColumn
+}
+
 // RowType is all that sets a Go struct's table apart from a declared one.
 type RowType[R any] interface {
 	// Guess returns the shape to go by until the table has been read.
@@ -32,6 +36,8 @@ type RowType[R any] interface {
 	Encode(dst []byte, s *Shape, row *R) ([]byte, error)
 	// Decode fills a zero row from a cell for each column, and then one for Shape.DefaultedSQL.
 	Decode(cells *column.Reader, s *Shape, row *R) error
+	// Fills returns the columns to which a decoded row gives a value of its own.
+	Fills(s *Shape, row *R) []string
 	// Omitted returns the columns that a decoded row leaves to the server.
 	Omitted(row *R) dimension.ColumnSet
 	// Defaulted returns the columns that a row leaves to the server or, if it was read back, in

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
@@ -59,6 +60,10 @@ func (r *structs[R]) Encode(dst []byte, s *Shape, row *R) ([]byte, error) {
 
 func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
 	return r.fields.Decode(cells, s.Columns, reflect.ValueOf(row).Elem())
+}
+
+func (r *structs[R]) Fills(s *Shape, _ *R) []string {
+	return slices.DeleteFunc(s.Names(), func(name string) bool { return isKeyOrStamp(name, r.key) })
 }
 
 func (*structs[R]) Omitted(*R) dimension.ColumnSet { return 0 }

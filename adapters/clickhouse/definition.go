@@ -1,0 +1,39 @@
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
+	"github.com/pin-chessboard/pinsync/domain/definition"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+// Definitions returns the records of all the database's dimensions, or ports.ErrNotMigrated.
+func (db *DB) Definitions(ctx context.Context) (definition.Records, error) {
+	records, err := registry.Read(ctx, &db.database)
+	if err != nil {
+		return nil, fmt.Errorf("clickhouse: read the definitions in %s: %w", db.database.Name, err)
+	}
+	return records, nil
+}
+
+// Describe implements ports.Store. It does no I/O.
+func (t *Table[R]) Describe(ctx context.Context) (ports.Description, error) {
+	own := definition.Definition{definition.TableKey: t.spec.Name}
+	if t.hostRows {
+		own[definition.RowsKey] = definition.GoCode
+	}
+	return ports.Description{Place: t.db.Name + "." + t.spec.Name, Definition: own}, ctx.Err()
+}
+
+// Definitions implements ports.Registry. A replica first waits for what the others have recorded.
+func (t *Table[R]) Definitions(ctx context.Context) (definition.Records, error) {
+	records, err := registry.Read(ctx, t.db)
+	return records, t.wrap("read the definition of", err)
+}
+
+// Define implements ports.Registry.
+func (t *Table[R]) Define(ctx context.Context, next definition.Record) error {
+	return t.wrap("write the definition of", registry.Define(ctx, t.db, next))
+}

@@ -1,0 +1,54 @@
+package rows
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/column"
+)
+
+// FilledColumns returns, sorted, the table's columns in which some row differs from a constant
+// default. It also looks at those that the row type lacks.
+func FilledColumns(ctx context.Context, db *database.DB, s *Shape) ([]string, error) {
+	var probes []string
+	for _, c := range s.Table.Columns {
+		if !c.Writable() || isKeyOrStamp(c.Name, s.Schema.Key) {
+			continue
+		}
+		_, holdsDefault, err := tryDefault(ctx, db, s.Table.Name, c)
+		if err != nil {
+			return nil, err
+		}
+		if holdsDefault != "" { // The server computes it for each row.
+			continue
+		}
+		// The server runs such subqueries one after the other, and ends each at its first row.
+		probes = append(probes, fmt.Sprintf("(SELECT groupArray(%s) FROM (SELECT 1 FROM %s WHERE %s LIMIT 1))",
+			sqltext.Text(c.Name), db.Qualify(s.Table.Name), differsSQL(c)))
+	}
+	if len(probes) == 0 {
+		return nil, nil
+	}
+	filled, err := db.Pool.Query(ctx, "SELECT arrayJoin(arrayConcat("+strings.Join(probes, ", ")+"))")
+	slices.Sort(filled)
+	return filled, err
+}
+
+// differsSQL holds for a row that has another value in c than its constant default.
+func differsSQL(c catalog.Column) string {
+	value := sqltext.Quote(c.Name)
+	empty := "defaultValueOfArgumentType(" + value + ")"
+	if c.DefaultKind != "" {
+		empty = defaultSQL(c)
+	}
+	if column.Parse(c.Type) == nil { // Some types have no comparison, but all have bytes.
+		return sqltext.Cells(value) + " != " + sqltext.Cells(empty)
+	}
+	// Within an array, NULL equals NULL and NaN equals NaN.
+	return "[" + value + "] != [" + empty + "]"
+}
