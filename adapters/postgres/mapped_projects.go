@@ -25,6 +25,8 @@ type ProjectSpec struct {
 	Publish []string
 	// Snapshots is a view with a uuid id and a JSON payload, which gives each project's event.
 	Snapshots string
+	// Actor is what a refresh writes to Columns.UpdatedBy; default project.SystemActor.
+	Actor string
 }
 
 // ProjectColumns names the columns that a name refresh reads and writes.
@@ -36,15 +38,18 @@ type ProjectColumns struct {
 	CityID, CityName     string
 	// UpdatedAt is optional: a timestamptz, or a timestamp in UTC.
 	UpdatedAt string
-	// UpdatedBy is optional: a text that gets project.SystemActor.
+	// UpdatedBy is optional: a text or a uuid, which gets the spec's Actor.
 	UpdatedBy string
+	// Deleted is optional: a boolean, or a time that is NULL while the project lives. A deleted
+	// project is neither refreshed nor published.
+	Deleted string
 }
 
 // Validate finds what is wrong with s whatever the database holds.
 func (s ProjectSpec) Validate() error { return s.table().Validate() }
 
 func (s ProjectSpec) table() *projects.Mapped {
-	return projects.NewMapped(s.Schema, s.Table, projects.Columns(s.Columns), s.Publish, s.Snapshots)
+	return projects.NewMapped(s.Schema, s.Table, projects.Columns(s.Columns), s.Publish, s.Snapshots, s.Actor)
 }
 
 // MappedProjects is a project table that someone else owns and migrates. pinsync
@@ -76,11 +81,23 @@ type MappedProject struct {
 	Snapshot []byte
 }
 
-// Get returns the projects that exist among ids, in id order.
+// Get returns the projects that exist among ids and are not deleted, in id order.
 func (m *MappedProjects) Get(ctx context.Context, ids ...project.ID) ([]MappedProject, error) {
 	placements, payloads, err := m.table.Get(ctx, m.pool.Session, ids)
 	if err != nil {
 		return nil, err
 	}
 	return session.Column(placements, func(p *project.Placement) MappedProject { return MappedProject{*p, payloads[p.ID]} }), nil
+}
+
+// Payload returns what an event of the project would carry now, or project.ErrNotFound.
+func (m *MappedProjects) Payload(ctx context.Context, id project.ID) ([]byte, error) {
+	found, err := m.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%w: %s", project.ErrNotFound, id)
+	}
+	return found[0].Snapshot, nil
 }

@@ -48,18 +48,18 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 	h.exec(t, `CREATE MATERIALIZED VIEW stale AS TABLE snapshots; CREATE TABLE bare AS TABLE "Estates";
 		CREATE DOMAIN label AS varchar(5); ALTER TABLE "Estates" ADD short label, ADD made text GENERATED ALWAYS AS (p) STORED`)
 	for want, spoil := range map[string]spoiler{
-		`table "public"."estates" is missing`:                          func(s *spec) { s.Table = "estates" },
-		`view "public"."Snapshots" is missing`:                         func(s *spec) { s.Snapshots = "Snapshots" },
-		`"public"."stale" is not a plain view`:                         func(s *spec) { s.Snapshots = "stale" },
-		`"public"."snapshots" is not a plain table`:                    func(s *spec) { s.Table = "snapshots" },
-		`"sites"."payload" is missing`:                                 func(s *spec) { s.Snapshots = "sites" },
-		`"cityid" is missing (names are exact, and there is "CityId")`: func(s *spec) { s.Columns.CityID = "cityid" },
-		`"xmin" is xid, not an integer`:                                func(s *spec) { s.Columns.Version = "xmin" },
-		`"short" is label, not a text that holds system:handbook-sync`: func(s *spec) { s.Columns.UpdatedBy = "short" },
-		`"made" is generated`:                                          func(s *spec) { s.Columns.CityName = "made" },
-		`"bare"."Id" has no index`:                                     func(s *spec) { s.Table = "bare" },
-		`"Estates"."Title" is missing`:                                 publishing("Id", "Title"),
-		`"id" is missing (names are exact, and there is "Id")`:         publishing("id"),
+		`table "public"."estates" is missing`:                              func(s *spec) { s.Table = "estates" },
+		`view "public"."Snapshots" is missing`:                             func(s *spec) { s.Snapshots = "Snapshots" },
+		`"public"."stale" is not a plain view`:                             func(s *spec) { s.Snapshots = "stale" },
+		`"public"."snapshots" is not a plain table`:                        func(s *spec) { s.Table = "snapshots" },
+		`"sites"."payload" is missing`:                                     func(s *spec) { s.Snapshots = "sites" },
+		`"cityid" is missing (names are exact, and there is "CityId")`:     func(s *spec) { s.Columns.CityID = "cityid" },
+		`"xmin" is xid, not an integer`:                                    func(s *spec) { s.Columns.Version = "xmin" },
+		`"short" is label, too short for the actor "system:handbook-sync"`: func(s *spec) { s.Columns.UpdatedBy = "short" },
+		`"made" is generated`:                                              func(s *spec) { s.Columns.CityName = "made" },
+		`"bare"."Id" has no index`:                                         func(s *spec) { s.Table = "bare" },
+		`"Estates"."Title" is missing`:                                     publishing("Id", "Title"),
+		`"id" is missing (names are exact, and there is "Id")`:             publishing("id"),
 		"<nil>": func(s *spec) { s.Columns.CityName = "short" },
 	} {
 		s := estates()

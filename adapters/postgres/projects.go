@@ -32,6 +32,20 @@ func (p *Projects) Get(ctx context.Context, ids ...project.ID) ([]project.Projec
 	return p.table.Get(ctx, p.pool.Session, ids...)
 }
 
+// Payload returns what an event of the project would carry now, or project.ErrNotFound.
+func (p *Projects) Payload(ctx context.Context, id project.ID) ([]byte, error) {
+	return p.table.Payload(ctx, p.pool.Session, id)
+}
+
+// Pending is [Store.Pending] for the project table. It leaves the database and the schema to that.
+func (p *Projects) Pending(ctx context.Context) ([]string, error) {
+	plan, err := projectMigrations.Plan(ctx, p.pool.Session)
+	if err != nil {
+		return nil, err
+	}
+	return plan.TableChanges("the built-in project table"), nil
+}
+
 // Migrate creates or upgrades the project table, on the terms of [Store.Migrate].
 func (p *Projects) Migrate(ctx context.Context) error { return projectMigrations.Apply(ctx, p.pool) }
 

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	_ "embed"
+	"errors"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
@@ -21,6 +22,8 @@ var (
 	replicaV4 string
 	//go:embed migrations/replica_5.sql
 	replicaV5 string
+	//go:embed migrations/replica_6.sql
+	replicaV6 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -35,6 +38,7 @@ var (
 		{Name: "replica_3", SQL: replicaV3},
 		{Name: "replica_4", SQL: replicaV4},
 		{Name: "replica_5", SQL: replicaV5},
+		{Name: "replica_6", SQL: replicaV6},
 	}
 	projectMigrations = schema.Migrations{{Name: "projects_1", SQL: projectsV1}}
 )
@@ -45,25 +49,49 @@ var (
 // in a database whose encoding cannot hold every name.
 func (s *Store) Migrate(ctx context.Context) error { return storeMigrations.Apply(ctx, s.pool) }
 
+// Pending says in short phrases what Migrate would create or change, and where, beginning with
+// the database if [CreateDatabase] has yet to make that. It is empty when all is up to date, and
+// its error is what Migrate would refuse. It only reads.
+func (s *Store) Pending(ctx context.Context) ([]string, error) {
+	plan, err := storeMigrations.Plan(ctx, s.pool.Session)
+	if err != nil {
+		return nil, err
+	}
+	return append(plan.PlaceChanges(), plan.TableChanges("the replica's tables")...), nil
+}
+
 // MigrationSQL returns what Migrate runs on an empty database.
 func (s *Store) MigrationSQL() string { return storeMigrations.Script(s.pool.Config) }
 
 // CheckShape implements ports.Store. It refuses a schema that lacks a migration or has a newer
 // one, and names each table or column of the replica and the outbox that was renamed, dropped
 // or retyped since, or whose rows a policy may hide. It checks the project table too, if that
-// is built in or mapped. It only reads. Columns that others added are fine.
+// is built in or mapped, and what is wrong with that comes before ports.ErrNotMigrated. It only
+// reads. Columns that others added are fine.
 func (s *Store) CheckShape(ctx context.Context) error {
-	return s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) error {
+	err := s.inspect(ctx, func(ctx context.Context, on session.Session, tables []projects.Table) error {
 		if err := storeMigrations.Check(ctx, on); err != nil {
 			return err
 		}
-		for _, table := range tables {
-			if err := table.CheckShape(ctx, on); err != nil {
-				return err
-			}
-		}
-		return nil
+		return checkTables(ctx, on, tables)
 	})
+	if !errors.Is(err, ports.ErrNotMigrated) {
+		return err
+	}
+	// A missing table has ended that transaction.
+	if fault := s.inspect(ctx, checkTables); fault != nil && !errors.Is(fault, ports.ErrNotMigrated) {
+		return fault
+	}
+	return err
+}
+
+func checkTables(ctx context.Context, on session.Session, tables []projects.Table) error {
+	for _, table := range tables {
+		if err := table.CheckShape(ctx, on); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Warnings implements ports.Store. It warns of an encoding other than UTF8, and of a missing
@@ -94,14 +122,7 @@ func (s *Store) Warnings(ctx context.Context) ([]ports.Warning, error) {
 
 // inspect gives fn a transaction, and the project tables whose SQL is ours.
 func (s *Store) inspect(ctx context.Context, fn func(context.Context, session.Session, []projects.Table) error) error {
-	tables, known := s.projects.Tables()
-	if !known {
-		// A failure is that of a host's own store, which is not ours to check, or fn meets it too.
-		// The transaction is not read-only, since such a store may lock what it finds.
-		_ = s.transact(ctx, session.ReadCommitted, func(ctx context.Context, tx *transaction) (err error) {
-			tables, err = tx.Tables(ctx)
-			return err
-		})
-	}
-	return s.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error { return fn(ctx, on, tables) })
+	// A failure is that of a host's own store, which is not ours to check, or fn meets it too.
+	contents, _ := s.projectContents(ctx)
+	return s.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error { return fn(ctx, on, contents.Tables) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,6 +54,8 @@ type Store struct {
 	replica  *replica.Store
 	projects *projects.Factory
 	outbox   *outbox.Outbox
+
+	description atomic.Pointer[ports.Description] // nil until it is known
 }
 
 var (

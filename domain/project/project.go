@@ -26,6 +26,9 @@ var (
 	// ErrVersionConflict means that the project is not at the version that the
 	// caller read. Read it again and redo the edit.
 	ErrVersionConflict = errors.New("project version conflict")
+
+	// ErrNotFound means that no project has the id, or that it is deleted.
+	ErrNotFound = errors.New("no such project")
 )
 
 // ID identifies a project.

@@ -21,7 +21,7 @@ type BuiltIn struct {
 
 // NewBuiltIn returns the table that migrations make in a schema, whose events encode writes.
 func NewBuiltIn(schemaName string, migrations schema.Migrations, encode ports.ProjectEncoder) *BuiltIn {
-	table := projectTable{schema: schemaName, name: "projects", columns: Columns{
+	table := projectTable{schema: schemaName, name: "projects", actor: project.SystemActor, columns: Columns{
 		ID: "id", Version: "version", RegionID: "region_id", RegionName: "region_name",
 		CityID: "city_id", CityName: "city_name", UpdatedAt: "updated_at", UpdatedBy: "updated_by",
 	}}
@@ -43,6 +43,18 @@ func (t *BuiltIn) CheckShape(ctx context.Context, on session.Session) error {
 // Get returns the projects that exist among ids, in id order.
 func (t *BuiltIn) Get(ctx context.Context, on session.Session, ids ...project.ID) ([]project.Project, error) {
 	return t.queryProjects(ctx, on, "SELECT "+projectModel.Columns+" FROM {schema}.projects AS p WHERE id = ANY($1) ORDER BY id", session.UUIDs(ids))
+}
+
+// Payload returns what an event of the project would carry now.
+func (t *BuiltIn) Payload(ctx context.Context, on session.Session, id project.ID) ([]byte, error) {
+	found, err := t.Get(ctx, on, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%w: %s", project.ErrNotFound, id)
+	}
+	return t.encode(found[0])
 }
 
 func (t *BuiltIn) put(ctx context.Context, on session.Session, p project.Project) (project.Project, event.Outgoing, error) {

@@ -22,18 +22,18 @@ type Factory struct {
 	build func(session.Tx) (ports.ProjectStore, bool)
 	// errOtherKind says which kind the store needs.
 	errOtherKind error
-	tables       atomic.Pointer[[]Table]
+	contents     atomic.Pointer[Contents]
 }
 
-// Tables returns our tables beneath the project store, once a Loan has found them.
-func (f *Factory) Tables() (tables []Table, known bool) {
+// Contents returns what the project store is made of, once a Loan has found that out.
+func (f *Factory) Contents() (contents Contents, known bool) {
 	if f == nil {
-		return nil, true
+		return Contents{}, true
 	}
-	if found := f.tables.Load(); found != nil {
+	if found := f.contents.Load(); found != nil {
 		return *found, true
 	}
-	return nil, false
+	return Contents{}, false
 }
 
 func newFactory(kind string, build func(session.Tx) (ports.ProjectStore, bool)) *Factory {

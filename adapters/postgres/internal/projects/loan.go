@@ -68,19 +68,21 @@ func (l *Loan) build() ports.ProjectStore {
 	}
 }
 
-// Tables returns our tables beneath the project store. To reach them through a wrapper it asks
-// that for no projects, once for each Factory.
-func (l *Loan) Tables(ctx context.Context) ([]Table, error) {
-	if tables, known := l.factory.Tables(); known {
-		return tables, nil
+// Contents returns what the project store is made of. To reach our tables through a wrapper it
+// asks that for no projects, once for each Factory.
+func (l *Loan) Contents(ctx context.Context) (Contents, error) {
+	if contents, known := l.factory.Contents(); known {
+		return contents, nil
 	}
-	if store := l.Projects(); store != nil {
+	store := l.Projects()
+	if store != nil {
 		if err := store.Find(ctx, project.Filter{}, func([]project.Placement) error { return nil }); err != nil {
-			return nil, err
+			return Contents{}, err
 		}
 	}
-	l.factory.tables.Store(new(slices.Clone(l.tables)))
-	return l.tables, nil
+	contents := Contents{HasStore: store != nil, Tables: slices.Clone(l.tables)}
+	l.factory.contents.Store(&contents)
+	return contents, nil
 }
 
 // GetProject implements ports.SaveTx.
@@ -106,11 +108,11 @@ func (l *Loan) PutProject(ctx context.Context, p project.Project) (project.Proje
 }
 
 func (l *Loan) builtIn(ctx context.Context) (*BuiltIn, error) {
-	tables, err := l.Tables(ctx)
+	contents, err := l.Contents(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, table := range tables {
+	for _, table := range contents.Tables {
 		if builtIn, ok := table.(*BuiltIn); ok {
 			return builtIn, nil
 		}

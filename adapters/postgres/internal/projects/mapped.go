@@ -2,11 +2,13 @@ package projects
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -22,14 +24,22 @@ type Mapped struct {
 }
 
 // NewMapped takes the fields of a postgres.ProjectSpec.
-func NewMapped(schema, name string, columns Columns, publish []string, snapshots string) *Mapped {
-	return &Mapped{projectTable{schema: schema, name: name, columns: columns, hostOwned: true}, slices.Clone(publish), snapshots}
+func NewMapped(schema, name string, columns Columns, publish []string, snapshots, actor string) *Mapped {
+	table := projectTable{
+		schema: schema, name: name, columns: columns, actor: cmp.Or(actor, project.SystemActor),
+		live: new(atomic.Pointer[liveTest]), hostOwned: true,
+	}
+	return &Mapped{table, slices.Clone(publish), snapshots}
 }
 
-// Get returns the projects that exist among ids, in id order, and their payloads.
+// Get returns the projects that exist among ids and are not deleted, in id order, and their payloads.
 func (t *Mapped) Get(ctx context.Context, on session.Session, ids []project.ID) ([]project.Placement, map[project.ID][]byte, error) {
+	live, err := t.liveCondition(ctx, on)
+	if err != nil {
+		return nil, nil, err
+	}
 	placements, err := session.Query(ctx, on, placementFields,
-		t.selectPlacements()+" WHERE p."+quote(t.columns.ID)+" = ANY($1::uuid[]) ORDER BY 1", session.UUIDs(ids))
+		t.selectPlacements()+" WHERE "+live+" AND p."+quote(t.columns.ID)+" = ANY($1::uuid[]) ORDER BY 1", session.UUIDs(ids))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,7 +104,8 @@ func (t *Mapped) readPayloads(ctx context.Context, on session.Session, ids []pro
 	}
 	for _, id := range ids {
 		if payloads[id] == nil {
-			return nil, refuse("no row", id)
+			return nil, event.Defectf(event.CodeStoreRefused,
+				"%s has no row for project %s: it may leave out only those that columns.deleted marks", t.relation(source), id)
 		}
 	}
 	return payloads, nil

@@ -32,11 +32,15 @@ func (r refreshedRow[T]) upserted(payload []byte) event.Outgoing {
 	return project.Project{ID: r.id, Version: r.version, UpdatedAt: at.UTC()}.Upserted(payload)
 }
 
-// updateNames updates the projects that are still at their version, in one statement. Of
-// each it also reads the expressions in content, into the targets that fields gives.
+// updateNames updates the projects that are still at their version and not deleted, in one
+// statement. Of each it also reads the expressions in content, into the targets that fields gives.
 func updateNames[T any](
 	ctx context.Context, on session.Session, t projectTable, refreshes []project.Refresh, content string, fields func(*T) []any,
 ) ([]refreshedRow[T], error) {
+	live, err := t.liveCondition(ctx, on)
+	if err != nil {
+		return nil, err
+	}
 	c := t.columns
 	args := []any{
 		session.UUIDColumn(refreshes, func(r *project.Refresh) project.ID { return r.ID }),
@@ -51,12 +55,16 @@ func updateNames[T any](
 		args = append(args, t.relation(t.name), c.UpdatedAt)
 		updatedAt = fmt.Sprintf("CASE WHEN isfinite(p.%s) THEN p.%[1]s END", quote(c.UpdatedAt))
 	}
+	if c.UpdatedBy != "" {
+		args = append(args, t.actor)
+		set = append(set, fmt.Sprintf("%s = $%d", quote(c.UpdatedBy), len(args)))
+	}
 	statement := fmt.Sprintf(`
 		UPDATE %[1]s SET %[2]s
 		FROM (SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[])) AS u(id, version, region_name, city_name)
-		WHERE p.%[3]s BETWEEN u.id AND u.id AND %[4]s = u.version
+		WHERE p.%[3]s BETWEEN u.id AND u.id AND %[4]s = u.version AND %[7]s
 		RETURNING u.id, %[4]s, %[5]s, statement_timestamp(), %[6]s`,
-		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content)
+		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content, live)
 
 	targets := func(r *refreshedRow[T]) []any {
 		return append([]any{&r.id, &r.version, &r.updatedAt, &r.began}, fields(&r.content)...)
@@ -74,9 +82,6 @@ func (c Columns) assignments() []string {
 	}
 	if c.CityName != "" {
 		set = append(set, setName(c.CityName, "u.city_name"))
-	}
-	if c.UpdatedBy != "" {
-		set = append(set, quote(c.UpdatedBy)+" = '"+project.SystemActor+"'")
 	}
 	return set
 }

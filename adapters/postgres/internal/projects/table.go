@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
@@ -27,6 +29,7 @@ type Table interface {
 	// IndexWarning names the missing indexes, or is empty.
 	IndexWarning(ctx context.Context, on session.Session) (string, error)
 
+	definition(replicaSchema string) definition.Definition
 	find(ctx context.Context, on session.Session, filter project.Filter, page func([]project.Placement) error) error
 	refresh(ctx context.Context, on session.Session, refreshes []project.Refresh) ([]event.Outgoing, error)
 	projectAt(ctx context.Context, on session.Session, place string) (id string)
@@ -38,6 +41,7 @@ type Columns struct {
 	RegionID, RegionName string
 	CityID, CityName     string
 	UpdatedAt, UpdatedBy string
+	Deleted              string
 }
 
 // projectTable is what the built-in table and a mapped one share: all of a name
@@ -45,6 +49,9 @@ type Columns struct {
 type projectTable struct {
 	schema, name string
 	columns      Columns
+	actor        string
+	// live is how columns.Deleted is read, as of the last check.
+	live *atomic.Pointer[liveTest]
 	// hostOwned says that the table's triggers run under the host's planner settings.
 	hostOwned bool
 }
@@ -53,13 +60,18 @@ type projectTable struct {
 // deadlock and none can lose to an edit. Most places have less than a page of
 // them, which takes one statement.
 func (t projectTable) find(ctx context.Context, on session.Session, filter project.Filter, page func([]project.Placement) error) error {
-	if filter.All {
-		return pageThrough(ctx, on, page, t.selectPlacements())
-	}
-	if len(filter.RegionIDs) == 0 && len(filter.CityIDs) == 0 {
+	if !filter.All && len(filter.RegionIDs) == 0 && len(filter.CityIDs) == 0 {
 		return nil
 	}
-	inPlaces := t.selectPlacements() + " WHERE (" + among(t.columns.RegionID, "$1") + " OR " + among(t.columns.CityID, "$2") + ")"
+	live, err := t.liveCondition(ctx, on)
+	if err != nil {
+		return err
+	}
+	all := t.selectPlacements() + " WHERE " + live
+	if filter.All {
+		return pageThrough(ctx, on, page, all)
+	}
+	inPlaces := all + " AND (" + among(t.columns.RegionID, "$1") + " OR " + among(t.columns.CityID, "$2") + ")"
 	// Ordering by the id's bytes is ordering by id, but does not tempt the planner
 	// into walking the whole primary key.
 	idBytes := "uuid_send(p." + quote(t.columns.ID) + ")"

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
 // maxNameBytes is where PostgreSQL cuts a name short.
@@ -17,7 +19,17 @@ func (t *Mapped) Validate() error {
 	if t.name == "" {
 		return errors.New("table is not set")
 	}
-	return cmp.Or(checkName("schema", t.schema), checkName("table", t.name), checkName("snapshots", t.snapshots), t.columns.validate(), t.validatePayload())
+	return cmp.Or(checkName("schema", t.schema), checkName("table", t.name), checkName("snapshots", t.snapshots), t.columns.validate(), t.validatePayload(), t.validateActor())
+}
+
+func (t *Mapped) validateActor() error {
+	switch {
+	case t.actor != project.SystemActor && t.columns.UpdatedBy == "":
+		return errors.New("actor is set, but columns lacks updated_by, which would hold it")
+	case !utf8.ValidString(t.actor) || strings.ContainsRune(t.actor, 0):
+		return fmt.Errorf("actor is %q, which PostgreSQL cannot store as text", t.actor)
+	}
+	return nil
 }
 
 func (t *Mapped) validatePayload() error {

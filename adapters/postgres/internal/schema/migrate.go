@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
-	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/sqlstate"
 )
 
 // Migration is one step, named for its series and its number, as in replica_2.
@@ -53,24 +52,32 @@ func (steps Migrations) Apply(ctx context.Context, pool session.Pool) error {
 		if err != nil {
 			return err
 		}
-		if len(applied) == 0 {
-			err = refuseNarrowEncoding(ctx, on)
-		} else {
-			err = steps.Only(applied...).CheckColumns(ctx, on)
-		}
+		missing, err := steps.missing(ctx, on, applied)
 		if err != nil {
 			return err
 		}
-		for _, step := range steps {
-			if slices.Contains(applied, step.Name) {
-				continue
-			}
+		for _, step := range missing {
 			if err := step.apply(ctx, on); err != nil {
 				return fmt.Errorf("migration %s: %w", step.Name, err)
 			}
 		}
 		return nil
 	})
+}
+
+// missing returns the steps that are not applied, or why they must not be.
+func (steps Migrations) missing(ctx context.Context, on session.Session, applied []string) (Migrations, error) {
+	var err error
+	if len(applied) == 0 {
+		err = refuseNarrowEncoding(ctx, on)
+	} else {
+		err = steps.Only(applied...).CheckColumns(ctx, on)
+	}
+	if err != nil {
+		return nil, err
+	}
+	missing := slices.DeleteFunc(slices.Clone(steps), func(m Migration) bool { return slices.Contains(applied, m.Name) })
+	return missing, missing.refuseForeignTables(ctx, on)
 }
 
 // lockHistory waits for other instances, makes the schema and the history if they are
@@ -103,9 +110,5 @@ func readHistory(ctx context.Context, on session.Session) ([]string, error) {
 
 func (m Migration) apply(ctx context.Context, on session.Session) error {
 	// A step may rewrite a large table, so only its waits for locks are limited.
-	err := on.ExecLong(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d;\n%s", on.Timeout.Milliseconds(), m.script()))
-	if sqlstate.Of(err) == sqlstate.DuplicateTable {
-		return fmt.Errorf("schema %s has a table that pinsync did not make and will not touch; rename it or choose another schema: %w", on.Schema, err)
-	}
-	return err
+	return on.ExecLong(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d;\n%s", on.Timeout.Milliseconds(), m.script()))
 }

@@ -21,16 +21,16 @@ const (
 	NoDatabase        = "3D000"
 	NoSetting         = "42704"
 	DuplicateDatabase = "42P04"
-	DuplicateTable    = "42P07"
 )
 
-// SQLSTATE codes and classes that only Classify needs.
+// SQLSTATE codes and classes that only this package needs.
 const (
 	dataException        = "22"
 	integrityViolation   = "23"
 	noSchema             = "3F000"
 	serializationFailure = "40001"
 	deadlock             = "40P01"
+	syntaxOrAccess       = "42"
 	noTable              = "42P01"
 	diskFull             = "53100"
 	limitExceeded        = "54000"
@@ -91,6 +91,13 @@ func Classify(err error) error {
 func isOwnKey(server *pgconn.PgError) bool {
 	table := server.TableName
 	return server.ConstraintName == table+"_pkey" && (strings.HasPrefix(table, "handbook_") || strings.HasPrefix(table, "pinsync_"))
+}
+
+// IsRejectedStatement reports whether the server would not run a statement at all: for what it
+// names, for the role's rights, or because it is read-only.
+func IsRejectedStatement(err error) bool {
+	code := Of(err)
+	return strings.HasPrefix(code, syntaxOrAccess) || code == noSchema || code == ReadOnly
 }
 
 // Of returns the code of a server's error, or "" for any other.
