@@ -33,14 +33,20 @@ func (s *Stream[R]) Preflight(ctx context.Context, progress Progress) (Preflight
 	p := Preflight{Recorded: id.Record().Definition != nil}
 	p.refuse(id.Records.Check(id.Sections))
 
+	// A store that does not fit cannot show its positions, on which all the rest depends.
+	if err := s.state.Store.CheckShape(ctx); err != nil && !errors.Is(err, ports.ErrNotMigrated) {
+		p.refuse(err)
+		group, err := s.readMembers(ctx, id)
+		p.refuse(group.CheckMembers(id.Owner()))
+		return p, err
+	}
+
 	group, err := s.readGroup(ctx, id)
 	if err != nil {
 		return Preflight{}, err
 	}
 	_, refusal := group.Admit(id.Owner())
 	p.refuse(refusal)
-
-	p.refuse(s.state.Store.CheckShape(ctx))
 	return p, s.forecast(ctx, id, &source.Meter{Tell: progress}, &p)
 }
 
