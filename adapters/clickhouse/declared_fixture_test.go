@@ -80,8 +80,11 @@ func (d *declared) consume(messages ...event.Message) {
 }
 
 func (d *declared) stream() *app.Stream[dimension.Record] {
-	return app.NewDeclaredIngest("dim", d.broker, d.table, jsoncodec.Declared{}.Decoder,
-		app.DimensionConfig{Group: "group", Topic: "events", DeadLetterTopic: "letters", Logger: slog.New(slog.DiscardHandler)})
+	return app.NewDeclaredIngest("dim", d.broker, d.table, jsoncodec.Declared{}.Decoder, d.config())
+}
+
+func (*declared) config() app.DimensionConfig {
+	return app.DimensionConfig{Group: "group", Topic: "events", DeadLetterTopic: "letters", Logger: slog.New(slog.DiscardHandler)}
 }
 
 func (d *declared) wantDrift(want int) {

@@ -2,6 +2,7 @@ package clickhouse_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,6 +103,18 @@ func TestMigrateCopiesNothingTwice(t *testing.T) {
 	db.sql("ALTER TABLE $db.pinsync_ledger ADD CONSTRAINT closed CHECK Kind = 'none'")
 	must(t, table.Migrate(t.Context()))
 	wantOldEntries(t, table)
+}
+
+func TestTheLedgersCopyIsPendingUntilItIsMade(t *testing.T) {
+	db := withOldLedger(t)
+	table := clickhouse.NewDevelopers(db.DB)
+	steps, err := table.Pending(t.Context())
+	must(t, err)
+	if !slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "copy the ledger from") }) {
+		t.Errorf("migrating would %q", steps)
+	}
+	must(t, table.Migrate(t.Context()))
+	wantPending(db, table)
 }
 
 func TestACopyNeverOverwritesANewerEntry(t *testing.T) {

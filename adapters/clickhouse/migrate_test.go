@@ -95,6 +95,64 @@ func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 	}
 }
 
+func wantPending[R dimension.Row](d database, table *clickhouse.Table[R], want ...string) {
+	d.tb.Helper()
+	steps, err := table.Pending(d.tb.Context())
+	must(d.tb, err)
+	if got, want := strings.Join(steps, "\n"), strings.ReplaceAll(strings.Join(want, "\n"), "$db", d.name); got != want {
+		d.tb.Errorf("pending:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestPendingSaysWhatMigrateWouldDo(t *testing.T) {
+	db := newDatabase(t)
+	table, ctx := clickhouse.NewDevelopers(db.DB), t.Context()
+	wantPending(db, table, `create database "$db"`, `create table "$db"."dim_developer"`, `create table "$db"."pinsync_positions"`,
+		`create table "$db"."pinsync_ledger"`, `create table "$db"."pinsync_definitions"`, `create view "$db"."dim_developer_latest"`)
+	db.want("EXISTS DATABASE $db", "0")
+	must(t, table.Migrate(ctx))
+	wantPending(db, table)
+
+	db.sql("ALTER TABLE $db.dim_developer ADD COLUMN Extra String")
+	wantPending(db, table, `replace view "$db"."dim_developer_latest"`)
+	must(t, table.Migrate(ctx))
+	consume(t, table, 1, 5)
+	db.sql("DROP TABLE $db.dim_developer SYNC")
+	wantPending(db, table, `set the positions of the dropped table "$db"."dim_developer" to 0`, `create table "$db"."dim_developer"`,
+		`replace view "$db"."dim_developer_latest", if the new table has other columns`)
+	db.want("SELECT count() FROM $db.pinsync_positions", "1")
+}
+
+func TestPendingSaysWhatMigrateWouldRefuse(t *testing.T) {
+	table, db := migrated(t)
+	db.sql("ALTER TABLE $db.dim_developer MODIFY COMMENT 'theirs'")
+	if _, err := table.Pending(t.Context()); !errors.Is(err, clickhouse.ErrForeignTable) {
+		t.Errorf("got %v, want ErrForeignTable", err)
+	}
+	steps, err := table.PendingAdoption(t.Context())
+	must(t, err)
+	if len(steps) != 1 || !strings.HasPrefix(steps[0], "mark table") {
+		t.Errorf("adopting would %q", steps)
+	}
+	db.want("SELECT comment FROM system.tables WHERE database = '$db' AND name = 'dim_developer'", "theirs")
+
+	db.sql("ALTER TABLE $db.dim_developer DROP COLUMN LegalName")
+	_, err = table.PendingAdoption(t.Context())
+	wantError(t, err, "has no column LegalName")
+}
+
+func TestAStoreWithoutDefinitionsShowsItsPositionsAndTakesNoRows(t *testing.T) {
+	table, db := migrated(t)
+	consume(t, table, 1, 5)
+	db.sql("DROP TABLE $db.pinsync_definitions SYNC")
+	wantNotMigrated(t, table.CheckShape(t.Context()))
+	wantNotMigrated(t, table.Insert(t.Context(), newDevelopers(1)))
+	wantOffset(t, table, 5)
+	wantPending(db, table, `create table "$db"."pinsync_definitions"`)
+	must(t, table.Migrate(t.Context()))
+	consume(t, table, 1, 6)
+}
+
 func TestADeclaredTableHasASchemaBeforeItIsMigrated(t *testing.T) {
 	d := declare(t, "Name String")
 	d.sql("DROP TABLE $db.pinsync_positions SYNC")
