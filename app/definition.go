@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,7 +111,7 @@ func (s *Stream[R]) record(ctx context.Context, id state.Identity, change func(*
 }
 
 var (
-	errNoEvents  = errors.New("the table has rows, and the topic has no valid event yet to hold its columns against")
+	errNoEvents  = errors.New("the table has rows, and the topic has no event yet to hold its columns against")
 	errAllFilled = errors.New("every column is filled")
 )
 
@@ -137,7 +138,9 @@ func (s *Stream[R]) checkColumns(ctx context.Context, pass state.Pass[R]) error 
 		return err
 	}
 	var sampled bool
+	var defect *event.Defect
 	err = pass.Source.Read(ctx, bounds, &source.Meter{}, func(_ event.Partition, e *source.Event[R]) error {
+		defect = cmp.Or(defect, e.Defect)
 		if !e.Storable() {
 			return nil
 		}
@@ -154,10 +157,12 @@ func (s *Stream[R]) checkColumns(ctx context.Context, pass state.Pass[R]) error 
 		return nil
 	case err != nil:
 		return err
-	case !sampled:
-		return errNoEvents
-	default:
+	case sampled:
 		return &definition.UnfilledColumns{Section: s.section(), Columns: unfilled}
+	case defect != nil:
+		return &definition.UnfilledColumns{Section: s.section(), Columns: unfilled, Defect: defect.Reason}
+	default:
+		return errNoEvents
 	}
 }
 

@@ -34,15 +34,16 @@ func TestPreflightForecastsNamesAndRefusalsAndChangesNothing(t *testing.T) {
 }
 
 // inherited returns the stream of a table in which another consumer has filled Owner.
-func (w *world) inherited(codec jsoncodec.Declared) *app.Stream[dimension.Record] {
+func (w *world) inherited(ownerType string, codec jsoncodec.Declared) *app.Stream[dimension.Record] {
 	text := column.Parse("String")
+	owner := column.Parse(ownerType)
 	table := memory.NewDeclared(&dimension.Schema{
 		Key: "BuildingId", Version: column.Parse("Int64"), Time: column.Parse("DateTime64(0)"),
-		Columns: []dimension.Column{{Name: "Name", Type: text}, {Name: "Owner", Type: text}},
+		Columns: []dimension.Column{{Name: "Name", Type: text}, {Name: "Owner", Type: owner}},
 	})
 	row := dimension.Record{ID: guid(1), UpsertedAt: time.Unix(0, 0)}
 	row.Cells, _ = text.AppendText(row.Cells, "Tower")
-	row.Cells, _ = text.AppendText(row.Cells, "Parent")
+	row.Cells, _ = owner.AppendText(row.Cells, "Parent")
 	w.must(table.Insert(w.Context(), []dimension.Record{row}))
 	stream := app.NewDeclaredIngest("building", w.broker, table, codec.Decoder, app.DimensionConfig{BatchSize: 1, Format: codec.Definition()})
 	w.broker.CreateTopic(buildings, 1)
@@ -59,7 +60,7 @@ func unfilled(err error) []string {
 
 func TestAColumnThatNoEventFillsIsNotWiped(t *testing.T) {
 	inWorld(t, func(w *world) {
-		stream := w.inherited(jsoncodec.Declared{})
+		stream := w.inherited("Nullable(String)", jsoncodec.Declared{})
 		w.send(building(1, 1, at(1), ""))
 		check, err := stream.Preflight(w.Context(), nil)
 		w.must(err)
@@ -79,10 +80,20 @@ func TestAColumnThatNoEventFillsIsNotWiped(t *testing.T) {
 
 func TestNoneAcceptsThatAColumnGetsItsDefault(t *testing.T) {
 	inWorld(t, func(w *world) {
-		stream := w.inherited(jsoncodec.Declared{Mapping: jsoncodec.Mapping{Fields: map[string]string{"Owner": definition.None}}})
+		stream := w.inherited("Nullable(String)", jsoncodec.Declared{Mapping: jsoncodec.Mapping{Fields: map[string]string{"Owner": definition.None}}})
 		w.send(building(1, 1, at(1), ""))
 		w.run(stream)
-		w.equal("refusal", fmt.Sprint(stream.Refusal()), "<nil>")
-		w.must(stream.WaitCaughtUp(w.Context()))
+		w.equal("refusal", stream.Refusal(), nil)
+		w.equal("members", w.members(stream.Group()), 1)
+	})
+}
+
+func TestATableThatNoEventFitsIsNotTakenOver(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.inherited("String", jsoncodec.Declared{})
+		w.send(building(1, 1, at(1), ""))
+		w.run(stream)
+		w.contains("refusal", fmt.Sprint(stream.Refusal()), `no event on the topic fits it; the first fails with "Owner `)
+		w.equal("letters", w.letters(stream.DeadLetterTopic()), []string{})
 	})
 }

@@ -17,6 +17,9 @@ const (
 	// instance that is restarted often would never run a chore that is due rarely.
 	firstChore    = time.Minute
 	bookmarkEvery = time.Hour
+	// restAfterRefusal is how many times longer Run rests than it took to find a refusal, which
+	// may have meant reading the whole topic.
+	restAfterRefusal = 10
 )
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group. It
@@ -40,11 +43,14 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		}
+		began := time.Now()
 		owner, err := s.takeGroup(ctx)
 		s.groupRefusal.Note(err)
 		failures.Note(ctx, s.reporter.Log, err, "group", s.names.Group)
 		if err == nil {
 			s.consume(ctx, owner)
+		} else if definition.IsRefusal(err) {
+			task.Sleep(ctx, restAfterRefusal*time.Since(began))
 		}
 	}
 }

@@ -75,9 +75,15 @@ func (m *Mismatch) OnlyGoCode() bool {
 type UnfilledColumns struct {
 	Section string
 	Columns []string
+	// Defect is the first event's, if no event is valid.
+	Defect string
 }
 
 func (u *UnfilledColumns) Error() string {
+	if u.Defect != "" {
+		return fmt.Sprintf("the table has rows, and no event on the topic fits it; the first fails with %q: "+
+			"map the field in %s.fields, or give the column a DEFAULT", u.Defect, u.Section)
+	}
 	return fmt.Sprintf("the table has values in %s that no event on the topic would fill, so the stream would wipe them: "+
 		"map the field in %s.fields, give the column a DEFAULT that computes it, or accept its default with `fields: {%s: none}`",
 		strings.Join(u.Columns, ", "), u.Section, u.Columns[0])
