@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,22 +161,22 @@ func TestDeploymentsThatShareAGroupShowLagAndHeal(t *testing.T) {
 	}
 }
 
-func TestDimensionWithoutPositionsGoesOnAndKeepsThemOnceMigrated(t *testing.T) {
-	const warning = "keeps no positions yet"
-	s := developerSite(t)
-	s.clickHouse("DROP TABLE {db}.pinsync_positions SYNC")
+func TestUnmigratedStoresAreWaitedForWithOneLineEach(t *testing.T) {
+	s := newSite(t, layout{notMigrated: true})
+	s.produce(city(1, "A", 1), developer(1, "A", 1))
 	in := s.start()
-	s.consume(developer(1, "A", 1))
-	s.consume(developer(2, "B", 1))
-	in.awaitReady()
-	in.awaitMetric(0, "dev_stats_dim_ingest_lag_seconds")
-	s.run(0, "verify", "developer")
-	equal(t, "warnings", strings.Count(in.log(), warning), 1)
-	equal(t, "failures", in.logged("failed"), nil)
+	streams := []string{"developer", "handbook", "outbox"}
+	for _, stream := range streams {
+		in.awaitMetric(0, "pinsync_dependency_up", `stream="`+stream+`"`, `dependency="store"`)
+	}
+	in.awaitLog("pinsync migrate")
+	s.contains(s.run(2, "verify", "developer").Stderr, "pinsync migrate")
+	s.awaitMembers(cities, 0)
+	s.awaitMembers(developers, 0)
 
 	s.run(0, "migrate")
-	s.awaitDevelopers(developerPosition, "2")
-	s.consume(developer(3, "C", 1))
-	s.wantDimension(developerPosition, "3")
-	s.wantDimension(developerNames, "A", "B", "C")
+	in.awaitReady()
+	s.wantRows(countCities, "1")
+	s.wantDimension(developerNames, "A")
+	equal(t, "the streams that waited", slices.Compact(slices.Sorted(slices.Values(in.logged("failed", "stream")))), streams)
 }

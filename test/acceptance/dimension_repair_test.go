@@ -54,7 +54,7 @@ func TestLetterReplayedBesideARefusedOneIsRebuilt(t *testing.T) {
 
 	emptyAndRebuild := func(ledger string) {
 		t.Helper()
-		s.wantDimension("SELECT Resolution FROM {db}.pinsync_resolved_letters FINAL WHERE ConsumerGroup = '"+s.group(developers)+"'", ledger)
+		s.wantDimension("SELECT Resolution FROM {db}.pinsync_ledger FINAL WHERE Kind = 'letter' AND ConsumerGroup = '"+s.group(developers)+"'", ledger)
 		s.clickHouse("TRUNCATE TABLE {db}.dim_developer")
 		equal(t, ledger+": missing", runJSON[audit](s, 1, "verify", "developer").counts()["missing"], 1)
 		equal(t, ledger+": rows mended", runJSON[audit](s, 0, "rebuild", "developer").RepairedRows, 1)
@@ -64,13 +64,12 @@ func TestLetterReplayedBesideARefusedOneIsRebuilt(t *testing.T) {
 	emptyAndRebuild("replayed")
 
 	// An earlier version of pinsync took the replay's own insert for a newer row.
-	s.clickHouse("ALTER TABLE {db}.pinsync_resolved_letters UPDATE Resolution = 'superseded' WHERE Resolution = 'replayed' SETTINGS mutations_sync = 1")
+	s.clickHouse("ALTER TABLE {db}.pinsync_ledger UPDATE Resolution = 'superseded' WHERE Resolution = 'replayed' SETTINGS mutations_sync = 1")
 	emptyAndRebuild("superseded")
 }
 
-func TestFirstReadingWithPositionsLeavesDiscardedAndCorrectedEventsOut(t *testing.T) {
+func TestReadingAgainLeavesDiscardedAndCorrectedEventsOut(t *testing.T) {
 	s := developerSite(t)
-	s.clickHouse("DROP TABLE {db}.pinsync_positions SYNC")
 	s.clickHouse("ALTER TABLE {db}.dim_developer ADD CONSTRAINT temporary CHECK Name != 'Refused'")
 	in := s.start()
 	s.consume(developer(1, "Refused", 1), developer(2, "Refused", 1))
@@ -80,6 +79,7 @@ func TestFirstReadingWithPositionsLeavesDiscardedAndCorrectedEventsOut(t *testin
 	s.run(0, "dlq", "replay", "developer", "--file", s.file(corrected))
 	s.clickHouse("ALTER TABLE {db}.dim_developer DROP CONSTRAINT temporary")
 
+	s.clickHouse("DROP TABLE {db}.pinsync_positions SYNC")
 	s.run(0, "migrate")
 	s.start()
 	s.awaitDevelopers(developerPosition, "2")

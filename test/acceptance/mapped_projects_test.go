@@ -73,7 +73,7 @@ func TestRunWaitsWhileATableDoesNotFit(t *testing.T) {
 	in.awaitLog("column handbook_cities.name is character varying(2), not text")
 	s.exec("ALTER TABLE handbook_cities ALTER name TYPE text")
 	for _, stream := range []string{"handbook", "outbox"} {
-		in.awaitAbove(0, "pinsync_retries_total", `stream="`+stream+`"`)
+		in.awaitMetric(0, "pinsync_dependency_up", `stream="`+stream+`"`, `dependency="store"`)
 	}
 	s.exec("ALTER TABLE pinsync_outbox ALTER version TYPE bigint")
 	in.awaitLog("does not fit its mapping")
