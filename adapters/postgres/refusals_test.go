@@ -61,7 +61,7 @@ func TestATriggerThatObjectsToEverythingIsAnOutage(t *testing.T) {
 			c.exec(t, freeze)
 			c.send(cityEvent(1, "New", 2), cityEvent(2, "New", 2), cityEvent(9, "New", 2))
 			c.start()
-			c.awaitLog("SQLSTATE P0001", "pinsync skip") // An event has been tried alone.
+			c.awaitLog("SQLSTATE P0001", "hint=") // An event has been tried alone.
 			c.exec(t, "CREATE OR REPLACE FUNCTION object() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$")
 			c.settle()
 		})
