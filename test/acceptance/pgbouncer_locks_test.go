@@ -10,10 +10,8 @@ import (
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-func TestRefusalsAndLockWaitsThroughPgBouncerOnTheFirstSchema(t *testing.T) {
+func TestRefusalsAndLockWaitsThroughPgBouncer(t *testing.T) {
 	s := handbookSite(t)
-	s.exec(`DROP FUNCTION pinsync_lock_names; ALTER TABLE pinsync_inbox DROP record_id;
-		DELETE FROM pinsync_migrations WHERE name IN ('replica_2', 'replica_3')`)
 	bouncer, err := stack.StartPgBouncer(t.Context(), stacktest.Postgres(t))
 	must(t, err)
 	t.Cleanup(func() { must(t, bouncer.Close()) })
