@@ -93,3 +93,33 @@ func TestPGHOSTADDRIsWhereTheHostIsDialled(t *testing.T) {
 		must(t, open(t, strings.Replace(dsn, addr, host, 1)+"&port="+port).PingContext(t.Context()))
 	}
 }
+
+func TestAnNpgsqlStringIsNamedAndNotDialled(t *testing.T) {
+	t.Setenv("PGHOST", t.TempDir())
+	for _, dsn := range []string{
+		"Host=127.0.0.1;Port=1;Database=pin;Username=pin;Password=hunter2",
+		"host=127.0.0.1;port=1;database=pin;password=hunter2;",
+		"HOST = 127.0.0.1; PORT = 1; PASSWORD = hunter2",
+		"host=127.0.0.1; password=hunter2",
+		"Server=127.0.0.1;User Id=pin;Password=hunter2;SSL Mode=Require",
+		"User ID=pin;Password='hunter2;x';Server=127.0.0.1",
+		"password=hunter2==;host=127.0.0.1",
+		`"Pooling=true;Password=hunter2 x;Host=127.0.0.1"`,
+		"Host=127.0.0.1",
+	} {
+		_, err := postgres.Open(dsn)
+		for _, err := range []error{err, postgres.CreateDatabase(t.Context(), dsn)} {
+			if line := fmt.Sprint(err); !strings.Contains(line, "Npgsql") || !strings.Contains(line, "postgres://") || strings.Contains(line, "hunter2") {
+				t.Errorf("%s gave %v, want both forms and no password", dsn, err)
+			}
+		}
+	}
+	for _, dsn := range []string{
+		"host=127.0.0.1 password=a;Port=1 dbname=pin",
+		"password='a;Host=b \\' Port=1' host=127.0.0.1 database=pin",
+		"password=a;b host=127.0.0.1 DateStyle=ISO",
+		"postgres://pin:a;Host=b@127.0.0.1/pin",
+	} {
+		open(t, dsn)
+	}
+}

@@ -20,6 +20,9 @@ type target struct {
 }
 
 func parseDSN(dsn string) (target, error) {
+	if isNpgsql(dsn) {
+		return target{}, errNpgsql
+	}
 	cfg, err := pgx.ParseConfig(dsn)
 	if err == nil && lacksHost(cfg) {
 		cfg, err = pgx.ParseConfig(withKey(dsn, "host", hostAddresses(cfg)))
@@ -53,9 +56,13 @@ func lacksHost(cfg *pgx.ConnConfig) bool {
 		(strings.HasPrefix(cfg.Host, "/") || cfg.Host == "localhost" && strings.Contains(addresses, ","))
 }
 
+func isURL(dsn string) bool {
+	return strings.HasPrefix(dsn, "postgres://") || strings.HasPrefix(dsn, "postgresql://")
+}
+
 func withKey(dsn, key, value string) string {
 	switch {
-	case !strings.HasPrefix(dsn, "postgres://") && !strings.HasPrefix(dsn, "postgresql://"):
+	case !isURL(dsn):
 		dsn += " "
 	case strings.Contains(dsn, "?"):
 		dsn += "&"
@@ -94,9 +101,10 @@ func isSecondAttempt(host *pgx.ConnConfig, a *pgconn.FallbackConfig) bool {
 	return sameServer && host.Fallbacks == nil && (host.TLSConfig == nil) != (a.TLSConfig == nil)
 }
 
+const writeURL = "write postgres://user:password@host:5432/database?sslmode=verify-full, with special characters percent-encoded"
+
 var (
-	errMalformedDSN = errors.New("not a valid connection string: write postgres://user:password@host:5432/database?sslmode=verify-full, " +
-		"with special characters percent-encoded")
+	errMalformedDSN = errors.New("not a valid connection string: " + writeURL)
 
 	// checkedKey matches the keys whose values pgx checks.
 	checkedKey = regexp.MustCompile(`\b(connect_timeout|target_session_attrs|m(in|ax)_protocol_version|channel_binding|require_auth|service|` +
