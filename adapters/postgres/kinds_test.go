@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -136,13 +137,25 @@ type joining struct {
 }
 
 func (j joining) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
-	return j.host.joined(ctx, j.Store, func(tx ports.SaveTx, _ execFunc) error { return fn(ctx, saveOnly{SaveTx: tx}) })
+	return j.host.joined(ctx, j.Store, func(tx ports.SaveTx, exec execFunc) error { return fn(ctx, saveOnly{SaveTx: tx, exec: exec}) })
 }
 
 // saveOnly passes for a ports.Tx in the suites that use only what a save does.
 type saveOnly struct {
 	ports.SaveTx
 	lacking
+	exec execFunc
+}
+
+// Attempt is a savepoint of the host's own.
+func (s saveOnly) Attempt(ctx context.Context, fn func() error) error {
+	if err := s.exec(ctx, "SAVEPOINT attempt"); err != nil {
+		return err
+	}
+	if err := fn(); err != nil {
+		return errors.Join(err, s.exec(ctx, "ROLLBACK TO attempt"))
+	}
+	return nil
 }
 
 type lacking struct{ ports.Tx }

@@ -232,3 +232,28 @@ func TestOnlyTheListedColumnsArePublished(t *testing.T) {
 		t.Errorf("Get shows\n%s, want\n%s", got, want)
 	}
 }
+
+const robotID = "00000000-0000-0000-0000-00000000b001"
+
+func TestTheActorIsWrittenAsTextOrAsAUUID(t *testing.T) {
+	for _, test := range []struct{ column, actor, want string }{
+		{"uuid", "{" + strings.ToUpper(robotID) + "}", robotID},
+		{"robot", robotID, robotID},
+		{"varchar(5)", "робот", "робот"},
+		{"text", `O'Neil \ $1 {schema} %s`, `O'Neil \ $1 {schema} %s`},
+	} {
+		h := withEstate(t)
+		h.exec(t, `CREATE DOMAIN robot AS uuid; ALTER TABLE "Estates" ALTER "EditedBy" TYPE `+test.column+" USING NULL")
+		spec := estates()
+		spec.Actor = test.actor
+		store := h.mapped(t, spec)
+		must(t, store.CheckShape(t.Context()))
+		_, err := renameCity(t.Context(), store, "New")
+		must(t, err)
+		var got string
+		must(t, h.pool.QueryRow(t.Context(), `SELECT "EditedBy"::text FROM "Estates"`).Scan(&got))
+		if got != test.want {
+			t.Errorf("a column of %s has %q, want %q", test.column, got, test.want)
+		}
+	}
+}

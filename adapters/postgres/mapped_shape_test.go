@@ -32,7 +32,12 @@ func TestASpecThatCannotWorkIsRefused(t *testing.T) {
 		"item 2 of publish is empty":  publishing("Id", ""),
 		`publish lists "Id" twice`:    publishing("Id", "p", "Id"),
 		"a column in publish is":      publishing("a\x00"),
-		"at most 63 bytes":            func(s *spec) { s.Snapshots = strings.Repeat("я", 32) },
+		"cannot store as text":        func(s *spec) { s.Actor = "a\x00" },
+		"actor is set, but columns lacks updated_by": func(s *spec) {
+			s.Actor = "robot"
+			s.Columns.UpdatedBy = ""
+		},
+		"at most 63 bytes": func(s *spec) { s.Snapshots = strings.Repeat("я", 32) },
 	} {
 		s := estates()
 		spoil(&s)
@@ -46,7 +51,8 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 	type spec = postgres.ProjectSpec
 	h := withEstate(t)
 	h.exec(t, `CREATE MATERIALIZED VIEW stale AS TABLE snapshots; CREATE TABLE bare AS TABLE "Estates";
-		CREATE DOMAIN label AS varchar(5); ALTER TABLE "Estates" ADD short label, ADD made text GENERATED ALWAYS AS (p) STORED`)
+		CREATE DOMAIN label AS varchar(5); ALTER TABLE "Estates" ADD short label, ADD made text GENERATED ALWAYS AS (p) STORED,
+			ADD author uuid, ADD born timestamptz NOT NULL DEFAULT now()`)
 	for want, spoil := range map[string]spoiler{
 		`table "public"."estates" is missing`:                              func(s *spec) { s.Table = "estates" },
 		`view "public"."Snapshots" is missing`:                             func(s *spec) { s.Snapshots = "Snapshots" },
@@ -60,7 +66,10 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 		`"bare"."Id" has no index`:                                         func(s *spec) { s.Table = "bare" },
 		`"Estates"."Title" is missing`:                                     publishing("Id", "Title"),
 		`"id" is missing (names are exact, and there is "Id")`:             publishing("id"),
-		"<nil>": func(s *spec) { s.Columns.CityName = "short" },
+		`is no uuid: set actor to`:                                         func(s *spec) { s.Columns.UpdatedBy = "author" },
+		`"p" is text, not a boolean, or a time that is NULL`:               func(s *spec) { s.Columns.Deleted = "p" },
+		`"born" is a time that cannot be NULL`:                             func(s *spec) { s.Columns.Deleted = "born" },
+		"<nil>":                                                            func(s *spec) { s.Columns.CityName = "short" },
 	} {
 		s := estates()
 		spoil(&s)

@@ -44,6 +44,10 @@ func (t projectTable) liveCondition(ctx context.Context, on session.Session) (st
 	return fmt.Sprintf(test.condition, "p."+quote(t.columns.Deleted)), nil
 }
 
+// unindexed hides a condition from the planner, for a statement that goes by id. Otherwise it may
+// read the whole of a partial index that has the condition, in place of the primary key.
+func unindexed(condition string) string { return "coalesce(" + condition + ", false)" }
+
 // readLiveTest looks up the deleted column's type, and remembers the test for it.
 func (t projectTable) readLiveTest(ctx context.Context, on session.Session) (*liveTest, error) {
 	found, err := t.columnsOf(ctx, on, t.name)

@@ -39,7 +39,7 @@ func (t *Mapped) Get(ctx context.Context, on session.Session, ids []project.ID) 
 		return nil, nil, err
 	}
 	placements, err := session.Query(ctx, on, placementFields,
-		t.selectPlacements()+" WHERE "+live+" AND p."+quote(t.columns.ID)+" = ANY($1::uuid[]) ORDER BY 1", session.UUIDs(ids))
+		t.selectPlacements()+" WHERE "+unindexed(live)+" AND p."+quote(t.columns.ID)+" = ANY($1::uuid[]) ORDER BY 1", session.UUIDs(ids))
 	if err != nil {
 		return nil, nil, err
 	}

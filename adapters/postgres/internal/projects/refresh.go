@@ -64,7 +64,7 @@ func updateNames[T any](
 		FROM (SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[])) AS u(id, version, region_name, city_name)
 		WHERE p.%[3]s BETWEEN u.id AND u.id AND %[4]s = u.version AND %[7]s
 		RETURNING u.id, %[4]s, %[5]s, statement_timestamp(), %[6]s`,
-		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content, live)
+		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content, unindexed(live))
 
 	targets := func(r *refreshedRow[T]) []any {
 		return append([]any{&r.id, &r.version, &r.updatedAt, &r.began}, fields(&r.content)...)
