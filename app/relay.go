@@ -77,6 +77,9 @@ func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *
 // then records and reconfigures both, and neither works while either differs. Call it before any
 // other method of the two.
 func (r *Relay) Follow(stream *Stream[handbook.Record]) {
+	if r.stream == stream {
+		return
+	}
 	r.stream = stream
 	stream.gate.Sections = append(stream.gate.Sections, r.section)
 }

@@ -16,6 +16,8 @@ type Status struct {
 	DeadLetters int
 	// Members are those of the consumer group.
 	Members []ports.Member
+	// Refusal is the *definition.GroupRefusal that Run would meet, or nil.
+	Refusal error
 }
 
 // TopicStatus is the state of one topic and its table.
@@ -52,6 +54,15 @@ func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	id, err := s.gate.Identify(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	group, err := s.readGroup(ctx, id)
+	if err != nil {
+		return Status{}, err
+	}
+	_, status.Refusal = group.Admit(id.Owner())
 	err = s.letters.Unresolved(ctx, &source.Meter{}, func(event.Letter) error {
 		status.DeadLetters++
 		return nil

@@ -34,6 +34,11 @@ func newConsole(p Program) console {
 	}
 }
 
+// say writes a line of results.
+func (c console) say(format string, args ...any) {
+	fmt.Fprintln(c.out, printable(fmt.Sprintf(format, args...)))
+}
+
 // format chooses between output for people and for scripts.
 type format struct {
 	JSON bool `name:"json" help:"Print JSON."`

@@ -39,7 +39,7 @@ type dlqListCmd struct {
 }
 
 func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		if c.JSON {
 			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
 				m := l.Message(l.Source.Topic)
@@ -83,7 +83,7 @@ func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error
 	if filter.MatchesAll() && !filter.All {
 		return errors.New("choose the letters with a filter such as --id, or give --all")
 	}
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		discarded, err := st.Discard(ctx, filter)
 		if err != nil {
 			return err
@@ -116,7 +116,7 @@ func (c *dlqReplayCmd) Run(ctx context.Context, sys *system, con console) error 
 	if err != nil {
 		return err
 	}
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		r, err := withProgress(con, "replaying", func(progress app.Progress) (app.ReplayReport, error) {
 			opts := app.ReplayOptions{Filter: c.Letters.filter(), DryRun: c.DryRun, Progress: progress}
 			if c.File != "" {

@@ -2,16 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
 type getCmd struct {
-	Kind   string   `arg:"" enum:"${kinds}" help:"${kinds_help}."`
+	Kind   string   `arg:"" help:"${kinds}."`
 	IDs    []string `arg:"" name:"id" help:"Numbers, or GUIDs for projects and dimensions."`
 	Format format   `embed:""`
 }
@@ -19,13 +21,16 @@ type getCmd struct {
 func (c *getCmd) Help() string { return "It needs no broker. Exit 1 means that an id was not found." }
 
 func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
+	if err := sys.checkName(ctx, c.Kind, sys.kindNames()); err != nil {
+		return err
+	}
 	if err := sys.requireStores(); err != nil {
 		return err
 	}
 	kinds := sys.kinds()
 	kind := kinds[indexOfKind(kinds, c.Kind)]
-	if !sys.isOpen(kind.Store) {
-		return errNoDSN(kind.Store)
+	if err := sys.checkReadable(ctx, kind.Stream); err != nil {
+		return err
 	}
 	listing, err := kind.Read(ctx, c.IDs)
 	if err != nil {
@@ -53,6 +58,22 @@ func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
 	return err
 }
 
+// checkReadable refuses a stream with another definition than its store's. Rows can be shown
+// without another program's Go code.
+func (sys *system) checkReadable(ctx context.Context, name string) error {
+	built, err := sys.build(selection{name}, nil)
+	if err != nil {
+		return err
+	}
+	err = built.streams[0].CheckDefinition(ctx)
+	if mismatch, ok := errors.AsType[*definition.Mismatch](err); ok && mismatch.OnlyGoCode() {
+		return nil
+	}
+	return err
+}
+
+const dimensionKindPrefix = "dim_"
+
 // kinds returns what get can read. If a dimension's name is taken, as "project" is by the
 // project table, get calls it "dim_" and its name.
 func (sys *system) kinds() []part.Kind {
@@ -63,7 +84,7 @@ func (sys *system) kinds() []part.Kind {
 		}
 		kind := *st.Rows
 		if indexOfKind(kinds, kind.Name) >= 0 {
-			kind.Name = "dim_" + kind.Name
+			kind.Name = dimensionKindPrefix + kind.Name
 		}
 		kinds = append(kinds, kind)
 	}

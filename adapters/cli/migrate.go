@@ -5,49 +5,112 @@ import (
 	"fmt"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
 type migrateCmd struct {
-	Print bool `help:"Print the SQL for empty databases and change nothing." xor:"mode"`
-	Adopt bool `help:"Take over a dimension's table that someone else made, if its shape fits." xor:"mode"`
+	Print       bool `help:"Print the SQL for empty databases and change nothing." xor:"check,adopt,reconfigure"`
+	Check       bool `help:"Say what migrate and run would do, and change nothing; exit 1 if they would refuse." xor:"check"`
+	Adopt       bool `help:"Take over each stream's consumer group, and a dimension's table, from another program." xor:"adopt"`
+	Reconfigure bool `help:"Record this shell's definitions in place of the stored ones." xor:"reconfigure"`
 }
 
 func (c *migrateCmd) Help() string {
-	return "It is safe to run twice, or from two hosts at once, and needs no broker."
+	return "It is safe to run twice, or from two hosts at once. Only --check needs a broker."
 }
 
 func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err := sys.requireStores(); err != nil {
 		return err
 	}
+	switch {
+	case c.Print:
+		printSQL(con, sys.stores)
+		return nil
+	case c.Check:
+		return c.check(ctx, sys)
+	}
+	built, err := sys.build(nil, nil)
+	if err != nil {
+		return err
+	}
+	differences, err := built.differences(ctx)
+	if err != nil {
+		return err
+	}
+	if len(differences) > 0 && !c.Reconfigure {
+		return &definition.Mismatch{Differences: differences}
+	}
+	for _, difference := range differences {
+		con.say("%s", difference)
+	}
+
 	for _, store := range sys.stores {
-		server := store.Flags.Title
-		if c.Print {
-			fmt.Fprintln(con.out, "--", server)
-		}
 		for _, m := range store.Migrations {
-			if c.Print {
-				fmt.Fprintln(con.out, m.SQL())
-			} else if err := c.apply(ctx, con, server, m); err != nil {
-				return fmt.Errorf("%s: %w", server, err)
+			if err := c.apply(ctx, con, store, m); err != nil {
+				return fmt.Errorf("%s: %w", store.Flags.Title, err)
 			}
+		}
+	}
+	for _, st := range built.streams {
+		if err := c.claim(ctx, con, st); err != nil {
+			return fmt.Errorf("%s: %w", st.Name(), err)
 		}
 	}
 	return nil
 }
 
-func (c *migrateCmd) apply(ctx context.Context, con console, server string, m part.Migration) error {
-	run := m.Run
-	if c.Adopt && m.Adopt != nil {
-		run = m.Adopt
+func printSQL(con console, stores []*part.Store) {
+	for _, store := range stores {
+		fmt.Fprintln(con.out, "--", store.Flags.Title)
+		for _, m := range store.Migrations {
+			fmt.Fprintln(con.out, m.SQL())
+		}
 	}
-	if err := run(ctx); err != nil {
+}
+
+func (c *migrateCmd) apply(ctx context.Context, con console, store *part.Store, m part.Migration) error {
+	// Only Run decides what to refuse, since another migrate may be changing what Pending reads.
+	steps, unknown := m.Pending(ctx, c.Adopt)
+	if len(steps) > 0 {
+		con.say("%s: migrating %s", store, m.Subject())
+	}
+	for _, step := range steps {
+		con.say("  %s", step)
+	}
+	if err := m.Run(ctx, c.Adopt); err != nil {
 		return err
 	}
-	fmt.Fprintf(con.out, "%s: %s is up to date\n", server, printable(m.Subject()))
+	if len(steps) == 0 && unknown == nil {
+		con.say("%s: %s is up to date", store, m.Subject())
+	} else {
+		con.say("%s: %s is migrated", store, m.Subject())
+	}
+	if m.RunsHostCode {
+		con.say("%s: the program's own migration has run", store)
+	}
+
 	warnings, err := m.Warnings(ctx)
 	for _, warning := range warnings {
-		fmt.Fprintf(con.err, "%s: warning: %s\n", server, printable(warning.Text))
+		fmt.Fprintf(con.err, "%s: warning: %s\n", store.Flags.Title, printable(warning.Text))
 	}
 	return err
+}
+
+// claim records what the flags ask for, in a store that is migrated.
+func (c *migrateCmd) claim(ctx context.Context, con console, st stream) error {
+	if c.Reconfigure {
+		differences, err := st.Reconfigure(ctx)
+		if err != nil {
+			return err
+		}
+		con.say("%s: %s", st.Name(), con.reconfigured(st.Name(), differences))
+	}
+	if c.Adopt {
+		if err := st.AdoptGroup(ctx); err != nil {
+			return err
+		}
+		con.say("%s: adopted the consumer group %q; run takes it once no other program is in it", st.Name(), st.Group())
+	}
+	return nil
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Migrate migrateCmd `cmd:"" help:"Create or upgrade the databases, schemas and tables."`
+	Config  configCmd  `cmd:"" help:"Print the stored definitions as a config file."`
 	Topics  topicsCmd  `cmd:"" help:"Check that the topics exist and that their events decode."`
 	Run     runCmd     `cmd:"" help:"Consume and relay until SIGTERM."`
 	Status  statusCmd  `cmd:"" help:"Show lag, rows, the outbox and dead letters."`
@@ -57,6 +57,7 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 			return nil, fmt.Errorf("two of the program's Parts have the setting --%s", flag.Name)
 		}
 		seen[flag.Name] = true
+		sys.variables = append(sys.variables, flag.Envs...)
 		takeDefault(flag)
 		// Deployment templates leave variables empty to mean the default.
 		if value, set := os.LookupEnv(setting.Variable(flag.Name)); set && value == "" {
@@ -85,22 +86,9 @@ func takeDefault(flag *kong.Flag) {
 
 // helpVars returns what ${...} stands for in the commands' tags.
 func (sys *system) helpVars() kong.Vars {
-	var streams, kinds []string
-	for _, st := range sys.plan.Streams {
-		streams = append(streams, st.Name)
-	}
-	for _, kind := range sys.kinds() {
-		kinds = append(kinds, kind.Name)
-	}
-	runnable := slices.Clone(streams)
-	if sys.plan.Outbox != nil {
-		runnable = append(runnable, ports.StreamOutbox)
-	}
 	return kong.Vars{
 		"program": sys.plan.Name, "version": sys.plan.Name + " " + sys.plan.Version,
-		"streams": strings.Join(streams, ","), "streams_help": listWithOr(streams),
-		"kinds": strings.Join(kinds, ","), "kinds_help": listWithOr(kinds),
-		"runnable": strings.Join(runnable, ","), "runnable_help": strings.Join(runnable, ", "),
+		"streams": listWithOr(sys.streamNames()), "kinds": listWithOr(sys.kindNames()), "runnable": strings.Join(sys.runnableNames(), ", "),
 	}
 }
 

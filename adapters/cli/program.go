@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
@@ -79,12 +81,7 @@ func (p Program) Run(ctx context.Context, args ...string) int {
 }
 
 func (p Program) run(ctx context.Context, args []string, con console) error {
-	plan, err := p.plan(args)
-	if err != nil {
-		return err
-	}
-	sys := &system{plan: plan, con: con, settings: newProcessSettings()}
-	command, err := sys.parse(p.Description, args)
+	sys, command, err := p.prepare(args, con)
 	if errors.Is(err, errAnswered) {
 		return nil
 	}
@@ -92,8 +89,38 @@ func (p Program) run(ctx context.Context, args []string, con console) error {
 		return err
 	}
 	defer sys.close()
+	sys.log, err = newLogger(&sys.settings, con)
+	if err != nil {
+		return err
+	}
+	sys.warnOfUnknownVariables(ctx, command.Selected().Name == "run")
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(sys, con)
+}
+
+// prepare returns the command that args choose, and the system with its settings.
+func (p Program) prepare(args []string, con console) (*system, *kong.Context, error) {
+	parse := func(plan *part.Plan) (*system, *kong.Context, error) {
+		sys := &system{plan: plan, con: con, settings: newProcessSettings()}
+		command, err := sys.parse(p.Description, args)
+		return sys, command, err
+	}
+	// The command that replaces a stale or broken file must not depend on it.
+	if slices.Contains(args, configCommand) {
+		plan, err := p.planWith("")
+		if err != nil {
+			return nil, nil, err
+		}
+		sys, command, err := parse(plan)
+		if errors.Is(err, errAnswered) || command != nil && command.Command() == configCommand {
+			return sys, command, err
+		}
+	}
+	plan, err := p.plan(args)
+	if err != nil {
+		return nil, nil, err
+	}
+	return parse(plan)
 }
 
 // plan reads the config file, and then has each part add itself to the plan.
@@ -122,14 +149,7 @@ func (p Program) planWith(configName string) (*part.Plan, error) {
 	if plan.Broker == nil || len(plan.Streams) == 0 {
 		return nil, errors.New("the program's Parts must hold a broker and a stream")
 	}
-	var sections []configfile.Key
-	for _, st := range plan.Streams {
-		sections = append(sections, st.Section)
-	}
-	if plan.Outbox != nil {
-		sections = append(sections, configfile.OutboxKey)
-	}
-	return plan, file.CheckSections(sections)
+	return plan, file.CheckSections(plan.Sections())
 }
 
 // configName finds --config ahead of the parser, since the file decides which flags there are.

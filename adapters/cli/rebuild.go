@@ -30,7 +30,7 @@ type rebuildJSON struct {
 
 func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
 	opts := app.RebuildOptions{Key: c.Key, TrustLog: c.TrustLog, AcceptLoss: c.AcceptLoss, DryRun: c.DryRun}
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		r, err := withProgress(con, "rebuilding", func(p app.Progress) (app.Report, error) {
 			opts.Progress = p
 			return st.RebuildWith(ctx, opts)

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +18,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -26,7 +31,7 @@ import (
 const heapFloor = 32 << 20
 
 type runCmd struct {
-	Names []string `arg:"" optional:"" name:"name" enum:"${runnable}" help:"${runnable_help}; by default all that have a store."`
+	Names []string `arg:"" optional:"" name:"name" help:"${runnable}; by default all that have a store."`
 }
 
 func (c *runCmd) Help() string {
@@ -39,7 +44,7 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	sys.onClose(func() { signal.Stop(brokenPipe) })
 
-	if err := sys.open(); err != nil {
+	if err := c.open(ctx, sys); err != nil {
 		return err
 	}
 	registry := prometheus.NewRegistry()
@@ -59,9 +64,54 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	floor := make([]byte, heapFloor)
 	defer runtime.KeepAlive(floor)
 
-	sys.log.InfoContext(ctx, "started", "version", sys.plan.Version, "http", listener.Addr().String())
+	sys.logStart(ctx, built, listener.Addr())
 	defer sys.log.InfoContext(ctx, "stopped")
-	return built.run(ctx, newProbes(ProbesConfig{Gatherer: registry, Logger: sys.log}, built.streams), listener)
+	probes := newProbes(ProbesConfig{Gatherer: registry, Relay: built.relay, Logger: sys.log}, built.streams, sys.con.explain)
+	return built.run(ctx, probes, listener)
+}
+
+// open refuses to leave out unasked what the config file lists, since run would then be ready without it.
+func (c *runCmd) open(ctx context.Context, sys *system) error {
+	for _, name := range c.Names {
+		if err := sys.checkName(ctx, name, sys.runnableNames()); err != nil {
+			return err
+		}
+	}
+	if err := sys.open(); err != nil || len(c.Names) > 0 {
+		return err
+	}
+	requireStore := func(section configfile.Key, store *part.Store) error {
+		if sys.isOpen(store) || !sys.plan.File.Lists(section) {
+			return nil
+		}
+		return fmt.Errorf("%w, but %s has %s: set it, or name the streams to run", errNoDSN(store), sys.plan.File.Name, section)
+	}
+	for _, st := range sys.plan.Streams {
+		if err := requireStore(st.Section, st.Store); err != nil {
+			return err
+		}
+	}
+	if outbox := sys.plan.Outbox; outbox != nil {
+		return requireStore(configfile.OutboxKey, outbox.Store)
+	}
+	return nil
+}
+
+func (sys *system) logStart(ctx context.Context, built useCases, addr net.Addr) {
+	var streams, groups, stores []string
+	for _, st := range built.streams {
+		streams = append(streams, st.Name())
+		groups = append(groups, st.Group())
+	}
+	if built.relay != nil {
+		streams = append(streams, ports.StreamOutbox)
+	}
+	for _, store := range sys.stores {
+		stores = append(stores, store.String())
+	}
+	sys.log.InfoContext(ctx, "started", "version", sys.plan.Version, "http", addr.String(),
+		"streams", strings.Join(streams, ", "), "groups", strings.Join(groups, ", "), "stores", strings.Join(stores, "; "),
+		"config", cmp.Or(sys.plan.File.Name, "none"))
 }
 
 func (sys *system) newObserver(ctx context.Context, registry prometheus.Registerer) (ports.Observer, error) {

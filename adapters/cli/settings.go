@@ -2,6 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"os"
 	"regexp"
 	"time"
 
@@ -13,7 +16,7 @@ import (
 // processSettings are those that belong to no part.
 type processSettings struct {
 	// Config is here for the parser and the help. See configName.
-	Config string `env:"CONFIG" placeholder:"FILE" help:"YAML file that describes the producers' formats and fields."`
+	Config string `env:"CONFIG" placeholder:"FILE" help:"YAML file that defines the streams: formats, fields, topics and tables."`
 
 	HTTPAddr    string        `env:"HTTP_ADDR"   name:"http-addr" help:"Where run serves /metrics, /healthz and /readyz."`
 	LogLevel    string        `env:"LOG_LEVEL"   help:"debug, info, warn or error."`
@@ -57,6 +60,17 @@ func (sys *system) flags() []part.Flags {
 		groups = append(groups, sys.plan.Outbox.Flags)
 	}
 	return append(groups, part.Flags{Title: "Process", Values: &sys.settings, Check: sys.settings.check})
+}
+
+// warnOfUnknownVariables names each misspelt setting. A service's warnings belong in its log.
+func (sys *system) warnOfUnknownVariables(ctx context.Context, inLog bool) {
+	for _, unknown := range setting.FindUnknown(os.Environ(), sys.variables) {
+		if inLog {
+			sys.log.WarnContext(ctx, "unknown-variable", "name", unknown.Name, "nearest", unknown.Nearest)
+		} else {
+			fmt.Fprintf(sys.con.err, "%s: warning: %s is no setting, and is ignored; the nearest is %s\n", sys.plan.Name, printable(unknown.Name), unknown.Nearest)
+		}
+	}
 }
 
 // checkSettings reports the first setting that is out of range or clashes with another.

@@ -23,7 +23,7 @@ func (c *skipCmd) Run(ctx context.Context, sys *system, con console) error {
 	if !ok {
 		return fmt.Errorf("%q is not TOPIC:PARTITION:OFFSET", c.Event)
 	}
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		if err := st.Skip(ctx, at); err != nil {
 			return err
 		}

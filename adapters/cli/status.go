@@ -26,6 +26,8 @@ type streamStatus struct {
 	DeadLetters int            `json:"dead_letters"`
 	Topics      []topicStatus  `json:"topics"`
 	Members     []memberStatus `json:"members"`
+	// Refusal says why run may not join the group.
+	Refusal string `json:"refusal,omitempty"`
 }
 
 type topicStatus struct {
@@ -83,7 +85,7 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		if status, err := st.Status(ctx); err != nil {
 			fail(st.Name(), err)
 		} else {
-			report.Streams = append(report.Streams, newStreamStatus(st.Name(), status))
+			report.Streams = append(report.Streams, newStreamStatus(st.Name(), status, con.adviser))
 		}
 	}
 	if built.relay != nil {
@@ -114,8 +116,11 @@ func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxSt
 	return status, nil
 }
 
-func newStreamStatus(name string, status app.Status) streamStatus {
+func newStreamStatus(name string, status app.Status, adviser adviser) streamStatus {
 	entry := streamStatus{Stream: name, DeadLetters: status.DeadLetters}
+	if status.Refusal != nil {
+		entry.Refusal = adviser.explain(status.Refusal)
+	}
 	for _, t := range status.Topics {
 		topic := topicStatus{Topic: t.Topic, Kind: t.Kind, Rows: t.Rows, Lag: t.Lag.Offsets, LagSeconds: age(t.Lag.Oldest).Seconds(), Lost: t.Lost}
 		if hidden := t.OpenTransaction.Hidden; hidden.To > hidden.From {
@@ -170,6 +175,9 @@ func (s streamStatus) memberRows(t *table) {
 }
 
 func (s streamStatus) warnings(t *table, program string) {
+	if s.Refusal != "" {
+		t.line("%s: run waits, since %s.", s.Stream, s.Refusal)
+	}
 	for _, topic := range s.Topics {
 		if open := topic.OpenTransaction; open != nil {
 			t.line("%s: a producer's open transaction has held up %s for %s, from offset %d of partition %d.",

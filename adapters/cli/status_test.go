@@ -10,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/memory"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/ports/portmock"
@@ -21,7 +22,7 @@ func TestStatusAdvisesOnAnOutboxWhoseTopicIsMissing(t *testing.T) {
 	outbox := &portmock.OutboxMock{BacklogFunc: func(context.Context) (ports.Backlog, error) {
 		return ports.Backlog{Events: 1, Failing: 1, Reason: "refused"}, nil
 	}}
-	sys := &system{con: newConsole(Program{Name: "host"}), broker: &part.OpenBroker{Client: broker}}
+	sys := &system{con: newConsole(Program{Name: "host"}), broker: part.OpenBroker{Client: broker}}
 	for topic, want := range map[string]string{
 		"present": "refused",
 		"missing": "refused: `host topics` checks them all, and with --create makes those that host writes",
@@ -38,9 +39,10 @@ func TestStatusNamesMembersLossesAndAnOpenTransaction(t *testing.T) {
 	report := statusReport{Streams: []streamStatus{
 		newStreamStatus("building", app.Status{
 			Topics:  []app.TopicStatus{{Topic: "buildings", Lost: 100, OpenTransaction: open}},
-			Members: []ports.Member{{ClientID: "pinsync", Host: "a", Partitions: 2}, {ClientID: "other\x1b[2J", Host: "b", Partitions: 1, Foreign: true}},
-		}),
-		newStreamStatus("idle", app.Status{Topics: []app.TopicStatus{{Topic: "sound"}}}),
+			Members: []ports.Member{{ClientID: "pinsync", Host: "a", Partitions: 2}, {ClientID: "other\x1b[2J", Host: "b", Partitions: 1, Owner: definition.Owner{Foreign: true}}},
+			Refusal: &definition.GroupRefusal{Section: "dimensions.building", Group: "g", Reason: definition.ErrForeignMember},
+		}, adviser{"host"}),
+		newStreamStatus("idle", app.Status{Topics: []app.TopicStatus{{Topic: "sound"}}}, adviser{"host"}),
 	}}
 	var out strings.Builder
 	table := newTable(&out)
@@ -51,6 +53,7 @@ func TestStatusNamesMembersLossesAndAnOpenTransaction(t *testing.T) {
 	for _, want := range []string{
 		`building +pinsync +a +2\n`, `building +other\\x1b\[2J +b +1 +FOREIGN`, `idle +none`,
 		`buildings: a producer's open transaction has held up 51 offsets for 1h0m\S+, from offset 10 of partition 2`,
+		`building: run waits, since the consumer group "g" is not this copy.s: .*host migrate --adopt`,
 		"buildings: 100 offsets lost to retention; see `host verify building`.\n$",
 	} {
 		if !regexp.MustCompile(want).MatchString(out.String()) {

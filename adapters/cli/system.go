@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -8,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -16,9 +19,11 @@ type system struct {
 	plan     *part.Plan
 	con      console
 	settings processSettings
+	// variables are the names of the settings in the environment.
+	variables []string
 
-	stores   []*part.Store // those that are open
-	broker   *part.OpenBroker
+	stores   []*part.Store   // those that are open
+	broker   part.OpenBroker // zero for a command that needs none
 	log      *slog.Logger
 	cleanups []func()
 }
@@ -73,19 +78,13 @@ func dsnFlag(store *part.Store) string { return store.Flags.Prefix + "-dsn" }
 
 func errNoDSN(store *part.Store) error { return setting.Bad(dsnFlag(store), "is not set") }
 
-// openBroker also makes the logger, which only commands with a broker use.
 func (sys *system) openBroker() error {
-	log, err := newLogger(&sys.settings, sys.con)
-	if err != nil {
-		return err
-	}
-	broker, err := sys.plan.Broker.Open(log)
+	broker, err := sys.plan.Broker.Open(sys.log)
 	if err != nil {
 		return err
 	}
 	sys.onClose(broker.Close)
-	sys.log = log
-	sys.broker = broker
+	sys.broker = *broker
 	return nil
 }
 
@@ -119,6 +118,20 @@ type stream = part.Operations
 type useCases struct {
 	streams []stream
 	relay   *app.Relay // may be nil
+}
+
+// differences returns how the streams' definitions differ from the stored ones.
+func (u useCases) differences(ctx context.Context) ([]definition.Difference, error) {
+	var differences []definition.Difference
+	for _, st := range u.streams {
+		err := st.CheckDefinition(ctx)
+		if mismatch, ok := errors.AsType[*definition.Mismatch](err); ok {
+			differences = append(differences, mismatch.Differences...)
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", st.Name(), err)
+		}
+	}
+	return differences, nil
 }
 
 // selection names streams and the outbox. Empty means all that have a store.
@@ -161,10 +174,13 @@ func (sys *system) wants(chosen selection, name string, store *part.Store) (bool
 
 // streamArg is the STREAM that an operator's command works on.
 type streamArg struct {
-	Stream string `arg:"" enum:"${streams}" help:"${streams_help}."`
+	Stream string `arg:"" help:"${streams}."`
 }
 
-func (a streamArg) with(sys *system, do func(stream) error) error {
+func (a streamArg) with(ctx context.Context, sys *system, do func(stream) error) error {
+	if err := sys.checkName(ctx, a.Stream, sys.streamNames()); err != nil {
+		return err
+	}
 	if err := sys.open(); err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	// Topics are created first, since a dimension may read one of them.
 	var writes []topicReport
 	for _, spec := range written {
-		report, err := c.checkWritten(ctx, sys.broker, spec)
+		report, err := c.checkWritten(ctx, &sys.broker, spec)
 		if err != nil {
 			return err
 		}

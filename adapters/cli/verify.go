@@ -19,7 +19,7 @@ type verifyCmd struct {
 func (c *verifyCmd) Help() string { return "It changes nothing and is safe while run runs." }
 
 func (c *verifyCmd) Run(ctx context.Context, sys *system, con console) error {
-	return c.Stream.with(sys, func(st stream) error {
+	return c.Stream.with(ctx, sys, func(st stream) error {
 		report, err := withProgress(con, "verifying", func(p app.Progress) (app.Report, error) { return st.Verify(ctx, p) })
 		if err != nil {
 			return err

@@ -43,6 +43,4 @@ func (e *Envelope) Definition() definition.Definition {
 	return d
 }
 
-func asRead(field string) string { return field }
-
 func never(string) bool { return false }

@@ -34,7 +34,7 @@ func NewDimensionCodec[R dimension.Row](read RowReader[R], format Format, mappin
 	if err != nil {
 		return nil, err
 	}
-	d := definition.Merge(reader.FormatDefinition(), reader.MappingDefinition(asRead, never))
+	d := definition.Merge(reader.FormatDefinition(), reader.MappingDefinition(jsonpath.Fold, never))
 	d[definition.DecoderKey] = definition.GoCode
 	for _, column := range extraColumns {
 		d[definition.FieldsPrefix+jsonpath.Fold(column)] = definition.None

@@ -58,11 +58,11 @@ var mayImport = map[string][]string{
 	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
 	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),
 	"adapters/cli/internal/configfile":    append([]string{domain, ports, module + "/adapters/jsoncodec", "github.com/goccy/go-yaml"}, helpers...),
-	"adapters/cli/internal/setting":       nil,
+	"adapters/cli/internal/setting":       {"github.com/agnivade/levenshtein"},
 	"adapters/cli/clickhousecli":          commandLine([]string{"clickhouse", "jsoncodec"}),
 	"adapters/cli/kafkacli":               commandLine([]string{"kafka"}, kafkaClient),
 	"adapters/cli/otlpcli":                commandLine(nil, otel),
-	"adapters/cli/postgrescli":            commandLine([]string{"postgres", "jsoncodec"}, bun),
+	"adapters/cli/postgrescli":            commandLine([]string{"postgres", "jsoncodec"}, bun, pgx),
 }
 
 var library = []string{"./domain/...", "./ports/...", "./app/...", "./adapters/..."}

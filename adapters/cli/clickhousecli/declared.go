@@ -35,6 +35,7 @@ func Declared(cfg DeclaredConfig) cli.Part { return part.New(cfg.declare) }
 // that an earlier part has added.
 func Listed() cli.Part {
 	return part.New(func(plan *part.Plan) error {
+		plan.DeclaresListed = true
 		for _, name := range plan.File.DimensionNames() {
 			section := configfile.DimensionKey(name)
 			if slices.ContainsFunc(plan.Streams, func(st *part.Stream) bool { return st.Section.Equal(section) }) {
@@ -62,7 +63,7 @@ func (cfg DeclaredConfig) declare(plan *part.Plan) error {
 	if err := cfg.Codec.Check(); err != nil {
 		return plan.File.Locate(section, err)
 	}
-	return definition[dimension.Record]{
+	return blueprint[dimension.Record]{
 		name: cfg.Name, tableName: cmp.Or(cfg.Table, defaultTable(cfg.Name)), newTable: cfg.newTable, sharesTopic: true,
 		reader: declaredReader(cfg.Codec), printer: declaredPrinter,
 	}.declare(plan)
@@ -79,6 +80,7 @@ func (cfg DeclaredConfig) newTable(db *clickhouse.DB, name string) (*clickhouse.
 func declaredReader(codec jsoncodec.Declared) reader[dimension.Record] {
 	return reader[dimension.Record]{
 		needsTable: true,
+		format:     codec.Definition(),
 		codec: func(ctx context.Context, table *clickhouse.Table[dimension.Record]) (*jsoncodec.DimensionCodec[dimension.Record], error) {
 			schema, err := table.Schema(ctx)
 			if err != nil {

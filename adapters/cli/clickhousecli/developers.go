@@ -31,11 +31,11 @@ func Developers(cfg DevelopersConfig) cli.Part {
 	}
 	labels := printer[dimension.Developer]{header: []any{"ID", "NAME", "LEGAL NAME", "STATUS", "LOGO"}, entry: labelEntry, stored: storedEntry}
 	return part.New(func(plan *part.Plan) error {
-		reader, err := asStruct.reader(plan.File)
+		reader, err := asStruct.reader(plan.File, jsoncodec.NewDeveloperCodec)
 		if err != nil {
 			return err
 		}
-		return definition[dimension.Developer]{
+		return blueprint[dimension.Developer]{
 			name: ports.StreamDeveloper, tableName: defaultTable(ports.StreamDeveloper), newTable: clickhouse.NewDevelopersIn,
 			reader: reader, printer: fixed[dimension.Developer](labels),
 		}.declare(plan)

@@ -17,21 +17,23 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Deps is what a dimension's stream is built from, as the settings describe it.
 type Deps[R dimension.Row] struct {
-	Name   string
+	Name string
+	// Broker is nil for a command that needs none, such as migrate or get.
 	Broker ports.Broker
 	Table  *clickhouse.Table[R]
 	Decode ports.DimensionDecoder[R]
 	Stream app.DimensionConfig
 }
 
-// definition is a dimension of any origin: built in, a host's struct, or declared.
-type definition[R dimension.Row] struct {
+// blueprint is a dimension of any origin: built in, a host's struct, or declared.
+type blueprint[R dimension.Row] struct {
 	name string
 	// tableName is the default, which the config file may replace.
 	tableName string
@@ -49,6 +51,8 @@ type reader[R dimension.Row] struct {
 	needsTable bool
 	// decode is set unless needsTable is.
 	decode ports.DimensionDecoder[R]
+	// format is the codec's definition, or nil.
+	format definition.Definition
 	// codec is nil if the host has a decoder of its own.
 	codec   func(context.Context, *clickhouse.Table[R]) (*jsoncodec.DimensionCodec[R], error)
 	sampler func(Deps[R]) *app.Sampler
@@ -75,13 +79,13 @@ func checkName(name string) error {
 
 // instance is a dimension during one command.
 type instance[R dimension.Row] struct {
-	definition[R]
+	blueprint[R]
 	settings *streamSettings
 	table    *clickhouse.Table[R] // nil until the server is opened
 }
 
 // declare adds the dimension's table, stream and settings to plan.
-func (d definition[R]) declare(plan *part.Plan) error {
+func (d blueprint[R]) declare(plan *part.Plan) error {
 	section := configfile.DimensionKey(d.name)
 	fromFile, listed := plan.File.Dimensions[d.name]
 	d.tableName = cmp.Or(fromFile.Table, d.tableName)
@@ -91,14 +95,14 @@ func (d definition[R]) declare(plan *part.Plan) error {
 	}
 	srv.tables[d.tableName] = d.name
 
-	in := &instance[R]{definition: d, settings: newStreamSettings(d.name, fromFile)}
+	in := &instance[R]{blueprint: d, settings: newStreamSettings(d.name, fromFile)}
 	srv.onOpen = append(srv.onOpen, in.open)
 	srv.store.Migrations = append(srv.store.Migrations, in.migration())
 	plan.Streams = append(plan.Streams, &part.Stream{
 		Name: d.name, Store: srv.store, Section: section,
 		Flags: in.settings.flags(), Group: &in.settings.Group, Topics: in.settings.topics(d.sharesTopic),
 		OwnDecoder: d.reader.codec == nil, SamplesStore: d.reader.needsTable, Describe: in.describe,
-		Rows:    &part.Kind{Name: d.name, Store: srv.store, Read: in.read},
+		Rows:    &part.Kind{Name: d.name, Stream: d.name, Read: in.read},
 		Sampler: func(env part.Env) *app.Sampler { return d.reader.sampler(in.deps(env)) },
 		Build:   func(env part.Env) part.Operations { return d.reader.stream(in.deps(env)) },
 	})
@@ -112,7 +116,9 @@ func (in *instance[R]) open(db *clickhouse.DB) error {
 }
 
 func (in *instance[R]) deps(env part.Env) Deps[R] {
-	return Deps[R]{Name: in.name, Broker: env.Broker, Table: in.table, Decode: in.reader.decode, Stream: in.settings.config(env)}
+	cfg := in.settings.config(env)
+	cfg.Format = in.reader.format
+	return Deps[R]{Name: in.name, Broker: env.Broker, Table: in.table, Decode: in.reader.decode, Stream: cfg}
 }
 
 func (in *instance[R]) migration() part.Migration {
@@ -120,13 +126,27 @@ func (in *instance[R]) migration() part.Migration {
 		Subject:  func() string { return in.tableName },
 		SQL:      func() string { return in.table.MigrationSQL() },
 		Run:      in.migrate,
-		Adopt:    func(ctx context.Context) error { return in.table.Adopt(ctx) },
+		Pending:  in.pending,
 		Warnings: func(ctx context.Context) ([]ports.Warning, error) { return in.table.Warnings(ctx) },
 	}
 }
 
-func (in *instance[R]) migrate(ctx context.Context) error {
-	err := in.table.Migrate(ctx)
+func (in *instance[R]) migrate(ctx context.Context, adopt bool) error {
+	if adopt {
+		return in.table.Adopt(ctx)
+	}
+	return markAdoptable(in.table.Migrate(ctx))
+}
+
+func (in *instance[R]) pending(ctx context.Context, adopt bool) ([]string, error) {
+	if adopt {
+		return in.table.PendingAdoption(ctx)
+	}
+	steps, err := in.table.Pending(ctx)
+	return steps, markAdoptable(err)
+}
+
+func markAdoptable(err error) error {
 	if errors.Is(err, clickhouse.ErrForeignTable) {
 		return fmt.Errorf("%w; %w", err, part.ErrAdoptable)
 	}

@@ -1,11 +1,14 @@
 package clickhousecli
 
 import (
+	"context"
 	"io"
+	"strings"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
 // server is the database that a program's dimensions share.
@@ -14,6 +17,10 @@ type server struct {
 	store    *part.Store
 	tables   map[string]string // the dimension of each
 	onOpen   []func(*clickhouse.DB) error
+
+	// Set by open.
+	db      *clickhouse.DB
+	address string
 }
 
 type serverSettings struct {
@@ -43,7 +50,8 @@ func serverOf(plan *part.Plan) *server {
 		s.settings.Timeout = clickhouse.Config{}.WithDefaults().Timeout
 		s.store = &part.Store{
 			Flags:    part.Flags{Prefix: "clickhouse", Title: "ClickHouse", Values: &s.settings, Check: s.settings.check},
-			Database: &s.settings.Database, Open: s.open,
+			Database: &s.settings.Database, Open: s.open, Address: func() string { return s.address },
+			Definitions: func(ctx context.Context) (definition.Records, error) { return s.db.Definitions(ctx) },
 		}
 		plan.Stores = append(plan.Stores, s.store)
 		return s
@@ -61,5 +69,14 @@ func (s *server) open(dsn string) (io.Closer, error) {
 			return nil, err
 		}
 	}
+	s.db = db
+	s.address = addressOf(dsn)
 	return db, nil
+}
+
+// addressOf returns the hosts and the database of a valid DSN. net/url takes no list of hosts.
+func addressOf(dsn string) string {
+	_, address, _ := strings.Cut(dsn, "://")
+	address, _, _ = strings.Cut(address, "?")
+	return address[strings.LastIndexByte(address, '@')+1:]
 }

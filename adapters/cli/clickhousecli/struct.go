@@ -34,7 +34,7 @@ type Config[R dimension.Row] struct {
 func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 	columns := columnsOf[R]()
 	return part.New(func(plan *part.Plan) error {
-		reader, err := cfg.reader(plan.File)
+		reader, err := cfg.reader(plan.File, cfg.newCodec)
 		if err != nil {
 			return err
 		}
@@ -43,15 +43,21 @@ func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 			spec.Name = name
 			return clickhouse.NewTable[R](db, spec)
 		}
-		return definition[R]{
+		return blueprint[R]{
 			name: cfg.Name, tableName: cfg.Table.Name, newTable: newTable, sharesTopic: true, reader: reader,
 			printer: fixed[R](printer[R]{header: columns.header(), entry: columns.entry, stored: columns.entry}),
 		}.declare(plan)
 	})
 }
 
+func (cfg Config[R]) newCodec(format jsoncodec.Format, mapping jsoncodec.Mapping) (*jsoncodec.DimensionCodec[R], error) {
+	return jsoncodec.NewDimensionCodec(cfg.Read, format, mapping)
+}
+
 // reader returns one that reads events as the file says, unless the host has its own decoder.
-func (cfg Config[R]) reader(file *configfile.File) (reader[R], error) {
+func (cfg Config[R]) reader(
+	file *configfile.File, newCodec func(jsoncodec.Format, jsoncodec.Mapping) (*jsoncodec.DimensionCodec[R], error),
+) (reader[R], error) {
 	if err := checkName(cfg.Name); err != nil {
 		return reader[R]{}, fmt.Errorf("dimension %q: %w", cfg.Name, err)
 	}
@@ -66,11 +72,12 @@ func (cfg Config[R]) reader(file *configfile.File) (reader[R], error) {
 	if cfg.Decode != nil {
 		return r, file.RefuseCodecKeys(section)
 	}
-	codec, err := jsoncodec.NewDimensionCodec(cfg.Read, file.FormatOf(section), file.DimensionMappings[cfg.Name])
+	codec, err := newCodec(file.FormatOf(section), file.DimensionMappings[cfg.Name])
 	if err != nil {
 		return reader[R]{}, file.Locate(section, err)
 	}
 	r.decode = codec.Decode
+	r.format = codec.Definition()
 	r.codec = fixed[R](codec)
 	return r, nil
 }

@@ -7,25 +7,26 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // kinds returns what get can read.
-func (r *replica) kinds(store *part.Store) []part.Kind {
+func (r *replica) kinds() []part.Kind {
 	kinds := []part.Kind{
-		r.records(store, handbook.Country, "VERSION", "SHORT NAME", "CURRENCY", "LANGUAGE"),
-		r.records(store, handbook.Region, "LAST EVENT", "COUNTRY"),
-		r.records(store, handbook.City, "VERSION", "COUNTRY", "REGION"),
-		r.records(store, handbook.Currency, "VERSION", "CODE", "SYMBOL"),
+		r.records(handbook.Country, "VERSION", "SHORT NAME", "CURRENCY", "LANGUAGE"),
+		r.records(handbook.Region, "LAST EVENT", "COUNTRY"),
+		r.records(handbook.City, "VERSION", "COUNTRY", "REGION"),
+		r.records(handbook.Currency, "VERSION", "CODE", "SYMBOL"),
 	}
 	if r.cfg.EncodeProject != nil {
-		kinds = append(kinds, r.builtInProjects(store))
+		kinds = append(kinds, r.builtInProjects())
 	} else if r.cfg.ProjectSpec != nil {
-		kinds = append(kinds, r.mappedProjects(store))
+		kinds = append(kinds, r.mappedProjects())
 	}
 	return kinds
 }
 
-func (r *replica) records(store *part.Store, kind handbook.Kind, columns ...any) part.Kind {
+func (r *replica) records(kind handbook.Kind, columns ...any) part.Kind {
 	return part.Lookup[int64, handbook.Record]{
 		Name: kind.String(), Header: append([]any{"ID", "NAME", "ARCHIVED"}, columns...),
 		Parse: func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) },
@@ -34,7 +35,7 @@ func (r *replica) records(store *part.Store, kind handbook.Kind, columns ...any)
 		},
 		ID:    func(record handbook.Record) int64 { return record.ID },
 		Entry: recordEntry,
-	}.Kind(store)
+	}.Kind(ports.StreamHandbook)
 }
 
 type recordJSON struct {

@@ -6,9 +6,33 @@ import (
 
 	"github.com/uptrace/bun"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
 	"github.com/pin-chessboard/pinsync/ports"
 )
+
+func (r *replica) migration() part.Migration {
+	return part.Migration{
+		Subject:      func() string { return "schema " + r.postgres.Schema },
+		SQL:          r.migrationSQL,
+		Run:          func(ctx context.Context, _ bool) error { return r.migrate(ctx) },
+		Pending:      func(ctx context.Context, _ bool) ([]string, error) { return r.pending(ctx) },
+		RunsHostCode: r.cfg.Migrate != nil || r.cfg.MigrationSQL != "",
+		Warnings:     func(ctx context.Context) ([]ports.Warning, error) { return r.store.Warnings(ctx) },
+	}
+}
+
+func (r *replica) pending(ctx context.Context) ([]string, error) {
+	steps, err := r.store.Pending(ctx)
+	if err != nil || r.builtIn == nil {
+		return steps, err
+	}
+	ofProjects, err := r.builtIn.Pending(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return append(steps, ofProjects...), nil
+}
 
 func (r *replica) migrationSQL() string {
 	scripts := []string{r.store.MigrationSQL()}
@@ -47,10 +71,6 @@ func (r *replica) migrateHost(ctx context.Context) error {
 		return r.db.RunInTx(ctx, nil, r.runHostSQL)
 	}
 	return nil
-}
-
-func (r *replica) warnings(ctx context.Context) ([]ports.Warning, error) {
-	return r.store.Warnings(ctx)
 }
 
 // runHostSQL takes a lock first, since two hosts at once can both pass IF NOT EXISTS.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/uptrace/bun"
@@ -13,14 +14,16 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // chooseProjects applies the file's handbook.projects, unless the host has a project table of its own.
-func (r *replica) chooseProjects(file *configfile.File) error {
-	cfg := &r.cfg
+func (r *replica) chooseProjects(plan *part.Plan) error {
+	cfg, file := &r.cfg, plan.File
 	p := file.Handbook.Projects
-	own := cfg.Projects != nil || cfg.ProjectSpec != nil
+	plan.OwnProjects = cfg.Projects != nil || cfg.ProjectSpec != nil
 	switch {
 	case cfg.Projects != nil && cfg.EncodeProject != nil:
 		return errors.New("postgrescli: set Projects or EncodeProject, not both")
@@ -28,14 +31,21 @@ func (r *replica) chooseProjects(file *configfile.File) error {
 		return errors.New("postgrescli: ProjectSpec goes with neither Projects nor EncodeProject")
 	case p == nil:
 		return nil
-	case own:
+	case plan.OwnProjects:
 		return file.Errorf(configfile.ProjectsKey, "it cannot apply to this program, which has a project table of its own")
+	case p.BuiltIn:
+		if cfg.EncodeProject == nil {
+			cfg.EncodeProject = jsoncodec.EncodeProject
+		}
+		return nil
 	}
 	cfg.EncodeProject = nil
 	if p.None {
 		return nil
 	}
-	cfg.ProjectSpec = &postgres.ProjectSpec{Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Publish: p.Publish, Snapshots: p.Snapshots}
+	cfg.ProjectSpec = &postgres.ProjectSpec{
+		Schema: p.Schema, Table: p.Table, Columns: postgres.ProjectColumns(p.Columns), Publish: p.Publish, Snapshots: p.Snapshots, Actor: p.Actor,
+	}
 	if err := cfg.ProjectSpec.Validate(); err != nil {
 		return file.Locate(configfile.ProjectsKey, err)
 	}
@@ -58,7 +68,32 @@ func (r *replica) openProjects(db *bun.DB) error {
 	return nil
 }
 
-func (r *replica) builtInProjects(store *part.Store) part.Kind {
+// exampleEvent returns a project's event as the relay would send it, with made-up metadata.
+func (r *replica) exampleEvent(ctx context.Context, id project.ID) (event.Message, error) {
+	payload, err := r.payload(ctx, id)
+	if err != nil {
+		return event.Message{}, err
+	}
+	m := project.Project{ID: id, Version: 1, UpdatedAt: time.Now()}.Upserted(payload).Message(uuid.New())
+	m.Topic = r.outbox.Topic
+	if r.envelope == nil {
+		return m, nil
+	}
+	return r.envelope.Wrap(m)
+}
+
+func (r *replica) payload(ctx context.Context, id project.ID) ([]byte, error) {
+	switch {
+	case r.builtIn != nil:
+		return r.builtIn.Payload(ctx, id)
+	case r.mapped != nil:
+		return r.mapped.Payload(ctx, id)
+	default:
+		return nil, part.ErrHostPayload
+	}
+}
+
+func (r *replica) builtInProjects() part.Kind {
 	return part.Lookup[project.ID, project.Project]{
 		Name: "project", Header: []any{"ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY"},
 		Parse: uuid.Parse,
@@ -70,10 +105,10 @@ func (r *replica) builtInProjects(store *part.Store) part.Kind {
 			snapshot, err := jsoncodec.EncodeProject(p)
 			return part.Entry{JSON: snapshot, Cells: []any{p.ID, p.Name, p.RegionName, p.CityName, p.Version, p.UpdatedBy}}, err
 		},
-	}.Kind(store)
+	}.Kind(ports.StreamHandbook)
 }
 
-func (r *replica) mappedProjects(store *part.Store) part.Kind {
+func (r *replica) mappedProjects() part.Kind {
 	return part.Lookup[project.ID, postgres.MappedProject]{
 		Name: "project", Header: []any{"ID", "REGION", "CITY", "VERSION"},
 		Parse: uuid.Parse,
@@ -88,5 +123,5 @@ func (r *replica) mappedProjects(store *part.Store) part.Kind {
 		Entry: func(p postgres.MappedProject) (part.Entry, error) {
 			return part.Entry{JSON: p.Snapshot, Cells: []any{p.ID, cmp.Or(p.RegionName, "-"), cmp.Or(p.CityName, "-"), p.Version}}, nil
 		},
-	}.Kind(store)
+	}.Kind(ports.StreamHandbook)
 }

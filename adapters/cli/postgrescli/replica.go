@@ -3,10 +3,15 @@
 package postgrescli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net"
+	"strconv"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli"
@@ -16,6 +21,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -23,7 +29,7 @@ import (
 // Config describes a host's replica. The zero value is a replica with no projects.
 type Config struct {
 	// Decode reads the handbook's events, and the config file may then not describe them.
-	// By default they are read as that file says.
+	// By default they are read as that file says. The store records it as this program's Go code.
 	Decode ports.HandbookDecoder
 
 	// ProjectSpec describes the host's own project table, which get can read.
@@ -48,6 +54,7 @@ type Config struct {
 
 // Deps is what the use cases are built from, as the settings describe it.
 type Deps struct {
+	// Broker is nil for a command that needs none, such as migrate or get.
 	Broker   ports.Broker
 	DB       *bun.DB
 	Store    postgres.Config
@@ -75,8 +82,8 @@ func Replica(cfg Config) cli.Part {
 		cfg.Build = build
 	}
 	return part.New(func(plan *part.Plan) error {
-		r := &replica{cfg: cfg, postgres: newPostgresSettings(), handbook: newHandbookSettings(), outbox: newOutboxSettings()}
-		if err := r.chooseProjects(plan.File); err != nil {
+		r := &replica{cfg: cfg, postgres: newPostgresSettings(), handbook: newHandbookSettings(plan.File.Handbook), outbox: newOutboxSettings(plan.File.Outbox)}
+		if err := r.chooseProjects(plan); err != nil {
 			return err
 		}
 		if err := r.chooseCodecs(plan.File); err != nil {
@@ -110,11 +117,11 @@ type replica struct {
 
 func (r *replica) declare(plan *part.Plan) {
 	store := &part.Store{
-		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open,
-		Migrations: []part.Migration{{Subject: func() string { return "schema " + r.postgres.Schema }, SQL: r.migrationSQL, Run: r.migrate, Warnings: r.warnings}},
+		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open, Address: r.address, Migrations: []part.Migration{r.migration()},
+		Definitions: func(ctx context.Context) (definition.Records, error) { return r.store.Definitions(ctx) },
 	}
 	plan.Stores = append(plan.Stores, store)
-	plan.Kinds = append(plan.Kinds, r.kinds(store)...)
+	plan.Kinds = append(plan.Kinds, r.kinds()...)
 	plan.Streams = append(plan.Streams, &part.Stream{
 		Name: ports.StreamHandbook, Store: store, Flags: r.handbook.flags(), Group: &r.handbook.Group, Topics: r.handbook.topics(),
 		Section: configfile.HandbookKey, OwnDecoder: r.codec == nil, Describe: r.describe,
@@ -125,7 +132,7 @@ func (r *replica) declare(plan *part.Plan) {
 	})
 	plan.Outbox = &part.Outbox{
 		Store: store, Flags: r.outbox.flags(), Topic: part.Topic{Flag: "outbox-topic", Name: &r.outbox.Topic, Shared: true},
-		Build: func(env part.Env) *app.Relay { return r.useCases(env).Relay },
+		Build: func(env part.Env) *app.Relay { return r.useCases(env).Relay }, Example: r.exampleEvent,
 	}
 }
 
@@ -143,12 +150,29 @@ func (r *replica) open(dsn string) (io.Closer, error) {
 	return db, nil
 }
 
+// address names the first of the DSN's hosts, its database and the schema.
+func (r *replica) address() string {
+	server, err := pgconn.ParseConfig(r.dsn)
+	if err != nil { // A file that the DSN names has gone since open.
+		return "an unknown address"
+	}
+	return fmt.Sprintf("%s/%s (schema %s)", net.JoinHostPort(server.Host, strconv.Itoa(int(server.Port))), cmp.Or(server.Database, server.User), r.postgres.Schema)
+}
+
 func (r *replica) useCases(env part.Env) *UseCases {
-	if r.built == nil {
-		r.built = new(r.cfg.Build(Deps{
-			Broker: env.Broker, DB: r.db, Store: r.postgres.config(), Projects: r.cfg.Projects, Decode: r.cfg.Decode,
-			Handbook: r.handbook.config(env), Relay: r.outbox.config(env, r.envelope),
-		}))
+	if r.built != nil {
+		return r.built
+	}
+	cfg := r.handbook.config(env)
+	if r.codec != nil {
+		cfg.Format = r.codec.Definition()
+	}
+	r.built = new(r.cfg.Build(Deps{
+		Broker: env.Broker, DB: r.db, Store: r.postgres.config(), Projects: r.cfg.Projects, Decode: r.cfg.Decode,
+		Handbook: cfg, Relay: r.outbox.config(env, r.envelope),
+	}))
+	if r.built.Relay != nil {
+		r.built.Relay.Follow(r.built.Handbook)
 	}
 	return r.built
 }

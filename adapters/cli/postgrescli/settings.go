@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
@@ -43,8 +44,13 @@ type handbookSettings struct {
 	InboxTTL        time.Duration `env:"INBOX_TTL"        help:"How long a MessageId is remembered."`
 }
 
-func newHandbookSettings() handbookSettings {
-	d := app.HandbookConfig{}.WithDefaults()
+// newHandbookSettings takes the file's names for defaults, so that a flag or a variable overrides them.
+func newHandbookSettings(fromFile configfile.Handbook) handbookSettings {
+	topics := fromFile.Topics
+	d := app.HandbookConfig{
+		Group: fromFile.Group, DeadLetterTopic: fromFile.DLQTopic,
+		CountriesTopic: topics.Country, RegionsTopic: topics.Region, CitiesTopic: topics.City, CurrenciesTopic: topics.Currency,
+	}.WithDefaults()
 	return handbookSettings{
 		Group: d.Group, DLQTopic: d.DeadLetterTopic, BatchSize: d.BatchSize, Concurrency: d.Concurrency, InboxTTL: d.InboxTTL,
 		CountriesTopic: d.CountriesTopic, RegionsTopic: d.RegionsTopic, CitiesTopic: d.CitiesTopic, CurrenciesTopic: d.CurrenciesTopic,
@@ -82,8 +88,8 @@ type outboxSettings struct {
 	PollEvery time.Duration `env:"POLL_EVERY" help:"How often to look for other processes' events."`
 }
 
-func newOutboxSettings() outboxSettings {
-	d := app.RelayConfig{}.WithDefaults()
+func newOutboxSettings(fromFile configfile.Outbox) outboxSettings {
+	d := app.RelayConfig{Topic: fromFile.Topic}.WithDefaults()
 	return outboxSettings{Topic: d.Topic, BatchSize: d.BatchSize, PollEvery: d.PollEvery}
 }
 

@@ -81,7 +81,7 @@ func (g *Gate[R]) Compare(ctx context.Context) (Identity, error) {
 func (g *Gate[R]) Look(ctx context.Context) error {
 	_, err := g.Compare(ctx)
 	if mismatch, ok := errors.AsType[*definition.Mismatch](err); ok && mismatch.OnlyGoCode() {
-		err = nil
+		return nil // Its shape would be held to tables that only this program expects.
 	}
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
 // Document is what a config file says. Its fields are the file's keys, for reading and
@@ -35,11 +36,22 @@ type Format struct {
 
 // Handbook is the handbook's section. Fields and Enums go by kind, and then by field.
 type Handbook struct {
-	Format *Format                      `yaml:"format,omitzero"`
-	Fields map[string]map[string]string `yaml:"fields,omitzero"`
-	Enums  map[string]map[string]Enum   `yaml:"enums,omitzero"`
+	Group    string                       `yaml:"group,omitzero"`
+	Topics   Topics                       `yaml:"topics,omitzero"`
+	DLQTopic string                       `yaml:"dlq_topic,omitzero"`
+	Format   *Format                      `yaml:"format,omitzero"`
+	Fields   map[string]map[string]string `yaml:"fields,omitzero"`
+	Enums    map[string]map[string]Enum   `yaml:"enums,omitzero"`
 	// Projects is nil if the file leaves the project table to the program.
 	Projects *Projects `yaml:"projects,omitzero"`
+}
+
+// Topics are the handbook's, by kind. An empty name has its default.
+type Topics struct {
+	Country  string `yaml:"country,omitzero"`
+	Region   string `yaml:"region,omitzero"`
+	City     string `yaml:"city,omitzero"`
+	Currency string `yaml:"currency,omitzero"`
 }
 
 // Dimension is a dimension's section. An empty name has its default.
@@ -55,6 +67,7 @@ type Dimension struct {
 
 // Outbox is the outbox's section.
 type Outbox struct {
+	Topic  string  `yaml:"topic,omitzero"`
 	Format *Format `yaml:"format,omitzero"`
 }
 
@@ -65,12 +78,15 @@ type Enum map[string]string
 // Projects is handbook.projects. The part that knows PostgreSQL checks its values.
 type Projects struct {
 	// None asks for a replica alone. It is written `projects: none`.
-	None      bool           `yaml:"-"`
+	None bool `yaml:"-"`
+	// BuiltIn asks for pinsync's own table. It is written `projects: built-in`.
+	BuiltIn   bool           `yaml:"-"`
 	Schema    string         `yaml:"schema,omitzero"`
 	Table     string         `yaml:"table,omitzero"`
 	Columns   ProjectColumns `yaml:"columns,omitzero"`
 	Publish   []string       `yaml:"publish,omitzero"`
 	Snapshots string         `yaml:"snapshots,omitzero"`
+	Actor     string         `yaml:"actor,omitzero"`
 }
 
 // ProjectColumns converts to postgres.ProjectColumns, whose package this one must not link.
@@ -83,9 +99,13 @@ type ProjectColumns struct {
 	CityName   string `yaml:"city_name,omitzero"`
 	UpdatedAt  string `yaml:"updated_at,omitzero"`
 	UpdatedBy  string `yaml:"updated_by,omitzero"`
+	Deleted    string `yaml:"deleted,omitzero"`
 }
 
-const noProjects = "none"
+const (
+	noProjects      = "none"
+	builtInProjects = "built-in"
+)
 
 // projectKeys is Projects without its methods, which would call themselves.
 type projectKeys Projects
@@ -93,8 +113,11 @@ type projectKeys Projects
 // UnmarshalYAML implements yaml.InterfaceUnmarshaler.
 func (p *Projects) UnmarshalYAML(decode func(any) error) error {
 	var word string
-	if err := decode(&word); err == nil && word == noProjects {
-		p.None = true
+	if err := decode(&word); err == nil {
+		p.None = word == noProjects
+		p.BuiltIn = word == builtInProjects || word == definition.BuiltIn // as a difference is printed
+	}
+	if p.None || p.BuiltIn {
 		return nil
 	}
 	return decode((*projectKeys)(p))
@@ -102,10 +125,14 @@ func (p *Projects) UnmarshalYAML(decode func(any) error) error {
 
 // MarshalYAML implements yaml.InterfaceMarshaler.
 func (p Projects) MarshalYAML() (any, error) {
-	if p.None {
+	switch {
+	case p.None:
 		return noProjects, nil
+	case p.BuiltIn:
+		return builtInProjects, nil
+	default:
+		return projectKeys(p), nil
 	}
-	return projectKeys(p), nil
 }
 
 // MarshalYAML implements yaml.InterfaceMarshaler, so that the numbers get no quotes.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,7 +17,10 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-const maxBytes = 64 << 10
+const (
+	maxBytes   = 64 << 10
+	topicMarks = "._-"
+)
 
 // File is a config file whose keys and formats are valid. Its field mappings are
 // checked later, by the parts that know the fields.
@@ -105,6 +109,17 @@ func (f *File) readEnums(key Key, enums map[string]Enum) (map[string]map[int64]s
 }
 
 func (f *File) readHandbook() error {
+	topics := f.Handbook.Topics
+	err := cmp.Or(
+		f.checkName(HandbookKey.child("topics", "country"), topics.Country, topicMarks),
+		f.checkName(HandbookKey.child("topics", "region"), topics.Region, topicMarks),
+		f.checkName(HandbookKey.child("topics", "city"), topics.City, topicMarks),
+		f.checkName(HandbookKey.child("topics", "currency"), topics.Currency, topicMarks),
+		f.checkName(HandbookKey.child("dlq_topic"), f.Handbook.DLQTopic, topicMarks),
+	)
+	if err != nil {
+		return err
+	}
 	fieldsKey, enumsKey := HandbookKey.child("fields"), HandbookKey.child("enums")
 	var kinds []string
 	for _, kind := range handbook.Kinds() {
@@ -140,8 +155,8 @@ func (f *File) readDimension(name string) error {
 	key, d := DimensionKey(name), f.Dimensions[name]
 	err := cmp.Or(
 		f.checkName(key.child("table"), d.Table, "_-"),
-		f.checkName(key.child("topic"), d.Topic, "._-"),
-		f.checkName(key.child("dlq_topic"), d.DLQTopic, "._-"),
+		f.checkName(key.child("topic"), d.Topic, topicMarks),
+		f.checkName(key.child("dlq_topic"), d.DLQTopic, topicMarks),
 	)
 	if err != nil {
 		return err
@@ -164,6 +179,9 @@ func (f *File) checkName(key Key, name, marks string) error {
 }
 
 func (f *File) readOutbox() error {
+	if err := f.checkName(OutboxKey.child("topic"), f.Outbox.Topic, topicMarks); err != nil {
+		return err
+	}
 	if f.Outbox.Format == nil {
 		return nil
 	}
@@ -184,6 +202,18 @@ func (f *File) DimensionNames() []string {
 	names := sortedKeys(f.Dimensions)
 	slices.SortStableFunc(names, func(a, b string) int { return f.indexOf(DimensionKey(a)) - f.indexOf(DimensionKey(b)) })
 	return names
+}
+
+// Lists reports whether the file names a dimension, or says anything in another section.
+func (f *File) Lists(section Key) bool {
+	if name, ok := section.dimension(); ok {
+		_, listed := f.Dimensions[name]
+		return listed
+	}
+	if section.Equal(OutboxKey) {
+		return f.Outbox != Outbox{}
+	}
+	return !reflect.ValueOf(f.Handbook).IsZero()
 }
 
 // FormatOf returns the format of the stream with this section: its own, or else the shared one.

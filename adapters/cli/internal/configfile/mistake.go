@@ -129,7 +129,7 @@ func takes(t reflect.Type) string {
 	case t == nil || isSection(t):
 		return "it takes keys, as in `key: value`, and no list or bare value"
 	case t == reflect.TypeFor[Projects]():
-		return "it takes `none`, or the keys table and columns"
+		return "it takes `none`, `built-in`, or the keys table and columns"
 	case t.Kind() == reflect.Slice:
 		return "it takes a list, as in [a, b]"
 	}

@@ -10,9 +10,10 @@ import (
 
 // Kind is a sort of record that get can read.
 type Kind struct {
-	Name  string
-	Store *Store
-	Read  func(ctx context.Context, ids []string) (Listing, error)
+	Name string
+	// Stream is the one that writes them.
+	Stream string
+	Read   func(ctx context.Context, ids []string) (Listing, error)
 }
 
 // Listing has an entry for each id that was asked for, in order.
@@ -45,7 +46,9 @@ type Lookup[ID comparable, R any] struct {
 }
 
 // Kind returns the Kind that reads through l.
-func (l Lookup[ID, R]) Kind(store *Store) Kind { return Kind{Name: l.Name, Store: store, Read: l.Read} }
+func (l Lookup[ID, R]) Kind(stream string) Kind {
+	return Kind{Name: l.Name, Stream: stream, Read: l.Read}
+}
 
 // Read parses the ids and finds their records.
 func (l Lookup[ID, R]) Read(ctx context.Context, texts []string) (Listing, error) {

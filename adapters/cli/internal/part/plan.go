@@ -33,6 +33,10 @@ type Plan struct {
 	Kinds   []Kind
 	Tracing func(context.Context, *slog.Logger) (provider trace.TracerProvider, shutdown func(), err error)
 
+	// DeclaresListed says that the config file may list any dimension, and OwnProjects that it
+	// may not choose the project table.
+	DeclaresListed, OwnProjects bool
+
 	shared map[reflect.Type]any
 }
 
@@ -48,6 +52,18 @@ func NewPlan(name, version string, file *configfile.File, parts []Part) (*Plan, 
 		}
 	}
 	return plan, nil
+}
+
+// Sections returns those of the plan's streams and outbox.
+func (p *Plan) Sections() []configfile.Key {
+	var sections []configfile.Key
+	for _, st := range p.Streams {
+		sections = append(sections, st.Section)
+	}
+	if p.Outbox != nil {
+		sections = append(sections, configfile.OutboxKey)
+	}
+	return sections
 }
 
 // Shared returns the plan's one T, such as a server that several parts use. The

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -14,21 +15,30 @@ import (
 type Store struct {
 	Flags    Flags
 	Database *setting.Database // within Flags.Values
-	// Open does no I/O.
-	Open       func(dsn string) (io.Closer, error)
-	Migrations []Migration
+	// Open does no I/O. The fields after it may be used once it has passed.
+	Open func(dsn string) (io.Closer, error)
+	// Address is where the store is, with no password.
+	Address     func() string
+	Definitions func(context.Context) (definition.Records, error)
+	Migrations  []Migration
 }
 
-// ErrAdoptable means that a Migration's Run has refused a table that its Adopt may take.
+// String names an open store and its address.
+func (s *Store) String() string { return s.Flags.Title + " at " + s.Address() }
+
+// ErrAdoptable means that a Migration has refused a table that it may be told to adopt.
 var ErrAdoptable = errors.New("it can also be adopted")
 
 // Migration creates or upgrades some tables of an open store.
 type Migration struct {
 	Subject func() string // as in "schema chessboard"
 	SQL     func() string
-	Run     func(context.Context) error
-	// Adopt, if set, is Run that also takes over a table that someone else made.
-	Adopt func(context.Context) error
+	// Run with adopt also takes over a table that someone else made.
+	Run func(ctx context.Context, adopt bool) error
+	// Pending says what Run would do, or why it would refuse.
+	Pending func(ctx context.Context, adopt bool) ([]string, error)
+	// RunsHostCode says that Run also runs a host's own migration, which Pending knows nothing of.
+	RunsHostCode bool
 	// Warnings is that of the ports.Store, and is asked after Run.
 	Warnings func(context.Context) ([]ports.Warning, error)
 }

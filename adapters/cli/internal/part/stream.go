@@ -2,6 +2,7 @@ package part
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -10,7 +11,9 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -51,7 +54,12 @@ type Outbox struct {
 	Flags Flags
 	Topic Topic
 	Build func(Env) *app.Relay
+	// Example returns a project's event as it would be on the topic, or ErrHostPayload.
+	Example func(context.Context, project.ID) (event.Message, error)
 }
+
+// ErrHostPayload means that no project's event can be shown.
+var ErrHostPayload = errors.New("only the program's own project store can make one")
 
 // Topic is a setting that names a topic.
 type Topic struct {
@@ -64,7 +72,7 @@ type Topic struct {
 
 // Env is what the use cases of one command have in common.
 type Env struct {
-	Broker      ports.Broker
+	Broker      ports.Broker // nil for a command that needs none
 	Retry       app.Backoff
 	CheckEvery  time.Duration
 	VerifyEvery time.Duration
@@ -77,6 +85,12 @@ type Env struct {
 // Operations is an *app.Stream of any row type.
 type Operations interface {
 	Name() string
+	Group() string
+	CheckDefinition(context.Context) error
+	Reconfigure(context.Context) ([]definition.Difference, error)
+	AdoptGroup(context.Context) error
+	Preflight(context.Context, app.Progress) (app.Preflight, error)
+	Refusal() error
 	Run(context.Context) error
 	WaitCaughtUp(context.Context) error
 	Status(context.Context) (app.Status, error)
