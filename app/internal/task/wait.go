@@ -66,20 +66,38 @@ func (r Reporter) Watch(ctx context.Context, dependency string, every time.Durat
 	}
 }
 
-// FailureLog logs a failure that lasts once a minute, and then its end. The zero value works.
-type FailureLog struct{ logged time.Time }
+const (
+	// sameFailureEvery is how often a failure that lasts is logged.
+	sameFailureEvery = time.Minute
+	// newFailureEvery is how soon one that reads otherwise is: an operator who has mended one
+	// thing waits to hear of the next.
+	newFailureEvery = 5 * time.Second
+)
+
+// FailureLog logs the failures of a check without flooding, and then their end. The zero value works.
+type FailureLog struct {
+	at   time.Time
+	text string
+}
 
 // Note takes the result of a check.
 func (f *FailureLog) Note(ctx context.Context, log *slog.Logger, err error, attrs ...any) {
 	switch {
 	case ctx.Err() != nil:
-	case err == nil && !f.logged.IsZero():
-		f.logged = time.Time{}
+	case err == nil && !f.at.IsZero():
+		*f = FailureLog{}
 		log.InfoContext(ctx, "recovered", attrs...)
-	case err != nil && time.Since(f.logged) >= time.Minute:
-		f.logged = time.Now()
+	case err != nil && f.isDue(err):
+		*f = FailureLog{at: time.Now(), text: err.Error()}
 		log.ErrorContext(ctx, "failed", append(attrs, "error", err)...)
 	}
+}
+
+func (f *FailureLog) isDue(err error) bool {
+	if err.Error() == f.text {
+		return time.Since(f.at) >= sameFailureEvery
+	}
+	return time.Since(f.at) >= newFailureEvery
 }
 
 // Refusal remembers whether a check last ended in something that only an operator can mend. The
