@@ -145,20 +145,6 @@ type saveOnly struct {
 	ports.SaveTx
 	lacking
 	exec execFunc
-<<<<<<< HEAD
-=======
-}
-
-// Attempt is a savepoint of the host's own.
-func (s saveOnly) Attempt(ctx context.Context, fn func() error) error {
-	if err := s.exec(ctx, "SAVEPOINT attempt"); err != nil {
-		return err
-	}
-	if err := fn(); err != nil {
-		return errors.Join(err, s.exec(ctx, "ROLLBACK TO attempt"))
-	}
-	return nil
->>>>>>> i21
 }
 
 type lacking struct{ ports.Tx }
