@@ -96,3 +96,15 @@ func TestAStreamStopsWritingWhileItsStoreDoesNotFit(t *testing.T) {
 		w.equal("offset once it fits", w.committed(cities), 1)
 	})
 }
+
+func TestAStoresNextFaultIsLoggedSoonAfterOneIsMended(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var logged strings.Builder
+		w.store.Break(errors.New("the first fault"))
+		stop := w.run(w.handbook(app.HandbookConfig{Logger: lines(&logged)}))
+		w.store.Break(errors.New("the second fault"))
+		w.pass(30 * time.Second)
+		stop()
+		w.equal("lines about the second", strings.Count(logged.String(), "the second fault"), 1)
+	})
+}

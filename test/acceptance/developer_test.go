@@ -82,8 +82,9 @@ func TestDeveloperUnknownStatusIsStoredAsSentAndReadAsHidden(t *testing.T) {
 func TestDeveloperStoreOutageCommitsNothingAndCatchesUp(t *testing.T) {
 	s := developerSite(t)
 	link := s.behindLink(clickHouseDSN)
-	link.Cut()
 	in := s.start()
+	s.awaitMembers(developers, 1)
+	link.Cut()
 	s.produce(developer(1, "A", 1), developer(2, "B", 1))
 	in.awaitRetries()
 	in.awaitAbove(0, "dev_stats_dim_ingest_lag_seconds")

@@ -171,8 +171,6 @@ func TestUnmigratedStoresAreWaitedForWithOneLineEach(t *testing.T) {
 	}
 	in.awaitLog("pinsync migrate")
 	s.contains(s.run(2, "verify", "developer").Stderr, "pinsync migrate")
-	s.awaitMembers(cities, 0)
-	s.awaitMembers(developers, 0)
 
 	s.run(0, "migrate")
 	in.awaitReady()

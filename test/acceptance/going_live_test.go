@@ -66,7 +66,6 @@ func TestGoingLiveBesideAnExistingConsumer(t *testing.T) {
 	old.exec(platformTable+";"+platformView, guid(1), guid(2))
 	old.run(0, "migrate")
 	old.clickHouse("ALTER TABLE {db}.dim_developer MODIFY COMMENT ''")
-	old.clickHouse("DROP TABLE {db}.pinsync_positions")
 	consumer := old.start()
 	old.consume(city(1, "First", 1), developer(1, "First", 1))
 	wantNames := func(names ...string) {
@@ -102,6 +101,7 @@ func TestGoingLiveBesideAnExistingConsumer(t *testing.T) {
 	equal(t, "differences", g.differences(), []string{"", ""})
 
 	consumer.stop()
+	old.clickHouse("DROP TABLE {db}.pinsync_positions SYNC")
 	old.produce(city(1, "Between", 3), developer(1, "Between", 3))
 	awaitShadow("Between")
 	equal(t, "differences", g.differences(), []string{"1", guid(1)})

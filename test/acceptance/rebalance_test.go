@@ -38,6 +38,7 @@ func TestOutageLongerThanTheRebalanceTimeoutWhileAMemberJoinsAndLeaves(t *testin
 	const rebalanceTimeout = 3 + 2 // seconds: the session's and a call's
 	s := twoPartitions(t, cities)
 	s.set(shortSession, "PINSYNC_KAFKA_TIMEOUT=2s")
+	direct := s.setting(postgresDSN)
 	link := s.behindLink(postgresDSN)
 	first := s.start()
 	s.consume(city(1, "N", 1))
@@ -45,6 +46,7 @@ func TestOutageLongerThanTheRebalanceTimeoutWhileAMemberJoinsAndLeaves(t *testin
 	link.Cut()
 	s.produce(series(100, func(i int) *kgo.Record { return inPartition(i%2, city(i, "N", 2)) })...)
 	first.awaitRetries()
+	s.set(postgresDSN + "=" + direct) // An instance joins only once it has reached its store.
 	second := s.start()
 	s.awaitMembers(cities, 2)
 	first.awaitAbove(rebalanceTimeout, "chessboard_handbook_sync_lag_seconds")

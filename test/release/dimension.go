@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -85,6 +86,9 @@ func AddDimension(ctx context.Context, broker ports.Broker, dsn string, keys []d
 func DeclareDimension(ctx context.Context, broker ports.Broker, stats *clickhouse.DB, schema *dimension.Schema, key dimension.Key) error {
 	table, err := clickhouse.NewDeclared(stats, "dim_building")
 	check(err)
+	if errors.Is(table.Migrate(ctx), clickhouse.ErrForeignTable) {
+		check(table.Adopt(ctx))
+	}
 	rows, err := table.Latest(ctx, key)
 	check(err)
 	fmt.Println(schema.Values(rows[0])...)

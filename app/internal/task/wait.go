@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -47,25 +48,52 @@ func (r Reporter) Retry(ctx context.Context, backoff event.Backoff, try func() e
 	}
 }
 
-// Watch checks a dependency until ctx ends. It logs a failure once a minute.
+// Watch checks a dependency until ctx ends.
 func (r Reporter) Watch(ctx context.Context, dependency string, every time.Duration, check func(context.Context) error) {
-	var logged time.Time
+	var failures FailureLog
 	for {
 		err := check(ctx)
 		if ctx.Err() != nil {
 			return
 		}
 		r.Observer.Reachable(r.Name, dependency, err == nil)
-		switch {
-		case err == nil && !logged.IsZero():
-			logged = time.Time{}
-			r.Log.InfoContext(ctx, "recovered", "dependency", dependency)
-		case err != nil && time.Since(logged) >= time.Minute:
-			logged = time.Now()
-			r.Log.ErrorContext(ctx, "failed", "dependency", dependency, "error", err)
-		}
+		failures.Note(ctx, r.Log, err, "dependency", dependency)
 		if !Sleep(ctx, every) {
 			return
 		}
 	}
+}
+
+const (
+	// sameFailureEvery is how often a failure that lasts is logged.
+	sameFailureEvery = time.Minute
+	// newFailureEvery is how soon one that reads otherwise is: an operator who has mended one
+	// thing waits to hear of the next.
+	newFailureEvery = 5 * time.Second
+)
+
+// FailureLog logs the failures of a check without flooding, and then their end. The zero value works.
+type FailureLog struct {
+	at   time.Time
+	text string
+}
+
+// Note takes the result of a check.
+func (f *FailureLog) Note(ctx context.Context, log *slog.Logger, err error, attrs ...any) {
+	switch {
+	case ctx.Err() != nil:
+	case err == nil && !f.at.IsZero():
+		*f = FailureLog{}
+		log.InfoContext(ctx, "recovered", attrs...)
+	case err != nil && f.isDue(err):
+		*f = FailureLog{at: time.Now(), text: err.Error()}
+		log.ErrorContext(ctx, "failed", append(attrs, "error", err)...)
+	}
+}
+
+func (f *FailureLog) isDue(err error) bool {
+	if err.Error() == f.text {
+		return time.Since(f.at) >= sameFailureEvery
+	}
+	return time.Since(f.at) >= newFailureEvery
 }
