@@ -128,7 +128,7 @@ type hostRow struct {
 func (r hostRow) Key() dimension.Key { return r.ID }
 
 func (r hostRow) Stamp() dimension.Stamp {
-	return dimension.Developer{SourceVersion: r.SourceVersion, UpsertedAt: r.UpsertedAt}.Stamp()
+	return dimension.Stamp{UpsertedAt: r.UpsertedAt, SourceVersion: r.SourceVersion}
 }
 
 func TestClusterOneDefineWinsAcrossReplicas(t *testing.T) {

@@ -162,7 +162,14 @@ func TestTheManualsRecipeFillsAColumnFromAParent(t *testing.T) {
 	d.publish(object(1, project), object(2, project))
 	wantUnfilled(t, refusals(t, d.stream()), "DeveloperId")
 
-	for _, statement := range recipe(t) {
+	statements := recipe(t)
+	refresh := "SYSTEM REFRESH VIEW $db.fill_property_object"
+	if d.sql("SELECT arrayMap(n -> toUInt32OrZero(n), splitByChar('.', version())) < [24, 10]") == "1" { // The manual has its SELECT run by hand.
+		_, query, _ := strings.Cut(statements[2], " AS\n")
+		refresh = "INSERT INTO $db.dim " + query
+		statements = statements[:2]
+	}
+	for _, statement := range statements {
 		d.sql(statement)
 	}
 	d.restart()
@@ -174,7 +181,7 @@ func TestTheManualsRecipeFillsAColumnFromAParent(t *testing.T) {
 
 	d.sql(addProject(lateProject, lateDeveloper))
 	d.sql("SYSTEM RELOAD DICTIONARY $db.project_developer")
-	d.sql("SYSTEM REFRESH VIEW $db.fill_property_object")
+	d.sql(refresh)
 	d.await("SELECT countIf(empty(DeveloperId)) FROM $db.dim_latest", "0")
 	d.sql("OPTIMIZE TABLE $db.dim FINAL")
 	wantDevelopers(id(oldDeveloper), id(developer), id(developer), id(lateDeveloper))

@@ -240,8 +240,8 @@ func TestClusterAnOldLedgerThatTheUserMayNotSeeIsNotTakenForNone(t *testing.T) {
 	c.fillOldLedger()
 	c.migrate()
 	c.sql("TRUNCATE TABLE $db.pinsync_ledger")
-	table := c.developersAsUserWith("SELECT ON system.*",
-		"ALL ON $db.dim_developer", "ALL ON $db.dim_developer_latest", "ALL ON $db.pinsync_positions", "ALL ON $db.pinsync_ledger")
+	table := c.developersAsUserWith("SELECT ON system.*", "ALL ON $db.dim_developer", "ALL ON $db.dim_developer_latest",
+		"ALL ON $db.pinsync_positions", "ALL ON $db.pinsync_ledger", "ALL ON $db.pinsync_definitions")
 	wantNotMigrated(t, table.CheckShape(t.Context()))
 	wantError(t, table.Migrate(t.Context()), "Not enough privileges")
 
