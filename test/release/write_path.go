@@ -63,7 +63,7 @@ func SaveInBuiltInTable(ctx context.Context, pool *sql.DB, sqlTx *sql.Tx, bunTx 
 	}
 	show(app.SaveProject(ctx, store.JoinSQL(sqlTx), draft, event.Trace{}))
 	show(app.SaveProject(ctx, store.Join(bunTx), draft, event.Trace{}))
-	var _ ports.SaveTx = store.Join(bunTx)
+	show([]ports.SaveTx{store.Join(bunTx)}, nil)
 	store.Join(bunTx).Projects()
 
 	var saved project.Project
