@@ -2,21 +2,21 @@ package definition
 
 import "github.com/google/uuid"
 
-// Record is what a store remembers of one section. It is stored as JSON, so the keys never change.
+// Record is what a store remembers of one section.
 type Record struct {
-	Section string `json:"section"`
+	Section string
 	// Revision rises by one with each change. It is 0 in a record that is not stored.
-	Revision int64 `json:"revision"`
+	Revision int64
 	// Definition is nil until one is recorded.
-	Definition Definition `json:"definition,omitempty"`
+	Definition Definition
 	// ColumnsChecked says that the table's rows were held against the events, to find the
 	// columns that no event fills. That is done once.
-	ColumnsChecked bool `json:"columns_checked,omitempty"`
+	ColumnsChecked bool
 	// Copy tells this copy from all others. A backup keeps it, and a store that is made again has a new one.
-	Copy uuid.UUID `json:"copy"`
+	Copy uuid.UUID
 	// Claim is the copy's on Group.
-	Group string `json:"group,omitempty"`
-	Claim Claim  `json:"claim,omitempty"`
+	Group string
+	Claim Claim
 }
 
 // Records are all that a store has.

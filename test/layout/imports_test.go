@@ -11,6 +11,8 @@ const (
 	ports  = module + "/ports"
 	cli    = module + "/adapters/cli"
 
+	recordJSON = module + "/adapters/internal/recordjson"
+
 	uuid             = "github.com/google/uuid"
 	wire             = "github.com/google/wire"
 	tint             = "github.com/lmittmann/tint"
@@ -46,14 +48,15 @@ var mayImport = map[string][]string{
 	"ports/portmock":      {domain, ports, uuid},
 	"ports/porttest":      {domain, ports, uuid, "github.com/google/go-cmp"},
 	"app":                 append([]string{domain, ports, module + "/app/internal"}, helpers...),
-	"adapters/clickhouse": append([]string{domain, ports, module + "/adapters/clickhouse/internal"}, helpers...),
+	"adapters/clickhouse": append([]string{domain, ports, recordJSON, module + "/adapters/clickhouse/internal"}, helpers...),
 	"adapters/jsoncodec":  append([]string{domain, ports, module + "/adapters/jsoncodec/internal"}, helpers...),
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
-	"adapters/postgres":   append([]string{domain, ports, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
+	"adapters/postgres":   append([]string{domain, ports, recordJSON, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
 	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
+	"adapters/internal/recordjson":        {domain, uuid},
 	"adapters/jsoncodec/eventfile":        append([]string{domain, module + "/adapters/jsoncodec/internal"}, helpers...),
 	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
 	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),

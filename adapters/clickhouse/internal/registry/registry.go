@@ -7,7 +7,6 @@ package registry
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/replica"
+	"github.com/pin-chessboard/pinsync/adapters/internal/recordjson"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
@@ -72,8 +72,8 @@ func read(ctx context.Context, session database.Session) (definition.Records, er
 	}
 	var records definition.Records
 	for _, text := range texts {
-		var record definition.Record
-		if err := json.Unmarshal([]byte(text), &record); err != nil {
+		record, err := recordjson.Unmarshal([]byte(text))
+		if err != nil {
 			return nil, fmt.Errorf("table %s has a Record that pinsync did not write: %w", Table.Name, err)
 		}
 		records = append(records, record)
@@ -109,7 +109,7 @@ func Define(ctx context.Context, db *database.DB, next definition.Record) error 
 	if next.Revision != last.Revision+1 {
 		return nil
 	}
-	text, err := json.Marshal(next)
+	text, err := recordjson.Marshal(next)
 	if err != nil {
 		return err
 	}

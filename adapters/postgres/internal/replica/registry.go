@@ -2,9 +2,9 @@ package replica
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
+	"github.com/pin-chessboard/pinsync/adapters/internal/recordjson"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 )
@@ -17,7 +17,8 @@ func (s *Store) Definitions(ctx context.Context) (definition.Records, error) {
 	}
 	records := make(definition.Records, len(texts))
 	for i, text := range texts {
-		if err := json.Unmarshal(text, &records[i]); err != nil {
+		records[i], err = recordjson.Unmarshal(text)
+		if err != nil {
 			return nil, fmt.Errorf("read a record of %s.pinsync_definitions: %w", s.pool.Schema, err)
 		}
 	}
@@ -26,7 +27,7 @@ func (s *Store) Definitions(ctx context.Context) (definition.Records, error) {
 
 // Define implements ports.Registry.
 func (s *Store) Define(ctx context.Context, next definition.Record) error {
-	text, err := json.Marshal(next)
+	text, err := recordjson.Marshal(next)
 	if err != nil {
 		return err
 	}
