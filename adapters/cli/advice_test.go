@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -38,6 +39,39 @@ func TestHintsInLogsNameTheHostsBinary(t *testing.T) {
 			if !strings.Contains(out.String(), want) {
 				t.Errorf("the %s log lacks %q: %s", format, want, &out)
 			}
+		}
+	}
+}
+
+func TestEachRefusalGetsItsCure(t *testing.T) {
+	group := func(reason error) error {
+		return errors.Join(&definition.GroupRefusal{Section: "dimensions.layout-group", Group: "g", Reason: reason})
+	}
+	mismatch := func(stored string) error {
+		return &definition.Mismatch{Differences: []definition.Difference{{Key: "handbook.projects", Stored: stored, Own: definition.BuiltIn}}}
+	}
+	for want, err := range map[string]error{
+		"stop the program and run `host migrate --adopt`; otherwise give":                  group(definition.ErrForeignMember),
+		"stopped for good, run `host migrate --adopt`":                                     group(definition.ErrForeignOffsets),
+		"dimensions.layout-group.group in the config file or PINSYNC_LAYOUT_GROUP_GROUP; ": group(definition.ErrOtherCopy),
+		"`host config > host.yaml` and set PINSYNC_CONFIG=host.yaml":                       mismatch(definition.None),
+		"only the program that has that code":                                              mismatch("Go code of x"),
+		"`fields: {A: none}`: `host migrate --check`":                                      &definition.UnfilledColumns{Section: "s", Columns: []string{"A"}},
+	} {
+		if got := (adviser{"host"}).explain(err); !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
+		}
+	}
+}
+
+func TestRebuildIsAdvisedOnlyForKeysThatDecideRows(t *testing.T) {
+	for key, want := range map[string]bool{
+		"handbook.group": false, "dimensions.a.dlq_topic": false, "outbox.format.payload": false,
+		"handbook.topics.city": true, "handbook.projects.table": true, "dimensions.a.fields.group": true, "dimensions.group.topic": true,
+	} {
+		advice := adviser{"host"}.reconfigured("a", []definition.Difference{{Key: key}})
+		if strings.Contains(advice, "`host rebuild a`") != want {
+			t.Errorf("%s: %s", key, advice)
 		}
 	}
 }

@@ -31,6 +31,11 @@ func TestMistakeInTheConfigFileGetsItsPlaceAndExit2(t *testing.T) {
 		{pinsync(), "dimensions:\n  developer:\n    enums: {Version: {1: a}}", "topics", "f.yaml:3: dimensions.developer.enums.Version: it is not one of"},
 		{pinsync(), "dimensions:\n  developers:", "status", "f.yaml:2: dimensions.developers: this program has only handbook, dimensions.developer, outbox"},
 		{host(named("a")), "format: {payload: $.m}", "status", "f.yaml:1: format: it cannot apply to dimensions.a, which this program reads with a decoder of its own"},
+		{pinsync(), "handbook:\n  topics: {cities: a}", "status", "f.yaml:2: handbook.topics.cities: unknown key; the keys here are country,"},
+		{pinsync(), "outbox: {topic: a b}", "status", "f.yaml:1: outbox.topic: "},
+		{pinsync(), "handbook: {fields: {city: {Name: none}}}", "status", "f.yaml:1: handbook.fields.city.Name: it cannot be none"},
+		{pinsync(), "dimensions: {developer: }", "run --kafka-brokers=127.0.0.1:1 --postgres-dsn=postgres://u@127.0.0.1:1/d", "(--clickhouse-dsn): is not set, but f.yaml has dimensions.developer"},
+		{pinsync(), "handbook: {group: g}", "run --kafka-brokers=127.0.0.1:1 --clickhouse-dsn=clickhouse://u@127.0.0.1:1/d", "(--postgres-dsn): is not set, but f.yaml has handbook"},
 		{ownHandbook, "handbook:\n  fields: {city: {Id: $.A}}", "status", "f.yaml:2: handbook.fields: it cannot apply"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

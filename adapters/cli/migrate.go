@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 )
 
@@ -23,12 +25,14 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err := sys.requireStores(); err != nil {
 		return err
 	}
-	switch {
-	case c.Print:
+	if c.Print {
 		printSQL(con, sys.stores)
 		return nil
-	case c.Check:
-		return c.check(ctx, sys)
+	}
+	if c.Check {
+		if err := sys.openBroker(); err != nil {
+			return err
+		}
 	}
 	built, err := sys.build(nil, nil)
 	if err != nil {
@@ -38,9 +42,25 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err != nil {
 		return err
 	}
-	if len(differences) > 0 && !c.Reconfigure {
+
+	dropped := slices.IndexFunc(differences, isDropped)
+	switch {
+	case c.Reconfigure && dropped >= 0 && sys.plan.File.Name == "":
+		return setting.Bad("config", "no config file is named, and %s: name the file or, if the key is meant to go, name an empty file", differences[dropped])
+	case c.Check:
+		return c.check(ctx, sys, built.streams, differences)
+	case len(differences) > 0 && !c.Reconfigure:
 		return &definition.Mismatch{Differences: differences}
+	default:
+		return c.migrate(ctx, sys, built.streams, differences)
 	}
+}
+
+// isDropped reports whether the store has a key that this shell lacks, as it would if its file were forgotten.
+func isDropped(d definition.Difference) bool { return d.Own == "" && !definition.IsGoCode(d.Stored) }
+
+func (c *migrateCmd) migrate(ctx context.Context, sys *system, streams []stream, differences []definition.Difference) error {
+	con := sys.con
 	for _, difference := range differences {
 		con.say("%s", difference)
 	}
@@ -52,7 +72,7 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 			}
 		}
 	}
-	for _, st := range built.streams {
+	for _, st := range streams {
 		if err := c.claim(ctx, con, st); err != nil {
 			return fmt.Errorf("%s: %w", st.Name(), err)
 		}

@@ -24,19 +24,7 @@ type checker struct {
 	takeovers int
 }
 
-func (c *migrateCmd) check(ctx context.Context, sys *system) error {
-	if err := sys.openBroker(); err != nil {
-		return err
-	}
-	built, err := sys.build(nil, nil)
-	if err != nil {
-		return err
-	}
-	differences, err := built.differences(ctx)
-	if err != nil {
-		return err
-	}
-
+func (c *migrateCmd) check(ctx context.Context, sys *system, streams []stream, differences []definition.Difference) error {
 	k := &checker{sys: sys, con: sys.con, flags: c}
 	if len(differences) > 0 && !c.Reconfigure {
 		k.con.say("migrate would do none of the following, since the definition differs.")
@@ -46,7 +34,7 @@ func (c *migrateCmd) check(ctx context.Context, sys *system) error {
 			k.migration(ctx, store, m)
 		}
 	}
-	for _, st := range built.streams {
+	for _, st := range streams {
 		if err := k.stream(ctx, st); err != nil {
 			return fmt.Errorf("%s: %w", st.Name(), err)
 		}

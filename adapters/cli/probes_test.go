@@ -55,3 +55,24 @@ func TestProbesAreReadyOnceEveryStreamHasCaughtUp(t *testing.T) {
 		expect("/readyz", http.StatusOK)
 	})
 }
+
+func TestProbesNameARelayThatIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		log, broker, store := slog.New(slog.DiscardHandler), memory.NewBroker(), memory.NewStore(nil)
+		if _, err := app.NewRelay(broker, store, app.RelayConfig{Topic: "right", Logger: log}).Reconfigure(ctx); err != nil {
+			t.Fatal(err)
+		}
+		relay := app.NewRelay(broker, store, app.RelayConfig{Topic: "wrong", Logger: log})
+		go func() { _ = relay.Run(ctx) }()
+		synctest.Wait()
+
+		response := httptest.NewRecorder()
+		cli.NewProbes(cli.ProbesConfig{Relay: relay}).ServeHTTP(response, httptest.NewRequestWithContext(ctx, http.MethodGet, "/readyz", nil))
+		if response.Code != http.StatusServiceUnavailable {
+			t.Errorf("/readyz answers %d", response.Code)
+		}
+		wantText(t, response.Body.String(), "outbox: ", `outbox.topic is "right" in the store and "wrong" here`)
+	})
+}

@@ -149,3 +149,18 @@ func TestEverySettingIsAFlagAVariableAndDocumented(t *testing.T) {
 		t.Errorf("docs/settings.md has\n%q, want\n%q", documented, variables)
 	}
 }
+
+func TestMisspeltVariableGetsAWarningWithTheNearestName(t *testing.T) {
+	code, _, stderr := execute(t, host(postgrescli.Replica(postgrescli.Config{}), named("a")), []string{
+		dsn, "PINSYNC_HANDBOOK_GROUP_ID=g", "PINSYNC_POSTGRES_SHEMA=s", "PINSYNC_POSTGRES_PORT=5432",
+		"PINSYNC_A_TOPIC=t", "PINSYNC_HANDBOOK_GROUP=", "PINSYNC_EMPTY=", "PINSYNC_STACK=1", "PINSYNC_STACK_KAFKA=kfake",
+		"PINSYNC_PORT=tcp://10.0.0.1:8080", "PINSYNC_PORT_8080_TCP=tcp://10.0.0.1:8080", "PINSYNC_PORT_8080_TCP_ADDR=10.0.0.1",
+		"PINSYNC_SERVICE_HOST=10.0.0.1", "PINSYNC_X_SERVICE_PORT=1", "PINSYNC_X_SERVICE_PORT_HTTP=1", "PINSYNC_X_PORT=tcp://10.0.0.1:1",
+	}, []string{"migrate", "--print"})
+	if code != 0 || strings.Count(stderr, "\n") != 3 {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+	wantText(t, stderr,
+		"PINSYNC_HANDBOOK_GROUP_ID is no setting, and is ignored; the nearest is PINSYNC_HANDBOOK_GROUP\n",
+		"PINSYNC_POSTGRES_SHEMA is no setting, and is ignored; the nearest is PINSYNC_POSTGRES_SCHEMA\n", "PINSYNC_POSTGRES_PORT is")
+}

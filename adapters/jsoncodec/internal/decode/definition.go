@@ -2,7 +2,10 @@ package decode
 
 import (
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
 	"github.com/pin-chessboard/pinsync/domain/definition"
@@ -32,10 +35,29 @@ func (l *Layout) FormatDefinition() definition.Definition {
 		case place.Path != nil:
 			d[MetadataPrefix+item.String()] = place.Path.Canonical().String()
 		case !jsonpath.Equal(place.Header, item.String()):
-			d[MetadataPrefix+item.String()] = jsonpath.Canonical(place.Header)
+			d[MetadataPrefix+item.String()] = canonicalHeader(place.Header)
 		}
 	}
 	return d
+}
+
+// canonicalHeader folds a name as event.Message.Header does: only in ASCII. A name that would
+// then be empty, or look like a path, keeps a separator in front.
+func canonicalHeader(name string) string {
+	folded := strings.Map(func(r rune) rune {
+		switch {
+		case r >= utf8.RuneSelf:
+			return r
+		case jsonpath.IsSeparator(byte(r)):
+			return -1
+		default:
+			return unicode.ToLower(r)
+		}
+	}, name)
+	if strings.TrimSpace(folded) == "" || folded[0] == '$' {
+		return "_" + folded
+	}
+	return folded
 }
 
 // TimeDefinition describes the layout and the zone of l's times.
