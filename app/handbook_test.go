@@ -42,9 +42,9 @@ func TestTheInboxAndTheVersionGuardDecideEachEvent(t *testing.T) {
 			"B", event.Tally{Applied: 2},
 		},
 		{
-			"a reused MessageId on a newer version is a duplicate",
-			[]event.Message{city(7, "A", 1, id, "a"), city(7, "B", 2, id, "a")},
-			"A", event.Tally{Applied: 1, Duplicate: 1},
+			"a newer version is applied, whatever its MessageId",
+			[]event.Message{city(7, "A", 1, id, "a"), city(7, "B", 2, id, "a"), city(7, "B", 2, id, "a")},
+			"B", event.Tally{Applied: 2, Duplicate: 1},
 		},
 		{
 			"each kind has its own inbox",

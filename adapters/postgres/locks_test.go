@@ -120,7 +120,7 @@ func TestStaleAndDuplicateEventsPassAHeldRowAndANewerOneNamesItsHolder(t *testin
 	c.settle()
 
 	holder := c.hold(t, "SELECT FROM chessboard.handbook_cities FOR SHARE")
-	c.send(cityEvent(kazan().ID, "One", 1), withID(cityEvent(kazan().ID, "Two", 2)), withID(cityEvent(kazan().ID, "Reused", 3)))
+	c.send(cityEvent(kazan().ID, "One", 1), withID(cityEvent(kazan().ID, "Two", 2)))
 	c.settle()
 	c.send(cityEvent(kazan().ID, "Four", 4))
 	c.awaitLog("lock city 551487", blockedBy(holder))

@@ -17,11 +17,11 @@ func TestLossesAndAnomaliesCountFromZero(t *testing.T) {
 	observer.Lost("building", 5)
 	observer.Anomaly("building", event.AnomalyOutranked, 2)
 	wantSamples(t, registry, samples{
-		"pinsync_lost_events_total{stream=handbook}":                         0,
-		"pinsync_lost_events_total{stream=building}":                         105,
-		"pinsync_anomalies_total{anomaly=reused-message-id,stream=handbook}": 0,
-		"pinsync_anomalies_total{anomaly=foreign-member,stream=building}":    0,
-		"pinsync_anomalies_total{anomaly=outranked,stream=building}":         2,
+		"pinsync_lost_events_total{stream=handbook}":                      0,
+		"pinsync_lost_events_total{stream=building}":                      105,
+		"pinsync_anomalies_total{anomaly=foreign-member,stream=handbook}": 0,
+		"pinsync_anomalies_total{anomaly=foreign-member,stream=building}": 0,
+		"pinsync_anomalies_total{anomaly=outranked,stream=building}":      2,
 	})
 }
 

@@ -5,8 +5,6 @@ type Anomaly string
 
 // The anomalies.
 const (
-	// AnomalyReusedMessageID is a newer version of a record that was skipped as a duplicate.
-	AnomalyReusedMessageID Anomaly = "reused-message-id"
 	// AnomalyOutranked is a dimension's event that lost to a lower version with a later time.
 	AnomalyOutranked Anomaly = "outranked"
 	// AnomalyClearedField is an optional field that was cleared for its wrong type.
@@ -17,5 +15,5 @@ const (
 
 // Anomalies returns every anomaly.
 func Anomalies() []Anomaly {
-	return []Anomaly{AnomalyReusedMessageID, AnomalyOutranked, AnomalyClearedField, AnomalyForeignMember}
+	return []Anomaly{AnomalyOutranked, AnomalyClearedField, AnomalyForeignMember}
 }

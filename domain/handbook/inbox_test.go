@@ -13,13 +13,12 @@ func TestAMarkCountsForOneRecord(t *testing.T) {
 	newer := offer(city(2, "C"), "m")
 
 	plan := handbook.Inbox{}.Plan([]handbook.Event{first, second, second, newer}, nil, handbook.Newer)
-	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Applied, event.Duplicate, event.Duplicate})
+	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Applied, event.Duplicate, event.Applied})
 	equal(t, "marks", plan.Marks, []handbook.InboxEntry{{Mark: first.Mark, RecordID: 1}, {Mark: first.Mark.For(2), RecordID: 2}})
-	equal(t, "newer versions skipped", plan.Reused, []int{3})
 }
 
 func TestAMarkOfUnknownOwnerCountsForStoredRecordsOnly(t *testing.T) {
-	stored, unseen := offer(city(2, "B"), "m"), offer(record(handbook.City, 2, 1, "C"), "m")
+	stored, unseen := offer(city(1, "A"), "m"), offer(record(handbook.City, 2, 1, "C"), "m")
 	plan := handbook.Inbox{stored.Mark: 0}.Plan([]handbook.Event{stored, unseen}, heads(city(1, "A")), handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Duplicate, event.Applied})
 }
@@ -42,14 +41,15 @@ func TestAMarkIsHalfTheHashOfTheIdempotencyKey(t *testing.T) {
 	}
 }
 
-func TestAMarkedEventIsADuplicateWhateverItsVersion(t *testing.T) {
+func TestAMarkedEventIsADuplicateUnlessItIsNewer(t *testing.T) {
 	events := []handbook.Event{offer(city(9, "B"), "m"), offer(city(1, "B"), "m")}
 	plan := handbook.Inbox{events[0].Mark: 1}.Plan(events, heads(city(5, "A")), handbook.Newer)
-	equal(t, "plan", plan, handbook.Plan{Outcomes: []event.Outcome{event.Duplicate, event.Duplicate}, Reused: []int{0}})
+	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Duplicate})
+	equal(t, "marks", plan.Marks, nil)
 }
 
 func TestOnlyAnAppliedEventLeavesAMark(t *testing.T) {
-	events := []handbook.Event{offer(city(5, "A"), "m"), offer(city(6, "A"), "m"), offer(city(7, "A"), "m"), offer(city(8, "A"), "n")}
+	events := []handbook.Event{offer(city(5, "A"), "m"), offer(city(6, "A"), "m"), offer(city(6, "A"), "m"), offer(city(8, "A"), "n")}
 	plan := handbook.Inbox{}.Plan(events, heads(city(5, "A")), handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Stale, event.Applied, event.Duplicate, event.Applied})
 	equal(t, "marks", plan.Marks, []handbook.InboxEntry{{Mark: events[1].Mark, RecordID: 1}, {Mark: events[3].Mark, RecordID: 1}})

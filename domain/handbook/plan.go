@@ -38,24 +38,22 @@ type Plan struct {
 	Outcomes []event.Outcome
 	// Inserts and Updates are whole snapshots (HR-3 to HR-5), in key order.
 	Inserts, Updates []Record
-	// Marks are those of the applied events.
+	// Marks are those of the applied events that the inbox lacks.
 	Marks   []InboxEntry
 	Renames []Rename
-	// Reused has the index of each duplicate that is a newer version of its record.
-	Reused []int
 }
 
 // Ceilings holds, for each record, the highest stored version that a batch would replace. A
 // record above its ceiling will not be written, and so needs no lock.
 type Ceilings map[Key]int64
 
-// Ceilings returns those of events. A duplicate replaces nothing.
-func (inbox Inbox) Ceilings(events []Event, guard Guard) Ceilings {
+// CeilingsOf returns those of events.
+func CeilingsOf(events []Event, guard Guard) Ceilings {
 	ceilings := make(Ceilings, len(events))
 	for _, e := range events {
 		key := e.Record.Key()
 		ceiling, replaces := guard.ceiling(e.Record.Version)
-		if !replaces || inbox[e.Mark] == key.ID {
+		if !replaces {
 			ceiling = -1 // Any would do: a lock too many is harmless.
 		}
 		if highest, seen := ceilings[key]; !seen || ceiling > highest {
@@ -76,7 +74,8 @@ type slot struct {
 const notRenamed = -1
 
 // Plan plans events, given in partition order, against the stored records that they name. The
-// inbox must hold those of their marks that are stored.
+// version alone decides what is applied, since a newer event cannot be a redelivery. The inbox tells
+// a duplicate from a stale event, and must hold those of their marks that are stored.
 func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 	slots := make([]slot, 0, len(events))
 	index := make(map[Key]int, len(events))
@@ -91,15 +90,13 @@ func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 	for i, e := range events {
 		key := e.Record.Key()
 		at, exists := index[key]
-		mark, duplicate := marks.find(e, exists)
+		mark, marked := marks.find(e, exists)
+		admitted := !exists || guard.Admits(slots[at].Version, e.Record.Version)
 		switch {
-		case duplicate:
-			if exists && e.Record.Version > slots[at].Version {
-				plan.Reused = append(plan.Reused, i)
-			}
+		case !admitted && marked:
 			plan.Outcomes[i] = event.Duplicate
 			continue
-		case exists && !guard.Admits(slots[at].Version, e.Record.Version):
+		case !admitted:
 			plan.Outcomes[i] = event.Stale
 			continue
 		case !exists:
@@ -112,7 +109,7 @@ func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 		plan.Outcomes[i] = event.Applied
 		slots[at].Head = e.Record.Head()
 		slots[at].winner = e.Record
-		if mark != (Mark{}) {
+		if !marked && mark != (Mark{}) {
 			marks[mark] = key.ID
 			plan.Marks = append(plan.Marks, InboxEntry{Mark: mark, RecordID: key.ID})
 		}

@@ -129,10 +129,8 @@ func BenchmarkPlan(b *testing.B) {
 }
 
 func TestACeilingIsTheHighestVersionThatABatchWouldReplace(t *testing.T) {
-	duplicate := offer(city(9, "C"), "m")
-	events := append(unmarked(city(5, "A"), city(3, "B")), duplicate)
+	events := unmarked(city(5, "A"), city(3, "B"))
 	for guard, want := range map[handbook.Guard]int64{handbook.Newer: 4, handbook.NotOlder: 5, handbook.Unguarded: handbook.NoCeiling} {
-		got := handbook.Inbox{duplicate.Mark: 1}.Ceilings(events, guard)
-		equal(t, "ceilings", got, handbook.Ceilings{duplicate.Record.Key(): want})
+		equal(t, "ceilings", handbook.CeilingsOf(events, guard), handbook.Ceilings{events[0].Record.Key(): want})
 	}
 }

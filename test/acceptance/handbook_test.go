@@ -15,14 +15,15 @@ func TestStep1DuplicateMessageIsSkipped(t *testing.T) {
 	const id = "0b1c2d3e-aaaa-4bbb-8ccc-00000000000f"
 	s.consume(city(1, "First", 1, "MessageId", id))
 	s.consume(city(1, "First", 1, "MessageId", id))
+	s.consume(city(1, "Newer, with a used id", 2, "MessageId", id))
 	s.consume(city(1, "Newer, with a used id", 2, "message_id", "{0B1C2D3E-AAAA-4BBB-8CCC-00000000000F}"))
 	s.consume(region("Another kind", "2026-01-01T00:00:00Z", "MessageId", id))
 
-	s.wantRows(allCities, "1|First|1")
+	s.wantRows(allCities, "1|Newer, with a used id|2")
 	s.wantRows("SELECT name FROM handbook_regions", "Another kind")
 	equal(t, "log", in.logged("skipped-duplicate", "level", "message_id", "kind", "id", "version"),
 		[]string{"DEBUG " + id + " city 1 1", "DEBUG " + id + " city 1 2"})
-	equal(t, "consumed", len(in.logged("consumed")), 4)
+	equal(t, "consumed", len(in.logged("consumed")), 5)
 }
 
 func TestStep1AnotherContractVersionIsWarnedOfAndApplied(t *testing.T) {

@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -34,7 +33,6 @@ func (h *Handler) Write(ctx context.Context, b batch.Batch[handbook.Record]) (ba
 		w := write{
 			Handler: h, events: events, guard: guards[b.Purpose], spans: b.Spans, dryRun: b.DryRun, lockWaits: b.LockWaits,
 			refreshPasses: immediatePasses,
-			checkAllMarks: b.LockWaits > 0, // or a duplicate with a newer version would go on waiting
 		}
 		return w.run(ctx)
 	})
@@ -51,7 +49,7 @@ type write struct {
 	lockWaits int
 	// refreshPasses is how often the name refresh may read the projects.
 	refreshPasses int
-	// checkAllMarks looks up every event's mark before the plan is made.
+	// checkAllMarks also looks up the marks of the events that are to be applied.
 	checkAllMarks bool
 }
 
@@ -143,7 +141,7 @@ func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]ev
 	if err != nil {
 		return nil, result{}, err
 	}
-	// Marks go first, so that a duplicate is never offered to the store.
+	// Marks go first: a conflict there should cost no write.
 	if err := tx.Mark(ctx, plan.Marks); err != nil {
 		return nil, result{}, err
 	}
@@ -157,7 +155,6 @@ func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]ev
 	}
 
 	written := result{Rows: len(plan.Inserts) + len(plan.Updates), Projects: done.projects}
-	written.NoteAnomaly(event.AnomalyReusedMessageID, events, plan.Reused)
 	for cause, projects := range done.byCause {
 		written.Renames = append(written.Renames, batch.Rename[handbook.Record]{Cause: events[cause], Projects: projects})
 	}
@@ -183,21 +180,16 @@ func (w *write) offer(events []*decoded) []handbook.Event {
 // redelivered event is one of those. If a newer event reuses a marked MessageId,
 // inserting its mark is a conflict, and the next attempt checks all marks.
 func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, []handbook.Head, error) {
-	known, err := readInbox(ctx, tx, events, func(int) bool { return w.checkAllMarks })
-	if err != nil {
-		return handbook.Plan{}, nil, err
-	}
-	stored, err := tx.Lock(ctx, known.Ceilings(events, w.guard))
+	stored, err := tx.Lock(ctx, handbook.CeilingsOf(events, w.guard))
 	if err != nil {
 		return handbook.Plan{}, nil, err
 	}
 	plan := handbook.Inbox{}.Plan(events, stored, w.guard)
 
-	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return plan.Outcomes[i] == event.Stale })
+	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return w.checkAllMarks || plan.Outcomes[i] == event.Stale })
 	if err != nil {
 		return handbook.Plan{}, nil, err
 	}
-	maps.Copy(inbox, known)
 	if len(inbox) > 0 {
 		plan = inbox.Plan(events, stored, w.guard)
 	}

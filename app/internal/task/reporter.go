@@ -43,10 +43,9 @@ func (r Reporter) Retrying(ctx context.Context, err error, wait time.Duration, a
 
 // anomalyMeanings tell an operator what to do.
 var anomalyMeanings = map[event.Anomaly]string{
-	event.AnomalyReusedMessageID: "a newer version came with a MessageId that its record had used, and was skipped; rebuild applies it",
-	event.AnomalyOutranked:       "a higher version lost to a lower one with a later time; rebuild mends it",
-	event.AnomalyClearedField:    "an optional field had the wrong type and was stored as absent",
-	event.AnomalyForeignMember:   "another program is in the consumer group, so the stream stays out of it",
+	event.AnomalyOutranked:     "a higher version lost to a lower one with a later time; rebuild mends it",
+	event.AnomalyClearedField:  "an optional field had the wrong type and was stored as absent",
+	event.AnomalyForeignMember: "another program is in the consumer group, so the stream stays out of it",
 }
 
 // Anomaly logs and counts cases of an anomaly.
