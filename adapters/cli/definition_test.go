@@ -10,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/clickhousecli"
 	"github.com/pin-chessboard/pinsync/adapters/cli/postgrescli"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/postgres"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -164,7 +165,8 @@ dimensions:
 func TestAnotherProgramsGoCodeAllowsOnlyLooking(t *testing.T) {
 	s, _ := newPlatform(t)
 	stock := s.program
-	config := s.file("handbook: {dlq_topic: NAME.dlq, topics: {country: NAME.countries, region: NAME.regions, city: NAME.cities, currency: NAME.currencies}}")
+	config := s.file("handbook: {dlq_topic: NAME.dlq, topics: {country: NAME.countries, region: NAME.regions, city: NAME.cities, currency: NAME.currencies}}\n" +
+		"dimensions: {developer: {topic: NAME.developers}}")
 	encode := func(p project.Project) ([]byte, error) { return []byte(p.Name), nil }
 	s.program = host(
 		postgrescli.Replica(postgrescli.Config{Decode: jsoncodec.DecodeHandbook, EncodeProject: encode}),
@@ -177,7 +179,31 @@ func TestAnotherProgramsGoCodeAllowsOnlyLooking(t *testing.T) {
 	stored := s.file(s.expect("config", 0, "# handbook.decoder is Go code of ", "# handbook.projects is Go code of ", "# dimensions.developer.decoder is"))
 	s.expect("get city 7"+stored, 1, "was not found")
 	s.expect("dlq list handbook"+stored, 0)
+	s.expect("status"+stored, 0, "NAME.cities")
 	for _, command := range []string{"migrate", "verify handbook", "rebuild developer"} {
 		s.expect(command+stored, 2, "only the program that has that code")
 	}
+}
+
+func TestHostsConfigLeavesOutWhatTheHostWouldRefuse(t *testing.T) {
+	s := newSite(t)
+	s.postgres(projectTable)
+	s.clickHouse("CREATE DATABASE NAME", flatTable)
+	s.expect("migrate --reconfigure"+s.file(platform), 0)
+
+	spec := &postgres.ProjectSpec{
+		Schema: "public", Table: "Sites", Publish: []string{"Id", "City", "Rev"}, Actor: "00000000-0000-0000-0000-00000000b001",
+		Columns: postgres.ProjectColumns{ID: "Id", Version: "Rev", CityID: "CityId", CityName: "City", UpdatedBy: "By", Deleted: "Gone"},
+	}
+	s.program = host(postgrescli.Replica(postgrescli.Config{ProjectSpec: spec}), clickhousecli.Declared(clickhousecli.DeclaredConfig{Name: "flat"}))
+	printed := s.expect("config", 0, "# handbook.projects is left out", "# dimensions.developer is left out")
+	s.expect("get project "+projectID+s.file(printed), 0, "Old")
+}
+
+func TestNamedStreamsRunWithoutTheOthersStore(t *testing.T) {
+	s, config := newPlatform(t)
+	s.connections = append(s.connections, "--clickhouse-dsn=")
+	s.expect("migrate"+config, 0)
+	s.expect("run"+config, 2, "name the streams to run")
+	s.start("run handbook outbox"+config).awaitReadiness(http.StatusOK, "ok")
 }
