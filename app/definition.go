@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/definition"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -27,8 +25,8 @@ func (s *Stream[R]) CheckDefinition(ctx context.Context) error {
 }
 
 // Reconfigure records the stream's definition in place of the stored one, and returns how they
-// differed. Consumers with the old one stop within CheckEvery. The positions and all that was
-// decided about events go along to a new group. It needs no broker.
+// differed. Consumers with the old one stop within twice their CheckEvery. The positions and all that
+// was decided about events go along to a new group. It needs no broker.
 func (s *Stream[R]) Reconfigure(ctx context.Context) ([]definition.Difference, error) {
 	id, err := s.gate.Identify(ctx)
 	if err != nil {
@@ -45,7 +43,13 @@ func (s *Stream[R]) Reconfigure(ctx context.Context) ([]definition.Difference, e
 			}
 		}
 	}
-	return id.Records.Compare(id.Sections), state.Replace(ctx, s.state.Store, id.Sections...)
+	if err := s.keepUpgradedColumns(ctx, id); err != nil {
+		return nil, err
+	}
+	if err := state.Replace(ctx, s.state.Store, id.Sections...); err != nil {
+		return nil, err
+	}
+	return id.Records.Compare(id.Sections), nil
 }
 
 // inherit copies another group's ledger and positions.
@@ -80,97 +84,42 @@ func (s *Stream[R]) inherit(ctx context.Context, from state.Group) error {
 func (s *Stream[R]) section() string { return s.gate.Sections[0].Name }
 
 // checkForWriting is the gate's check for a command that writes rows. The first such command
-// records the definition.
+// records the definition. Its source is also good for errNoEvents.
 func (s *Stream[R]) checkForWriting(ctx context.Context, dryRun bool) (source.Source[R], error) {
 	pass, err := s.gate.Check(ctx)
 	if err != nil {
 		return source.Source[R]{}, err
 	}
-	err = s.checkColumns(ctx, pass)
-	if errors.Is(err, errNoEvents) { // There is nothing on the topic to write, and so to record.
-		return pass.Source, nil
-	}
-	if err != nil || dryRun {
+	if err := s.checkColumns(ctx, pass); err != nil || dryRun {
 		return pass.Source, err
 	}
-	return pass.Source, s.record(ctx, pass.Identity, func(*definition.Record) {})
+	return pass.Source, s.recordDefinition(ctx, pass.Identity)
 }
 
-// record records the definition, once checkColumns has passed, with any more that change sets.
-func (s *Stream[R]) record(ctx context.Context, id state.Identity, change func(*definition.Record)) error {
+// recordDefinition is for when checkColumns has passed.
+func (s *Stream[R]) recordDefinition(ctx context.Context, id state.Identity) error {
 	_, err := state.Update(ctx, s.state.Store, s.section(), func(record *definition.Record, all definition.Records) error {
 		record.Definition = id.Sections[0].Definition
 		record.ColumnsChecked = true
-		change(record)
 		return all.Check(id.Sections)
 	})
 	if err != nil {
 		return err
 	}
-	return state.Record(ctx, s.state.Store, id.Sections[1:]...)
+	return state.RecordDefinitions(ctx, s.state.Store, id.Sections[1:]...)
 }
 
-var (
-	errNoEvents  = errors.New("the table has rows, and the topic has no event yet to hold its columns against")
-	errAllFilled = errors.New("every column is filled")
-)
-
-// checkColumns returns a *definition.UnfilledColumns if the stream first meets a table whose rows have
-// values that no event on the topic would give them. It reads no further than it must.
-func (s *Stream[R]) checkColumns(ctx context.Context, pass state.Pass[R]) error {
-	if pass.Record().ColumnsChecked {
-		return nil
-	}
-	if consumed, err := s.hasConsumed(ctx); consumed || err != nil { // The copy is older than this check.
-		return err
-	}
-	filled, err := s.handler.FilledColumns(ctx)
-	if err != nil {
-		return err
-	}
-	unfilled := pass.Sections[0].Definition.Unaccepted(filled)
-	if len(unfilled) == 0 {
-		return nil
-	}
-
-	bounds, err := pass.Source.Bounds(ctx)
-	if err != nil {
-		return err
-	}
-	var sampled bool
-	var defect *event.Defect
-	err = pass.Source.Read(ctx, bounds, &source.Meter{}, func(_ event.Partition, e *source.Event[R]) error {
-		defect = cmp.Or(defect, e.Defect)
-		if !e.Storable() {
-			return nil
-		}
-		sampled = true
-		fills := s.handler.Fills(&e.Row)
-		unfilled = slices.DeleteFunc(unfilled, func(column string) bool { return slices.Contains(fills, column) })
-		if len(unfilled) == 0 {
-			return errAllFilled
-		}
-		return nil
-	})
-	switch {
-	case errors.Is(err, errAllFilled):
-		return nil
-	case err != nil:
-		return err
-	case sampled:
-		return &definition.UnfilledColumns{Section: s.section(), Columns: unfilled}
-	case defect != nil:
-		return &definition.UnfilledColumns{Section: s.section(), Columns: unfilled, Defect: defect.Reason}
-	default:
-		return errNoEvents
-	}
-}
-
-// hasConsumed reports whether the store has a position in the stream's group.
+// hasConsumed reports whether the store has a position in the stream's group and topics. The
+// dead letters' bookmark is not one.
 func (s *Stream[R]) hasConsumed(ctx context.Context) (bool, error) {
 	positions, err := s.state.Positions(ctx)
 	if errors.Is(err, ports.ErrNotMigrated) {
 		return false, nil
 	}
-	return len(positions) > 0, err
+	for partition := range positions {
+		if slices.Contains(s.Topics(), partition.Topic) {
+			return true, err
+		}
+	}
+	return false, err
 }

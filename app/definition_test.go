@@ -223,3 +223,32 @@ func TestAFollowingRelayAndItsStreamShareADefinition(t *testing.T) {
 		w.equal("the relay's differences", differences(relay.Refusal()), lacksTitle)
 	})
 }
+
+func TestAFollowingRelayRecordsTheDefinitionBeforeItFirstPublishes(t *testing.T) {
+	inWorld(t, func(w *world) {
+		relay := app.NewRelay(w.broker, w.store, app.RelayConfig{})
+		relay.Follow(w.handbook(titled))
+		w.run(relay)
+		w.pass(time.Minute)
+		w.must(w.handbook(plain).CheckDefinition(w.Context()))
+
+		w.edit(func(ctx context.Context, tx ports.Tx) error {
+			return tx.Enqueue(ctx, event.Outgoing{AggregateID: guid(1), Payload: []byte("{}")})
+		})
+		w.pass(time.Second)
+		w.equal("published", len(w.broker.Messages(projectEvents)), 1)
+		w.equal("differences", differences(w.handbook(plain).CheckDefinition(w.Context())), lacksTitle)
+	})
+}
+
+// forgetful accepts a definition, and stores nothing.
+type forgetful struct{ ports.ReplicaStore }
+
+func (forgetful) Define(context.Context, definition.Record) error { return nil }
+
+func TestAStoreThatKeepsNoDefinitionIsAnError(t *testing.T) {
+	inWorld(t, func(w *world) {
+		_, err := app.NewHandbookSync(w.broker, forgetful{w.store}, jsoncodec.DecodeHandbook, plain).Reconfigure(w.Context())
+		w.contains("error", fmt.Sprint(err), "does not show what was written")
+	})
+}

@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/definition"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Group returns the stream's consumer group.
@@ -30,10 +32,15 @@ func (s *Stream[R]) AdoptGroup(ctx context.Context) error {
 
 // readGroup asks the broker and the store what they know of the group.
 func (s *Stream[R]) readGroup(ctx context.Context, id state.Identity) (definition.Group, error) {
-	group, err := s.readMembers(ctx, id)
+	members, err := s.names.Log.Members(ctx, s.names.Group)
 	if err != nil {
 		return definition.Group{}, err
 	}
+	return s.readOffsets(ctx, s.groupOf(id, members))
+}
+
+// readOffsets adds who has consumed in the group.
+func (s *Stream[R]) readOffsets(ctx context.Context, group definition.Group) (_ definition.Group, err error) {
 	group.Committers, err = s.names.Log.Committers(ctx, group.Name)
 	if err != nil {
 		return definition.Group{}, err
@@ -42,18 +49,19 @@ func (s *Stream[R]) readGroup(ctx context.Context, id state.Identity) (definitio
 	return group, err
 }
 
-func (s *Stream[R]) readMembers(ctx context.Context, id state.Identity) (definition.Group, error) {
-	members, err := s.names.Log.Members(ctx, s.names.Group)
+func (s *Stream[R]) groupOf(id state.Identity, members []ports.Member) definition.Group {
 	group := definition.Group{Section: s.section(), Name: s.names.Group, Claim: id.Record().ClaimOn(s.names.Group)}
 	for _, member := range members {
 		group.Members = append(group.Members, member.Owner)
 	}
-	return group, err
+	return group
 }
+
+var errClaimChanged = errors.New("another process has changed the copy's claim on its group")
 
 // takeGroup returns the owner as which the stream may join its group, or why it may not. Only then
 // is the definition recorded, so a process that is turned away has nothing to reconfigure.
-func (s *Stream[R]) takeGroup(ctx context.Context) (definition.Owner, error) {
+func (s *Stream[R]) takeGroup(ctx context.Context, refused time.Duration) (definition.Owner, error) {
 	pass, err := s.gate.Check(ctx)
 	if err != nil {
 		return definition.Owner{}, err
@@ -62,11 +70,13 @@ func (s *Stream[R]) takeGroup(ctx context.Context) (definition.Owner, error) {
 	if err != nil {
 		return definition.Owner{}, err
 	}
+	group.Refused = refused
 	// Read the record again: a member that has just joined may be of a copy that had none before.
 	pass.Identity, err = s.gate.Compare(ctx)
 	if err != nil {
 		return definition.Owner{}, err
 	}
+	group.Claim = pass.Record().ClaimOn(group.Name)
 	claim, refusal := group.Admit(pass.Owner())
 	if refusal != nil {
 		return definition.Owner{}, errors.Join(refusal, s.changeClaim(ctx, group, claim))
@@ -74,7 +84,10 @@ func (s *Stream[R]) takeGroup(ctx context.Context) (definition.Owner, error) {
 	if err := s.checkColumns(ctx, pass); err != nil {
 		return definition.Owner{}, err
 	}
-	if err := s.record(ctx, pass.Identity, func(record *definition.Record) { record.SetClaim(group.Name, claim) }); err != nil {
+	if err := s.recordDefinition(ctx, pass.Identity); err != nil {
+		return definition.Owner{}, err
+	}
+	if err := s.changeClaim(ctx, group, claim); err != nil {
 		return definition.Owner{}, err
 	}
 	pass, err = s.gate.Check(ctx)
@@ -84,15 +97,16 @@ func (s *Stream[R]) takeGroup(ctx context.Context) (definition.Owner, error) {
 	return pass.Owner(), nil
 }
 
-// changeClaim stores the next claim on a group, unless someone has changed it since it was read.
+// changeClaim stores the next claim on a group, unless someone has made it yet another since it was read.
 func (s *Stream[R]) changeClaim(ctx context.Context, group definition.Group, next definition.Claim) error {
 	if next == group.Claim {
 		return nil
 	}
 	_, err := state.Update(ctx, s.state.Store, s.section(), func(record *definition.Record, _ definition.Records) error {
-		if record.ClaimOn(group.Name) == group.Claim {
-			record.SetClaim(group.Name, next)
+		if claim := record.ClaimOn(group.Name); claim != group.Claim && claim != next {
+			return errClaimChanged
 		}
+		record.SetClaim(group.Name, next)
 		return nil
 	})
 	return err
@@ -111,6 +125,6 @@ func (s *Stream[R]) holdsGroup(ctx context.Context, owner definition.Owner) bool
 	if pass.Owner() != owner || pass.Record().ClaimOn(s.names.Group) != definition.Held {
 		return false // The store was made again, or restored.
 	}
-	group, err := s.readMembers(ctx, pass.Identity)
-	return err != nil || group.CheckMembers(owner) == nil
+	members, err := s.names.Log.Members(ctx, s.names.Group)
+	return err != nil || s.groupOf(pass.Identity, members).CheckMembers(owner) == nil
 }

@@ -136,3 +136,40 @@ func TestANewGroupIsNotTakenFromAnotherProgram(t *testing.T) {
 		w.wantWaiting(moved, definition.ErrForeignOffsets)
 	})
 }
+
+func TestDiscardingALetterGivesACopyNoGroup(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.send(city(1, "Omsk", 1), city(1, "Omsk", 2), message(handbookLetters, "{"))
+		w.broker.SetOffset(handbookGroup, cities, 0, 1)
+		stream := w.handbook(app.HandbookConfig{})
+		w.run(stream)
+		_, err := stream.Discard(w.Context(), app.LetterFilter{All: true})
+		w.must(err)
+		w.wantWaiting(stream, definition.ErrForeignOffsets)
+	})
+}
+
+func TestACopyThatWasTurnedAwayDoesNotTakeTheGroupAtTheOthersRestart(t *testing.T) {
+	for name, second := range map[string]func(w *world) ports.ReplicaStore{
+		"of the same name on another server": func(*world) ports.ReplicaStore { return newReplica() },
+		"that shared the group before the upgrade": func(w *world) ports.ReplicaStore {
+			positions, err := w.store.Positions(w.Context(), handbookGroup)
+			w.must(err)
+			store := placed{newReplica(), "billing.chessboard"}
+			w.must(store.SavePositions(w.Context(), handbookGroup, positions))
+			return store
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.send(city(1, "Omsk", 1))
+				stopFirst := w.run(w.handbook(app.HandbookConfig{}))
+				stream := app.NewHandbookSync(faultyBroker{w.broker, &w.faults}, second(w), jsoncodec.DecodeHandbook, app.HandbookConfig{})
+				w.run(stream)
+				w.wantWaiting(stream, definition.ErrOtherCopy)
+				stopFirst()
+				w.wantWaiting(stream, definition.ErrOtherCopy)
+			})
+		})
+	}
+}

@@ -36,8 +36,8 @@ func (s *Stream[R]) Preflight(ctx context.Context, progress Progress) (Preflight
 	// A store that does not fit cannot show its positions, on which all the rest depends.
 	if err := s.state.Store.CheckShape(ctx); err != nil && !errors.Is(err, ports.ErrNotMigrated) {
 		p.refuse(err)
-		group, err := s.readMembers(ctx, id)
-		p.refuse(group.CheckMembers(id.Owner()))
+		members, err := s.names.Log.Members(ctx, s.names.Group)
+		p.refuse(s.groupOf(id, members).CheckMembers(id.Owner()))
 		return p, err
 	}
 
@@ -47,7 +47,8 @@ func (s *Stream[R]) Preflight(ctx context.Context, progress Progress) (Preflight
 	}
 	_, refusal := group.Admit(id.Owner())
 	p.refuse(refusal)
-	return p, s.forecast(ctx, id, &source.Meter{Tell: progress}, &p)
+	err = s.forecast(ctx, id, &source.Meter{Tell: progress}, &p)
+	return p, err
 }
 
 // forecast adds what only the events can tell.

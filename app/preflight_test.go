@@ -12,6 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
@@ -95,5 +96,13 @@ func TestATableThatNoEventFitsIsNotTakenOver(t *testing.T) {
 		w.run(stream)
 		w.contains("refusal", fmt.Sprint(stream.Refusal()), `no event on the topic fits it; the first fails with "Owner `)
 		w.equal("letters", w.letters(stream.DeadLetterTopic()), []string{})
+	})
+}
+
+func TestACorrectionIsNotWrittenToATableWhoseColumnsAreUnchecked(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.inherited("Nullable(String)", jsoncodec.Declared{})
+		_, err := stream.ReplayCorrected(w.Context(), []event.Message{building(1, 1, at(1), "")}, app.ReplayOptions{})
+		w.contains("error", fmt.Sprint(err), "no event yet to hold its columns against")
 	})
 }

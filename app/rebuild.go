@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -41,7 +42,9 @@ func (s *Stream[R]) Rebuild(ctx context.Context, progress Progress) (Report, err
 // RebuildWith is Rebuild with options. Its findings are those before the repair.
 func (s *Stream[R]) RebuildWith(ctx context.Context, opts RebuildOptions) (Report, error) {
 	src, err := s.checkForWriting(ctx, opts.DryRun)
-	if err != nil {
+	if errors.Is(err, errNoEvents) { // There is nothing to write, and so nothing to record.
+		opts.DryRun = true
+	} else if err != nil {
 		return Report{}, err
 	}
 	c := s.newComparison(src, audit.AllEvents, &source.Meter{Tell: opts.Progress})
@@ -70,6 +73,9 @@ func (c *comparison[R]) rebuild(ctx context.Context, opts RebuildOptions) error 
 		if err := again.compareAndRepair(ctx, RebuildOptions{}); err != nil {
 			return err
 		}
+	}
+	if err := c.recheck(ctx); err != nil {
+		return err
 	}
 	if opts.AcceptLoss && !opts.DryRun {
 		for _, span := range c.losses {
@@ -143,6 +149,9 @@ func (c *comparison[R]) overrule(ctx context.Context, dryRun bool) error {
 	if err != nil || dryRun {
 		return err
 	}
+	if err := c.recheck(ctx); err != nil {
+		return err
+	}
 	return c.state.Record(ctx, overruled...)
 }
 
@@ -185,8 +194,8 @@ func (c *comparison[R]) compareAndRepair(ctx context.Context, opts RebuildOption
 
 // repairOf returns e without its message, whose value would keep its whole Kafka fetch in memory.
 func (c *comparison[R]) repairOf(e *source.Event[R], snapshot audit.Fingerprint) *source.Event[R] {
-	notATombstone := []byte{}
-	repair := &source.Event[R]{Message: &event.Message{Topic: e.Message.Topic, Value: notATombstone}, Row: e.Row, Meta: e.Meta}
+	emptied := &event.Message{Topic: e.Message.Topic, Value: []byte{}} // A nil value would be a tombstone.
+	repair := &source.Event[R]{Message: emptied, Row: e.Row, Meta: e.Meta}
 	if nanos, ok := c.expected.TimeToBeat(snapshot); ok {
 		repair.After = time.Unix(0, nanos)
 	}
@@ -213,6 +222,9 @@ func (c *comparison[R]) repair(ctx context.Context, events []*source.Event[R], d
 		return nil
 	}
 
+	if err := c.recheck(ctx); err != nil {
+		return err
+	}
 	if err := cmp.Or(c.letterWriter.Write(ctx, letters)...); err != nil {
 		return fmt.Errorf("write a dead letter: %w", err)
 	}

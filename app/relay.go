@@ -84,12 +84,23 @@ func (r *Relay) Follow(stream *Stream[handbook.Record]) {
 	stream.gate.Sections = append(stream.gate.Sections, r.section)
 }
 
-func (r *Relay) admit(ctx context.Context) error {
-	if r.stream != nil {
-		_, err := r.stream.gate.Compare(ctx)
-		return err
+// admit compares the definition, and records it if none is. A relay that follows a stream leaves that
+// to the stream until it has something to publish, since the stream may yet be refused its group.
+func (r *Relay) admit(ctx context.Context) (bool, error) {
+	if r.stream == nil {
+		err := state.RecordDefinitions(ctx, r.relay.Outbox, r.section)
+		return err == nil, err
 	}
-	return state.Record(ctx, r.relay.Outbox, r.section)
+	id, err := r.stream.gate.Compare(ctx)
+	if err != nil || id.Records.Of(definition.Outbox).Definition != nil {
+		return err == nil, err
+	}
+	backlog, err := r.Status(ctx)
+	if err != nil || backlog.Events == 0 {
+		return false, err
+	}
+	err = state.RecordDefinitions(ctx, r.relay.Outbox, id.Sections...)
+	return err == nil, err
 }
 
 // Refusal returns the *definition.Mismatch for which Run publishes nothing, or nil. It asks no server.
@@ -102,7 +113,10 @@ func (r *Relay) Reconfigure(ctx context.Context) ([]definition.Difference, error
 	if err != nil {
 		return nil, err
 	}
-	return records.Compare([]definition.Section{r.section}), state.Replace(ctx, r.relay.Outbox, r.section)
+	if err := state.Replace(ctx, r.relay.Outbox, r.section); err != nil {
+		return nil, err
+	}
+	return records.Compare([]definition.Section{r.section}), nil
 }
 
 // Topic returns the topic of the events that name none.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,7 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	wg.Go(func() { s.warnOfMissingLetterTopic(ctx) })
 
 	var failures task.FailureLog
+	var refusedSince time.Time
 	for {
 		select {
 		case <-passed:
@@ -44,13 +46,17 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 			return nil
 		}
 		began := time.Now()
-		owner, err := s.takeGroup(ctx)
+		refusedSince = cmp.Or(refusedSince, began)
+		owner, err := s.takeGroup(ctx, began.Sub(refusedSince))
 		s.groupRefusal.Note(err)
 		failures.Note(ctx, s.reporter.Log, err, "group", s.names.Group)
+		if definition.IsRefusal(err) {
+			task.Sleep(ctx, restAfterRefusal*time.Since(began))
+			continue
+		}
+		refusedSince = time.Time{}
 		if err == nil {
 			s.consume(ctx, owner)
-		} else if definition.IsRefusal(err) {
-			task.Sleep(ctx, restAfterRefusal*time.Since(began))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -58,11 +59,13 @@ func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	group, err := s.readGroup(ctx, id)
+	group, err := s.readOffsets(ctx, s.groupOf(id, status.Members))
 	if err != nil {
 		return Status{}, err
 	}
-	_, status.Refusal = group.Admit(id.Owner())
+	if _, err := group.Admit(id.Owner()); definition.IsRefusal(err) {
+		status.Refusal = err
+	}
 	err = s.letters.Unresolved(ctx, &source.Meter{}, func(event.Letter) error {
 		status.DeadLetters++
 		return nil

@@ -129,10 +129,16 @@ func (s *Stream[R]) Topics() []string { return s.names.TopicNames() }
 // DeadLetterTopic returns the topic that the stream writes its dead letters to.
 func (s *Stream[R]) DeadLetterTopic() string { return s.names.LetterTopic }
 
+// recheck comes before each of a long command's writes, since the definition may be replaced meanwhile.
+func (s *Stream[R]) recheck(ctx context.Context) error {
+	_, err := s.gate.Recheck(ctx)
+	return err
+}
+
 // write stores a command's batch.
 func (s *Stream[R]) write(ctx context.Context, b batch.Batch[R]) (result batch.Result[R], err error) {
 	err = batch.RetryLockWaits(ctx, s.reporter, func(lockWaits int) (err error) {
-		if _, err := s.gate.Recheck(ctx); err != nil {
+		if err := s.recheck(ctx); err != nil {
 			return err
 		}
 		b.LockWaits = lockWaits

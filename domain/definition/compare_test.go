@@ -88,3 +88,14 @@ func TestARefusalIsFoundWithinAnotherError(t *testing.T) {
 		t.Error("an outage is a refusal")
 	}
 }
+
+func TestAnotherTableOrFieldNeedsItsColumnsCheckedAgain(t *testing.T) {
+	before := keys{definition.TableKey: "dim_a", "fields.owner": "$.parent", definition.GroupKey: "a"}
+	for key, stillChecked := range map[string]bool{definition.GroupKey: true, definition.TableKey: false, "fields.owner": false} {
+		record := definition.Record{Definition: before, ColumnsChecked: true}
+		record.Redefine(definition.Merge(before, keys{key: "other"}))
+		if record.ColumnsChecked != stillChecked || record.Definition[key] != "other" {
+			t.Errorf("after a change of %s the record is %+v", key, record)
+		}
+	}
+}

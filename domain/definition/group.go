@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -29,7 +30,7 @@ const (
 	// Held is one that it has joined.
 	Held Claim = "held"
 	// Unproven is one in which its positions prove nothing: it has brought them from another
-	// group, or has seen another program in this one since.
+	// group, or has seen another program or another copy in this one.
 	Unproven Claim = "unproven"
 )
 
@@ -54,6 +55,9 @@ var (
 	ErrForeignOffsets = errors.New("another program has committed its offsets")
 )
 
+// ErrRebalancing is the error of a copy that must ask again whose its group's members are.
+var ErrRebalancing = errors.New("the consumer group is rebalancing, so it cannot be told whose its members are")
+
 // GroupRefusal is the error of a copy that may not join its group. It wraps one of the reasons.
 type GroupRefusal struct {
 	Section, Group string
@@ -72,6 +76,9 @@ func (g *GroupRefusal) Error() string {
 
 func (g *GroupRefusal) Unwrap() error { return g.Reason }
 
+// handover is how long the instances of a store that was made again get to notice and leave.
+const handover = time.Minute
+
 // Group is what a copy knows of its consumer group.
 type Group struct {
 	Section, Name       string
@@ -79,44 +86,79 @@ type Group struct {
 	Members, Committers []Owner
 	// HasPositions says that the store has consumed in this group, as one that is upgraded has.
 	HasPositions bool
+	// Refused is for how long the copy has been turned away.
+	Refused time.Duration
 }
 
 // CheckMembers returns a *GroupRefusal if own would consume beside another program or another copy.
 func (g Group) CheckMembers(own Owner) error {
+	rival := g.rival(own)
+	switch {
+	case rival.Foreign:
+		return g.refuse(ErrForeignMember, "")
+	case rival != Owner{}:
+		return g.refuse(ErrOtherCopy, rival.Place)
+	default:
+		return nil
+	}
+}
+
+// rival returns a member that is known not to be own's, or zero.
+func (g Group) rival(own Owner) Owner {
 	for _, member := range g.Members {
-		switch {
-		case member.Foreign:
-			return g.refuse(ErrForeignMember, "")
-		case member != own && member != Owner{}:
-			return g.refuse(ErrOtherCopy, member.Place)
+		if member != own && member != (Owner{}) {
+			return member
+		}
+	}
+	return Owner{}
+}
+
+// Admit returns own's next claim, and an error unless own may join. Offsets count only until the
+// group is held, since an operator's reset looks like another program's commit.
+func (g Group) Admit(own Owner) (Claim, error) {
+	if err := g.CheckMembers(own); err != nil {
+		return g.claimBeside(g.rival(own), own), err
+	}
+	switch {
+	case g.held():
+		return Held, nil
+	case slices.Contains(g.Members, Owner{}):
+		return g.Claim, ErrRebalancing
+	case g.Claim == Adopted:
+		return Held, nil
+	}
+	if err := g.checkCommitters(own); err != nil {
+		return g.Claim, err
+	}
+	return Held, nil
+}
+
+func (g Group) held() bool { return g.Claim == Held || g.Claim == Unmet && g.HasPositions }
+
+// claimBeside gives up any claim by which own would take the group when rival restarts. Only the
+// adoption of another program's group stands, since that program is about to stop.
+func (g Group) claimBeside(rival, own Owner) Claim {
+	switch {
+	case rival.Foreign && !g.held():
+		return g.Claim
+	case !rival.Foreign && rival.Place == own.Place && g.Refused < handover:
+		return g.Claim
+	default:
+		return Unproven
+	}
+}
+
+func (g Group) checkCommitters(own Owner) error {
+	if slices.ContainsFunc(g.Committers, func(c Owner) bool { return c.Foreign }) {
+		return g.refuse(ErrForeignOffsets, "")
+	}
+	for _, committer := range g.Committers {
+		madeAgain := g.Claim == Unmet && committer.Place == own.Place
+		if committer != (Owner{}) && committer.Copy != own.Copy && !madeAgain {
+			return g.refuse(ErrOtherCopy, committer.Place)
 		}
 	}
 	return nil
-}
-
-// Admit returns own's next claim, and a *GroupRefusal unless that is Held.
-//
-// Offsets count only until the group is taken, since an operator's reset looks like another
-// program's commit. Those of a copy in the same place are of a store that was made again.
-func (g Group) Admit(own Owner) (Claim, error) {
-	if err := g.CheckMembers(own); err != nil {
-		if g.Claim == Held && errors.Is(err, ErrForeignMember) {
-			return Unproven, err // or the copy would take the group whenever that program restarts
-		}
-		return g.Claim, err
-	}
-	if g.Claim == Held || g.Claim == Adopted || g.Claim == Unmet && g.HasPositions {
-		return Held, nil
-	}
-	if slices.ContainsFunc(g.Committers, func(c Owner) bool { return c.Foreign }) {
-		return g.Claim, g.refuse(ErrForeignOffsets, "")
-	}
-	for _, committer := range g.Committers {
-		if committer != (Owner{}) && committer.Copy != own.Copy && committer.Place != own.Place {
-			return g.Claim, g.refuse(ErrOtherCopy, committer.Place)
-		}
-	}
-	return Held, nil
 }
 
 func (g Group) refuse(reason error, place string) error {

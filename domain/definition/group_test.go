@@ -3,6 +3,7 @@ package definition_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -41,11 +42,16 @@ func TestWhoMayJoinAGroup(t *testing.T) {
 		"when that program has stopped again": {
 			definition.Group{Claim: unproven, HasPositions: true, Committers: owners{own, foreign}}, unproven, definition.ErrForeignOffsets,
 		},
-		"after another program":   {definition.Group{Committers: owners{foreign}}, unmet, definition.ErrForeignOffsets},
-		"beside another copy":     {definition.Group{Claim: held, Members: owners{other}}, held, definition.ErrOtherCopy},
-		"beside one of its name":  {definition.Group{Members: owners{former}}, unmet, definition.ErrOtherCopy},
-		"beside its own original": {definition.Group{Claim: held, Members: owners{clone}}, held, definition.ErrOtherCopy},
-		"after another copy":      {definition.Group{Committers: owners{other}}, unmet, definition.ErrOtherCopy},
+		"after another program":             {definition.Group{Committers: owners{foreign}}, unmet, definition.ErrForeignOffsets},
+		"beside another copy":               {definition.Group{Claim: held, Members: owners{other}}, unproven, definition.ErrOtherCopy},
+		"beside one of its name":            {definition.Group{Members: owners{former}}, unmet, definition.ErrOtherCopy},
+		"beside its own original":           {definition.Group{Claim: held, Members: owners{clone}}, unproven, definition.ErrOtherCopy},
+		"beside one of its name that stays": {definition.Group{Members: owners{former}, Refused: time.Minute}, unproven, definition.ErrOtherCopy},
+		"when that one has stopped":         {definition.Group{Claim: unproven, Committers: owners{former}}, unproven, definition.ErrOtherCopy},
+		"beside another copy, when adopted": {definition.Group{Claim: adopted, Members: owners{other}}, unproven, definition.ErrOtherCopy},
+		"upgraded, beside another program":  {definition.Group{HasPositions: true, Members: owners{foreign}}, unproven, definition.ErrForeignMember},
+		"adopted, during a rebalance":       {definition.Group{Claim: adopted, Members: owners{unknown}}, adopted, definition.ErrRebalancing},
+		"after another copy":                {definition.Group{Committers: owners{other}}, unmet, definition.ErrOtherCopy},
 	} {
 		claim, err := c.group.Admit(own)
 		if claim != c.claim || !errors.Is(err, c.reason) {

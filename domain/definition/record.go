@@ -1,6 +1,10 @@
 package definition
 
-import "github.com/google/uuid"
+import (
+	"strings"
+
+	"github.com/google/uuid"
+)
 
 // Record is what a store remembers of one section.
 type Record struct {
@@ -10,13 +14,24 @@ type Record struct {
 	// Definition is nil until one is recorded.
 	Definition Definition
 	// ColumnsChecked says that the table's rows were held against the events, to find the
-	// columns that no event fills. That is done once.
+	// columns that no event fills.
 	ColumnsChecked bool
 	// Copy tells this copy from all others. A backup keeps it, and a store that is made again has a new one.
 	Copy uuid.UUID
 	// Claim is the copy's on Group.
 	Group string
 	Claim Claim
+}
+
+// Redefine replaces the definition. Another table, or another way to fill it, needs its columns checked again.
+func (r *Record) Redefine(next Definition) {
+	for key := range Merge(r.Definition, next) {
+		fillsColumns := key == TableKey || strings.HasPrefix(key, FieldsPrefix)
+		if fillsColumns && r.Definition != nil && r.Definition[key] != next[key] {
+			r.ColumnsChecked = false
+		}
+	}
+	r.Definition = next
 }
 
 // Records are all that a store has.

@@ -9,15 +9,19 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// commandWaits is how many waits for a lock a command sits through: about half a minute in all.
-const commandWaits = 12
+const (
+	// commandWaits is how many waits for a lock a command sits through: about half a minute in all.
+	commandWaits = 12
+	// waitsPerStep is how many of them have the same timeout.
+	waitsPerStep = 3
+)
 
 // RetryLockWaits is for a command, which has no consume loop to try again for it. It repeats try
 // while that gives up on a lock, and lets saves through in between. The Batch.LockWaits that it
 // passes grow slowly, since a whole batch is locked meanwhile.
 func RetryLockWaits(ctx context.Context, reporter task.Reporter, try func(lockWaits int) error) error {
 	for waits := 0; ; waits++ {
-		err := try((waits + 2) / 3)
+		err := try((waits + waitsPerStep - 1) / waitsPerStep)
 		if !errors.Is(err, ports.ErrLockWait) || waits == commandWaits {
 			return err
 		}

@@ -26,8 +26,8 @@ type Relay struct {
 	PollEvery, CheckEvery time.Duration
 	Retry                 event.Backoff
 	Reporter              task.Reporter
-	// Admit fails while the relay must not publish.
-	Admit func(context.Context) error
+	// Admit reports whether the relay may publish.
+	Admit func(context.Context) (bool, error)
 	// Refusal is what Admit last met.
 	Refusal task.Refusal
 
@@ -76,7 +76,7 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	backlog, err := r.Outbox.Backlog(ctx)
 	if err == nil {
 		r.Reporter.Observer.Backlog(backlog)
-		err = r.Admit(ctx)
+		_, err = r.Admit(ctx)
 		r.Refusal.Note(err)
 	}
 	if failure := r.storeFailure.Load(); err == nil && failure != nil {
@@ -88,7 +88,7 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 // round relays one batch. It fails if the store does, or if the broker is out.
 func (r *Relay) round(ctx context.Context) (int, error) {
 	if now := time.Now(); now.Sub(r.admitted) >= r.CheckEvery {
-		if err := r.Admit(ctx); err != nil {
+		if admitted, err := r.Admit(ctx); !admitted {
 			return 0, err
 		}
 		r.admitted = now

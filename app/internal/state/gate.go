@@ -103,13 +103,12 @@ func (g *Gate[R]) Check(ctx context.Context) (Pass[R], error) {
 }
 
 func (g *Gate[R]) check(ctx context.Context) (Pass[R], error) {
-	began := time.Now()
 	id, err := g.Compare(ctx)
 	if err != nil {
 		return Pass[R]{}, err
 	}
 	src, err := g.Fit(ctx)
-	return Pass[R]{Identity: id, Source: src, at: began}, err
+	return Pass[R]{Identity: id, Source: src, at: time.Now()}, err
 }
 
 // Fit is the part of Check that is about the tables.

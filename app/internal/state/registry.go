@@ -27,12 +27,15 @@ func NewSection(name string, parts ...definition.Definition) definition.Section 
 	return definition.Section{Name: name, Definition: definition.Merge(parts...).Of(program())}
 }
 
+// maxRaces is how often Update may lose to another process.
+const maxRaces = 20
+
 // Update changes a section's record, and returns it. change is given the record and all that the
 // store has, and is called again if another process came first. If it changes nothing, nothing is written.
 func Update(
 	ctx context.Context, registry ports.Registry, section string, change func(*definition.Record, definition.Records) error,
 ) (definition.Record, error) {
-	for {
+	for range maxRaces {
 		records, err := registry.Definitions(ctx)
 		if err != nil {
 			return definition.Record{}, err
@@ -53,11 +56,12 @@ func Update(
 			return definition.Record{}, fmt.Errorf("record the definition: %w", err)
 		}
 	}
+	return definition.Record{}, fmt.Errorf("record the definition: the store does not show what was written for %s", section)
 }
 
-// Record records each of own that has no stored definition, in order. It returns a
+// RecordDefinitions records each of own that has no stored definition, in order. It returns a
 // *definition.Mismatch if the store has another.
-func Record(ctx context.Context, registry ports.Registry, own ...definition.Section) error {
+func RecordDefinitions(ctx context.Context, registry ports.Registry, own ...definition.Section) error {
 	for _, section := range own {
 		_, err := Update(ctx, registry, section.Name, func(record *definition.Record, all definition.Records) error {
 			record.Definition = section.Definition
@@ -85,7 +89,7 @@ func Replace(ctx context.Context, registry ports.Registry, own ...definition.Sec
 	}
 	for _, section := range sections {
 		_, err := Update(ctx, registry, section.Name, func(record *definition.Record, _ definition.Records) error {
-			record.Definition = section.Definition
+			record.Redefine(section.Definition)
 			return nil
 		})
 		if err != nil {
