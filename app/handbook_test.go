@@ -119,7 +119,7 @@ func TestADuplicateIsNotBlamedForARefusal(t *testing.T) {
 		w.refuseBad()
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.send(city(7, "A", 1, "MessageId", "a"))
-		w.send(city(7, "Bad", 2, "MessageId", "a"), city(8, "Bad", 1))
+		w.send(city(7, "Bad", 1, "MessageId", "a"), city(8, "Bad", 1))
 		w.equal("outcomes", w.tally(), event.Tally{Applied: 1, Duplicate: 1, Dead: 1})
 	})
 }

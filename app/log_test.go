@@ -58,12 +58,3 @@ func TestADimensionSumsItsWarningsPerBatch(t *testing.T) {
 		}
 	})
 }
-
-func TestAFieldThatIsClearedForItsTypeIsAnAnomaly(t *testing.T) {
-	inWorld(t, func(w *world) {
-		var logged strings.Builder
-		w.send(message(countries, `{"Id":5,"Name":"Armenia","ReplicaVersion":1,"DefaultCurrencyId":"AMD"}`))
-		w.run(w.handbook(app.HandbookConfig{Logger: lines(&logged)}))()
-		w.contains("log", logged.String(), "level=WARN msg=cleared-field stream=handbook field=DefaultCurrencyId cases=1")
-	})
-}

@@ -42,7 +42,7 @@ func TestReplayGoesThroughTheHandlerAndWritesToNoTopic(t *testing.T) {
 		stream := w.withLetters(
 			city(7, "Bad", 1),
 			city(2, "Bad", 1), city(2, "Perm", 2),
-			city(3, "Bad", 2, "MessageId", "a"), city(3, "Tver", 1, "MessageId", "a"),
+			city(3, "Bad", 1, "MessageId", "a"), city(3, "Tver", 1, "MessageId", "a"),
 			city(4, " ", 1),
 		)
 		published := len(w.onPublish.calls())

@@ -71,10 +71,9 @@ func readRecord(kind handbook.Kind, o *Object) handbook.Record {
 	}
 	switch kind {
 	case handbook.Country:
-		// Nothing depends on these three, so a wrong type must not cost the country.
-		r.ShortName = lenient(o, "ShortName", (*Object).OptionalText)
-		r.DefaultCurrencyID = lenient(o, "DefaultCurrencyId", (*Object).OptionalID)
-		r.DefaultLanguageID = lenient(o, "DefaultLanguageId", (*Object).OptionalID)
+		r.ShortName = o.OptionalText("ShortName")
+		r.DefaultCurrencyID = o.OptionalID("DefaultCurrencyId")
+		r.DefaultLanguageID = o.OptionalID("DefaultLanguageId")
 	case handbook.Region:
 		r.CountryID = o.OptionalID("CountryId")
 	case handbook.City:
@@ -85,17 +84,4 @@ func readRecord(kind handbook.Kind, o *Object) handbook.Record {
 		r.Symbol = o.OptionalText("Symbol")
 	}
 	return r
-}
-
-// lenient returns nil, and no fault, for a field of the wrong type.
-func lenient[T any](o *Object, name string, get func(*Object, string) *T) *T {
-	failedBefore := o.core().Failed()
-	result := get(o, name)
-	if failedBefore {
-		return result
-	}
-	if forgiven := o.core().ForgiveType(name); forgiven {
-		return nil
-	}
-	return result
 }

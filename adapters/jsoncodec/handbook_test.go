@@ -1,9 +1,13 @@
 package jsoncodec_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/domain/definition"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
@@ -77,9 +81,20 @@ func TestIntegersKeepAll64Bits(t *testing.T) {
 	equal(t, "id and version", []int64{r.ID, r.Version}, []int64{1<<53 + 1, 1<<63 - 1})
 }
 
-func TestAWrongTypeClearsACountrysExtraFields(t *testing.T) {
-	r := decode(t, handbook.Country, `{"Id":1,"Name":"A","ReplicaVersion":2,"ShortName":7,"DefaultCurrencyId":"RUB","DefaultLanguageId":{}}`)
-	equal(t, "country", r, handbook.Record{Kind: handbook.Country, ID: 1, Name: "A", Version: 2})
+func TestACountrysFieldOfTheWrongTypeIsADefectUnlessItIsNotRead(t *testing.T) {
+	for field, value := range map[string]string{"ShortName": "7", "DefaultCurrencyId": "51.5", "DefaultLanguageId": `"ru"`} {
+		m := with(t, "country", field, value)
+		_, _, err := jsoncodec.DecodeHandbook(handbook.Country, m)
+		if defect, ok := errors.AsType[*event.Defect](err); !ok || defect.Code != event.CodeWrongType || !strings.HasPrefix(defect.Reason, field) {
+			t.Errorf("%s: got %v, want a WRONG_TYPE defect that names it", field, err)
+		}
+
+		unread := jsoncodec.Mapping{Fields: map[string]string{field: definition.None}}
+		codec, err := jsoncodec.NewHandbookCodec(jsoncodec.Format{}, map[handbook.Kind]jsoncodec.Mapping{handbook.Country: unread})
+		must(t, err)
+		_, _, err = codec.Decode(handbook.Country, m)
+		must(t, err)
+	}
 }
 
 func BenchmarkDecodeHandbook(b *testing.B) {

@@ -79,17 +79,11 @@ func TestAnEnumIsStoredInItsOwnSpelling(t *testing.T) {
 func TestADefaultInPlaceOfAReferenceIsNone(t *testing.T) {
 	for _, none := range []string{`""`, `0`, `"0"`, `0.0`, `"00000000-0000-0000-0000-000000000000"`} {
 		city, _, cityErr := jsoncodec.DecodeHandbook(handbook.City, with(t, "city", "RegionId", none))
-		country, meta, countryErr := jsoncodec.DecodeHandbook(handbook.Country, with(t, "country", "DefaultCurrencyId", none))
+		country, _, countryErr := jsoncodec.DecodeHandbook(handbook.Country, with(t, "country", "DefaultCurrencyId", none))
 		developer, _, err := jsoncodec.DecodeDeveloper(with(t, "developer", "LogoFileId", none))
 		must(t, errors.Join(cityErr, countryErr, err))
-		if city.RegionID != nil || country.DefaultCurrencyID != nil || developer.LogoFileID != nil || meta.ClearedField != "" {
-			t.Errorf("%s: got %+v, %+v, %+v and %+v", none, city, country, developer, meta)
+		if city.RegionID != nil || country.DefaultCurrencyID != nil || developer.LogoFileID != nil {
+			t.Errorf("%s: got %+v, %+v and %+v", none, city, country, developer)
 		}
 	}
-}
-
-func TestAFieldThatIsClearedForItsTypeIsNamed(t *testing.T) {
-	_, meta, err := jsoncodec.DecodeHandbook(handbook.Country, with(t, "country", "DefaultCurrencyId", "51.5"))
-	must(t, err)
-	equal(t, "field", meta.ClearedField, "DefaultCurrencyId")
 }

@@ -7,13 +7,11 @@ type Anomaly string
 const (
 	// AnomalyOutranked is a dimension's event that lost to a lower version with a later time.
 	AnomalyOutranked Anomaly = "outranked"
-	// AnomalyClearedField is an optional field that was cleared for its wrong type.
-	AnomalyClearedField Anomaly = "cleared-field"
 	// AnomalyForeignMember is a consumer of another program in the stream's group.
 	AnomalyForeignMember Anomaly = "foreign-member"
 )
 
 // Anomalies returns every anomaly.
 func Anomalies() []Anomaly {
-	return []Anomaly{AnomalyOutranked, AnomalyClearedField, AnomalyForeignMember}
+	return []Anomaly{AnomalyOutranked, AnomalyForeignMember}
 }

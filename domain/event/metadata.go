@@ -18,8 +18,6 @@ type Metadata struct {
 	// UnknownContract is the declared contract version, unless that is 1 or absent.
 	UnknownContract string
 	Trace           Trace
-	// ClearedField names an optional field that was read as absent for its wrong type.
-	ClearedField string
 	// UnknownEnum is a value of an open enumeration that has no name, or nil. The stream sets it.
 	UnknownEnum *string
 }

@@ -8,24 +8,19 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// Candidates returns, for each record that plan writes, the indexes of the events that may become
+// Candidates returns, for each record that a plan writes, the indexes of the events that may become
 // its row: the plan's winner first, and each of the others if all before it are refused.
-func Candidates(events []Event, stored map[Key]Head, guard Guard, plan Plan) [][]int {
+func Candidates(events []Event, stored map[Key]Head, guard Guard) [][]int {
 	var all [][]int
 	for _, record := range event.GroupBy(len(events), func(i int) Key { return events[i].Record.Key() }) {
 		head, exists := stored[events[record[0]].Record.Key()]
-		undecided := reusesMark(events, record)
 		candidates := slices.DeleteFunc(record, func(i int) bool {
-			stale := exists && !guard.Admits(head.Version, events[i].Record.Version)
-			return stale || plan.Outcomes[i] == event.Duplicate
+			return exists && !guard.Admits(head.Version, events[i].Record.Version)
 		})
 		if len(candidates) == 0 {
 			continue
 		}
 		slices.SortFunc(candidates, func(a, b int) int { return guard.rank(events, a, b) })
-		if undecided {
-			candidates = candidates[:1]
-		}
 		all = append(all, candidates)
 	}
 	return all
@@ -42,23 +37,6 @@ func (g Guard) rank(events []Event, a, b int) int {
 	default:
 		return cmp.Or(higherVersion, cmp.Compare(a, b))
 	}
-}
-
-// reusesMark reports whether two versions of a record share one. Which of them is the duplicate
-// then depends on what is refused, and only a new plan can tell.
-func reusesMark(events []Event, record []int) bool {
-	if len(record) == 1 {
-		return false
-	}
-	versions := make(map[Mark]int64, len(record))
-	for _, i := range record {
-		e := events[i]
-		if other, seen := versions[e.Mark]; seen && e.Mark != (Mark{}) && other != e.Record.Version {
-			return true
-		}
-		versions[e.Mark] = e.Record.Version
-	}
-	return false
 }
 
 // controlName is a name that no rule about names is likely to refuse.

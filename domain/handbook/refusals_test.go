@@ -15,7 +15,7 @@ func candidatesOf(events []handbook.Event, stored []handbook.Head, guard handboo
 	for _, head := range stored {
 		byKey[head.Key] = head
 	}
-	return handbook.Candidates(events, byKey, guard, handbook.Inbox{}.Plan(events, stored, guard))
+	return handbook.Candidates(events, byKey, guard)
 }
 
 func TestCandidatesAreTheWinnersOfPlanningAgainAfterEachRefusal(t *testing.T) {
@@ -41,11 +41,6 @@ func TestCandidatesAreTheWinnersOfPlanningAgainAfterEachRefusal(t *testing.T) {
 		}
 		equal(t, "candidates", slices.Concat(candidatesOf(events, stored, guard)...), want)
 	}
-}
-
-func TestOnlyThePlansWinnerIsACandidateWhereTwoVersionsShareAMark(t *testing.T) {
-	events := []handbook.Event{offer(city(1, "A"), "a"), offer(city(2, "B"), "b"), offer(city(3, "C"), "b")}
-	equal(t, "candidates", candidatesOf(events, nil, handbook.Newer), [][]int{{1}})
 }
 
 func TestControlsDoWhatTheRefusedRecordDoes(t *testing.T) {

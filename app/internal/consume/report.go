@@ -14,7 +14,9 @@ import (
 // store's commit, so a batch that was retried counts once.
 func (m *member[R]) report(ctx context.Context, events []*source.Event[R], result batch.Result[R]) {
 	report := ports.BatchReport{Stream: m.source.Name, Kinds: map[string]ports.KindReport{}, Rows: result.Rows, Projects: result.Projects}
-	contracts, enums, tombstones, cleared := valueCounts{}, valueCounts{}, valueCounts{}, valueCounts{}
+	contracts := valueCounts{}
+	enums := valueCounts{}
+	tombstones := valueCounts{}
 	for _, e := range events {
 		kind := m.source.KindOf(e.Message.Topic)
 		counts := report.Kinds[kind]
@@ -31,9 +33,6 @@ func (m *member[R]) report(ctx context.Context, events []*source.Event[R], resul
 				counts.UnknownEnums++
 				enums.add(*e.Meta.UnknownEnum)
 			}
-			if e.Meta.ClearedField != "" {
-				cleared.add(e.Meta.ClearedField)
-			}
 			if report.Oldest.IsZero() || e.Meta.Time.Before(report.Oldest) {
 				report.Oldest = e.Meta.Time
 			}
@@ -44,9 +43,6 @@ func (m *member[R]) report(ctx context.Context, events []*source.Event[R], resul
 	contracts.warn(ctx, m.Reporter.Log, "contract-mismatch", "contract_version")
 	enums.warn(ctx, m.Reporter.Log, "unknown-enum", "value")
 	tombstones.warn(ctx, m.Reporter.Log, "skipped-tombstone", "topic")
-	for field, cases := range cleared {
-		m.Reporter.Anomaly(ctx, event.AnomalyClearedField, cases, "field", field)
-	}
 	for anomaly, cases := range result.Anomalies {
 		m.Reporter.Anomaly(ctx, anomaly, len(cases), "first", cases[0].Message.Origin().String())
 	}

@@ -64,14 +64,14 @@ type objection struct {
 func (s *search) find(ctx context.Context) (batch.Refusals, error) {
 	// This takes all the locks at once, which keeps their order.
 	offered := s.offer(s.events)
-	plan, heads, err := s.plan(ctx, s.tx, offered)
+	heads, err := s.tx.Lock(ctx, handbook.CeilingsOf(offered, s.guard))
 	if err != nil {
 		return nil, err
 	}
 	for _, head := range heads {
 		s.stored[head.Key] = head
 	}
-	s.candidates = handbook.Candidates(offered, s.stored, s.guard, plan)
+	s.candidates = handbook.Candidates(offered, s.stored, s.guard)
 
 	began := time.Now()
 	refused, err := event.Search{

@@ -137,7 +137,7 @@ func (w *write) advance(ctx context.Context, tx ports.Tx) error {
 
 // apply plans events and writes the plan.
 func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]event.Outcome, result, error) {
-	plan, _, err := w.plan(ctx, tx, w.offer(events))
+	plan, err := w.plan(ctx, tx, w.offer(events))
 	if err != nil {
 		return nil, result{}, err
 	}
@@ -173,27 +173,26 @@ func (w *write) offer(events []*decoded) []handbook.Event {
 	return offered
 }
 
-// plan locks the records that events may change, and lets the domain decide. It also
-// returns what is stored.
+// plan locks the records that events may change, and lets the domain decide.
 //
 // At first it looks up only the marks of events that would be stale, since a
 // redelivered event is one of those. If a newer event reuses a marked MessageId,
 // inserting its mark is a conflict, and the next attempt checks all marks.
-func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, []handbook.Head, error) {
+func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, error) {
 	stored, err := tx.Lock(ctx, handbook.CeilingsOf(events, w.guard))
 	if err != nil {
-		return handbook.Plan{}, nil, err
+		return handbook.Plan{}, err
 	}
 	plan := handbook.Inbox{}.Plan(events, stored, w.guard)
 
 	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return w.checkAllMarks || plan.Outcomes[i] == event.Stale })
 	if err != nil {
-		return handbook.Plan{}, nil, err
+		return handbook.Plan{}, err
 	}
 	if len(inbox) > 0 {
 		plan = inbox.Plan(events, stored, w.guard)
 	}
-	return plan, stored, nil
+	return plan, nil
 }
 
 // waitForEdits waits, outside any transaction, before a lost refresh is tried

@@ -44,7 +44,6 @@ func (r Reporter) Retrying(ctx context.Context, err error, wait time.Duration, a
 // anomalyMeanings tell an operator what to do.
 var anomalyMeanings = map[event.Anomaly]string{
 	event.AnomalyOutranked:     "a higher version lost to a lower one with a later time; rebuild mends it",
-	event.AnomalyClearedField:  "an optional field had the wrong type and was stored as absent",
 	event.AnomalyForeignMember: "another program is in the consumer group, so the stream stays out of it",
 }
 

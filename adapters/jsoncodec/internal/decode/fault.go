@@ -87,16 +87,3 @@ func (o *Object) AdoptChild(name string, child *Object) {
 		o.fail(f.code, name+"."+f.subject, f.format, f.args...)
 	}
 }
-
-// ForgiveType drops the fault if it is a wrong type, and notes the field as cleared. The
-// fault must be that field's.
-func (o *Object) ForgiveType(name string) bool {
-	if o.fault == nil || o.fault.code != event.CodeWrongType {
-		return false
-	}
-	o.fault = nil
-	if o.cleared == "" {
-		o.cleared = name
-	}
-	return true
-}

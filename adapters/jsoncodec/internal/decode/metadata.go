@@ -48,12 +48,10 @@ func (m *Message) DimensionMetadata() (event.Metadata, error) {
 	return meta, nil
 }
 
-// HandbookMetadata takes the first time that parses, since there it decides nothing. Call it
-// after the event's fields have been read.
+// HandbookMetadata takes the first time that parses, since there it decides nothing.
 func (m *Message) HandbookMetadata() event.Metadata {
 	meta := m.sharedMetadata()
 	meta.MessageID = normalMessageID(m.textItem(MessageID, maxMessageIDBytes))
-	meta.ClearedField = m.Event.cleared
 	for _, item := range [...]Item{OccurredAt, CreatedAt} {
 		text := m.Item(item)
 		if len(text) == 0 {

@@ -26,8 +26,7 @@ type Object struct {
 	notes  *Notes  // nil unless the event is being inspected
 
 	fault   *fault
-	missing int    // required fields
-	cleared string // the first field that was cleared for its type
+	missing int // required fields
 }
 
 // Member is a name and a value of an object, as they were sent.
