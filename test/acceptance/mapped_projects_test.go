@@ -105,3 +105,25 @@ func TestAReplicaAloneNeedsNoProjectTable(t *testing.T) {
 		s.contains(s.run(2, "migrate", "--config", s.file(config)).Stderr, want)
 	}
 }
+
+func TestASoftDeletedProjectIsLeftAloneUntilItComesBack(t *testing.T) {
+	const actor = "00000000-0000-0000-0000-00000000b001"
+	s := siteWithConfig(t, strings.Replace(platformMapping, "id: Id,", "id: Id, deleted: IsDeleted, updated_by: UpdatedBy,", 1)+"\n    actor: "+actor)
+	s.exec(platformTable+`;
+		ALTER TABLE platform."Projects" ADD "IsDeleted" boolean NOT NULL DEFAULT false, ADD "UpdatedBy" uuid;
+		UPDATE platform."Projects" SET "CityId" = 1, "CityName" = 'Old', "IsDeleted" = true WHERE "Name" = 'Nowhere';`+
+		platformView+` WHERE NOT "IsDeleted"`, guid(1), guid(2))
+	const stored = `SELECT "CityName", "Revision", "UpdatedBy" FROM platform."Projects" ORDER BY "Id"`
+	s.run(0, "migrate")
+	s.start()
+	s.consume(city(1, "New", 2))
+	s.wantRows(stored, "New|2|"+actor, "Old|1|-")
+	equal(t, "events", s.published(), []upserted{{guid(1), "Riverside", "", "New", 2}})
+	s.run(0, "verify", "handbook", "--strict")
+
+	s.exec(`UPDATE platform."Projects" SET "IsDeleted" = false`)
+	s.run(1, "verify", "handbook")
+	s.run(0, "rebuild", "handbook")
+	s.wantRows(stored, "New|2|"+actor, "New|2|"+actor)
+	equal(t, "events", s.published()[1:], []upserted{{guid(2), "Nowhere", "", "New", 2}})
+}
