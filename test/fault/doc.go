@@ -1,6 +1,6 @@
 // Package fault runs three instances of the real binary under a steady load while
-// it kills and freezes them, restarts their servers and breaks their links. Package
-// oracle then judges what is left.
+// it kills and freezes them, restarts their servers, breaks their links and starts
+// one with another definition. Package oracle then judges what is left.
 //
 // The seed fixes the events and the faults, though not how they interleave. On
 // kfake the broker is restarted but its link stays whole.

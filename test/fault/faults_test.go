@@ -34,7 +34,12 @@ func (r *rig) instanceFaults() []fault {
 		time.Sleep(sessionTimeout + hold/2)
 		return errors.Join(err, in.Signal(syscall.SIGCONT))
 	}
-	return []fault{{"kill -9", end(syscall.SIGKILL)}, {"SIGTERM", end(syscall.SIGTERM)}, {"SIGSTOP past the session timeout", freeze}}
+	return []fault{
+		{"kill -9", end(syscall.SIGKILL)},
+		{"SIGTERM", end(syscall.SIGTERM)},
+		{"SIGSTOP past the session timeout", freeze},
+		{"an instance and a command with another definition", r.useOtherDefinition},
+	}
 }
 
 // end fails if the instance had ended by itself, or does not take SIGTERM cleanly.

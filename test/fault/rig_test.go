@@ -48,6 +48,8 @@ type rig struct {
 	db        *pgxpool.Pool
 	instances []*instance
 	routes    map[string][]route
+	// misconfigured has another definition, and runs only during its fault.
+	misconfigured *instance
 
 	countsMu sync.Mutex
 	// counts has how many faults of each name were inflicted.
@@ -92,6 +94,7 @@ func newRig(t *testing.T) *rig {
 		})
 		r.instances = append(r.instances, in)
 	}
+	r.prepareMisconfigured()
 	return r
 }
 
