@@ -91,9 +91,9 @@ func (l *local) prepare(ctx context.Context, use func(*local) error) (err error)
 
 	projects, table := postgres.NewProjects(l.db, jsoncodec.EncodeProject, postgres.Config{}), clickhouse.NewDevelopers(stats)
 	l.store = postgres.NewStore(l.db, projects.In, postgres.Config{})
-	l.handbook = app.NewHandbookSync(l.broker, l.store, jsoncodec.DecodeHandbook, app.HandbookConfig{})
-	l.developers = app.NewDimensionIngest(ports.StreamDeveloper, l.broker, table, jsoncodec.DecodeDeveloper, app.DimensionConfig{})
-	l.relay = app.NewRelay(l.broker, l.store, app.RelayConfig{})
+	if err := l.makeStreams(table); err != nil {
+		return err
+	}
 
 	for _, step := range []func(context.Context) error{l.createDatabase, l.store.Migrate, projects.Migrate, table.Migrate, l.createTopics} {
 		if err := step(ctx); err != nil {
@@ -101,6 +101,22 @@ func (l *local) prepare(ctx context.Context, use func(*local) error) (err error)
 		}
 	}
 	return use(l)
+}
+
+// makeStreams states each format, so that the streams have the same definitions as the binary's.
+func (l *local) makeStreams(table ports.DimensionStore[dimension.Developer]) error {
+	records, err := jsoncodec.NewHandbookCodec(jsoncodec.Format{}, nil)
+	if err != nil {
+		return err
+	}
+	developers, err := jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{})
+	if err != nil {
+		return err
+	}
+	l.handbook = app.NewHandbookSync(l.broker, l.store, records.Decode, app.HandbookConfig{Format: records.Definition()})
+	l.developers = app.NewDimensionIngest(ports.StreamDeveloper, l.broker, table, developers.Decode, app.DimensionConfig{Format: developers.Definition()})
+	l.relay = app.NewRelay(l.broker, l.store, app.RelayConfig{})
+	return nil
 }
 
 func (l *local) createDatabase(ctx context.Context) error {
