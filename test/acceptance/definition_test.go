@@ -51,6 +51,14 @@ func (in *instance) awaitRefusal(text string) {
 	in.site.eventually("/readyz to refuse", func() bool { return in.status("/readyz") == http.StatusServiceUnavailable })
 }
 
+// awaitIdleness waits while the instance leaves events unread for a second more, which is several of its checks.
+func (in *instance) awaitIdleness(lagGauges ...string) {
+	in.site.Helper()
+	for _, gauge := range lagGauges {
+		in.awaitAbove(in.metric(gauge)+1, gauge)
+	}
+}
+
 // commandsOf lists every command that reads or writes a stream's copy.
 func (s *site) commandsOf(stream, topic, get string) []string {
 	return []string{
@@ -78,8 +86,8 @@ func TestAForgottenFileVariableOrFlagChangesNothing(t *testing.T) {
 		forgotten, key, stored string
 		commands               []string
 	}{
-		{noConfig, "handbook.fields.city.Name", "", handbook},
-		{noConfig, "dimensions.developer.fields.Name", "", dimension[2:]},
+		{noConfig, "handbook.fields.city.Name", "$.title", handbook},
+		{noConfig, "dimensions.developer.fields.name", "$.title", dimension[3:]},
 		{"PINSYNC_HANDBOOK_GROUP=", "handbook.group", s.group(cities), handbook},
 		{"PINSYNC_HANDBOOK_CITIES_TOPIC=", "handbook.topics.city", s.topic(cities), handbook},
 		{"PINSYNC_HANDBOOK_DLQ_TOPIC=", "handbook.dlq_topic", s.topic(letters), handbook},
@@ -96,10 +104,8 @@ func TestAForgottenFileVariableOrFlagChangesNothing(t *testing.T) {
 
 	bare := s.shell(noConfig)
 	in = bare.start()
-	for _, stream := range []string{"handbook", "developer", "outbox"} {
-		in.awaitAbove(1, "pinsync_retries_total", `stream="`+stream+`"`)
-	}
 	in.awaitRefusal(otherDefinition)
+	in.awaitIdleness(handbookLag, dimensionLag)
 	in.stop()
 	s.contains(printed(bare.run(1, "migrate", "--check")), "handbook.fields.city.Name")
 	equal(t, "what changed with run", s.contents(), before)
@@ -223,7 +229,7 @@ func TestReconfiguringStopsTheOldConsumerAndKeepsDecisionsInANewGroup(t *testing
 	old.awaitRefusal(otherDefinition)
 	s.eventually("the old consumer to leave", func() bool { return len(slices.Concat(s.clients(cities), s.clients(developers))) == 0 })
 	s.produce(city(1, "After", 2), developer(1, "After", 2))
-	old.awaitRetries()
+	old.awaitIdleness(handbookLag, dimensionLag)
 	s.wantRows(allCities, "1|Before|1")
 	s.wantDimension(developerNames, "Before")
 

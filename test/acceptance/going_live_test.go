@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -118,6 +119,10 @@ func newPlatform(t *testing.T) *site {
 		CREATE INDEX ON "Projects" ("CityId");
 		INSERT INTO "Projects" VALUES ('%s', 'Riverside', 1, 1, 'Old');
 		CREATE ROLE %s`, guid(1), s.name)
+	s.Cleanup(func() {
+		_, err := s.db.Exec(context.WithoutCancel(t.Context()), fmt.Sprintf("DROP OWNED BY %s; DROP ROLE %[1]s", s.name))
+		must(t, err)
+	})
 	s.clickHouse(`CREATE TABLE {db}.dim_developer (DeveloperId UUID, Name String, LegalName Nullable(String), Status LowCardinality(String),
 		LogoFileId Nullable(UUID), SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC')) ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY DeveloperId`)
 	return s

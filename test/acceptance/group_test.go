@@ -43,7 +43,7 @@ func TestAnotherProgramKeepsItsGroupUntilItIsAdopted(t *testing.T) {
 		}
 
 		in.awaitRefusal("migrate")
-		restart(in.awaitRetries)
+		restart(func() { in.awaitIdleness(f.lagGauge) })
 
 		f.run(0, "migrate")
 		in.awaitRefusal(foreignMember)

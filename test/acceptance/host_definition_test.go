@@ -69,7 +69,7 @@ func TestOtherProgramsLeaveAServicesReplicaAlone(t *testing.T) {
 		_, refused := errors.AsType[*definition.Mismatch](withoutProjects.Refusal())
 		return refused
 	})
-	stock.awaitRetries()
+	stock.awaitIdleness(handbookLag)
 	equal(t, "what they changed", s.contents(), before)
 
 	s.embed(spec)

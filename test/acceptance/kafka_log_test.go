@@ -16,7 +16,11 @@ import (
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
-const lostEvents = "pinsync_lost_events_total"
+const (
+	lostEvents   = "pinsync_lost_events_total"
+	handbookLag  = "chessboard_handbook_sync_lag_seconds"
+	dimensionLag = "dev_stats_dim_ingest_lag_seconds"
+)
 
 // feed is a site that runs one stream, and one of that stream's topics.
 type feed struct {
@@ -31,10 +35,10 @@ func onEachFeed(t *testing.T, l layout, test func(f feed)) {
 	handbook, dimension := l, l
 	handbook.noClickHouse, dimension.noPostgres = true, true
 	t.Run("handbook", func(t *testing.T) {
-		test(feed{newSite(t, handbook), "handbook", cities, "chessboard_handbook_sync_lag_seconds"})
+		test(feed{newSite(t, handbook), "handbook", cities, handbookLag})
 	})
 	t.Run("developer", func(t *testing.T) {
-		test(feed{newSite(t, dimension), "developer", developers, "dev_stats_dim_ingest_lag_seconds"})
+		test(feed{newSite(t, dimension), "developer", developers, dimensionLag})
 	})
 }
 

@@ -21,7 +21,7 @@ func TestAMisspeltSettingIsNamed(t *testing.T) {
 	must(t, err)
 	dsn.Path += "_typo"
 	database := strings.TrimPrefix(dsn.Path, "/")
-	s.contains(printed(s.shell(postgresDSN+"="+dsn.String()).run(0, "migrate")), "created", database, dsn.Host)
+	s.contains(printed(s.shell(postgresDSN+"="+dsn.String()).run(0, "migrate")), `create database "`+database, dsn.Host)
 	s.exec("DROP DATABASE %s WITH (FORCE)", database)
 }
 
