@@ -26,6 +26,7 @@ func TestLettersThatDiedOfAWrongFormatAreReplayedOnceTheFileIsRight(t *testing.T
 	s.contains(s.run(1, "topics").Stdout, "add `enums` under dimensions.developer")
 
 	s.set("PINSYNC_CONFIG=" + s.file("format: {payload: $.message}\ndimensions: {developer: {enums: {Status: {1: Published}}}}"))
+	s.run(0, "migrate", "--reconfigure")
 	for stream, n := range map[string]int{"handbook": 2, "developer": 1} {
 		equal(t, stream, runJSON[replayed](s, 0, "dlq", "replay", stream), replayed{Applied: n, Resolved: n})
 		s.run(0, "verify", stream, "--strict")

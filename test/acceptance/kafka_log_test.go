@@ -18,7 +18,6 @@ import (
 
 const (
 	lostEvents   = "pinsync_lost_events_total"
-	handbookLag  = "chessboard_handbook_sync_lag_seconds"
 	dimensionLag = "dev_stats_dim_ingest_lag_seconds"
 )
 
