@@ -63,6 +63,7 @@ func TestEmptyDimensionBehindInheritedOffsetsCatchesUp(t *testing.T) {
 		return err == nil || strings.Contains(err.Error(), "GROUP_ID_NOT_FOUND")
 	})
 	s.commit(developers, 2)
+	s.run(0, "migrate", "--adopt")
 
 	in := s.start()
 	in.awaitReady()
@@ -128,27 +129,26 @@ func TestRestoredClickHouseCatchesUpByItself(t *testing.T) {
 	}
 }
 
-func TestDeploymentsThatShareAGroupShowLagAndHeal(t *testing.T) {
-	const partitions = 8 // enough for each member to get some of the cities
+func TestADeploymentInAnothersGroupsShowsLagAndHealsInItsOwn(t *testing.T) {
+	const partitions = 2
 	s := newSite(t, layout{partitions: map[string]int32{cities: partitions, developers: partitions}})
 	twin := newSite(t, layout{broker: stacktest.Kafka(t), missing: allTopics})
 	for _, topic := range allTopics {
 		twin.set("PINSYNC_" + topic + "_TOPIC=" + s.topic(topic))
 	}
 	twin.set("PINSYNC_HANDBOOK_GROUP="+s.group(cities), "PINSYNC_DEVELOPER_GROUP="+s.group(developers))
-	ours, theirs := s.start(), twin.start()
-	s.awaitMembers(cities, 2)
-	s.awaitMembers(developers, 2)
+	ours := s.start()
+	s.awaitMembers(cities, 1)
+	s.awaitMembers(developers, 1)
+	theirs := twin.start()
 	s.consume(series(partitions, func(i int) *kgo.Record { return inPartition(i-1, city(i, "N", 1)) })...)
 	s.consume(series(partitions, func(i int) *kgo.Record { return inPartition(i-1, developer(i, "N", 1)) })...)
 
-	gauges := []string{"chessboard_handbook_sync_lag_seconds", "dev_stats_dim_ingest_lag_seconds"}
-	for _, gauge := range gauges {
-		for _, in := range []*instance{ours, theirs} {
-			in.awaitAbove(in.metric(gauge), gauge) // still rising, with everything committed
-		}
-	}
-	s.wantDimension(countDevelopers, fmt.Sprint(partitions/2))
+	gauges := []string{handbookLag, dimensionLag}
+	theirs.awaitRefusal("its own group")
+	theirs.awaitIdleness(gauges...) // with everything committed
+	s.wantDimension(countDevelopers, fmt.Sprint(partitions))
+	twin.wantDimension(countDevelopers, "0")
 
 	theirs.stop()
 	twin.set("PINSYNC_HANDBOOK_GROUP="+twin.group(cities), "PINSYNC_DEVELOPER_GROUP="+twin.group(developers))

@@ -131,5 +131,7 @@ func TestTheDocumentedKafkaACLsAreEnough(t *testing.T) {
 	s.run(0, "topics", "--sample=0")
 	s.run(0, "verify", "handbook")
 	s.run(1, "dlq", "replay", "developer")
-	s.contains(s.refused("PINSYNC_HANDBOOK_GROUP=another"), "GROUP_AUTHORIZATION_FAILED")
+	s.set("PINSYNC_HANDBOOK_GROUP=another")
+	s.run(0, "migrate", "--reconfigure")
+	s.contains(s.refused(), "GROUP_AUTHORIZATION_FAILED")
 }

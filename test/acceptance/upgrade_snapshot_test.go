@@ -194,7 +194,8 @@ func (s *site) restoreKafka(records []storedRecord, partitions []storedPartition
 	for _, p := range partitions {
 		if p.Committed > 0 {
 			offsets := kadm.Offsets{}
-			offsets.AddOffset(s.topic(p.Topic), p.Partition, p.Committed, -1)
+			// Each release committed with its member's id as the metadata.
+			offsets.Add(kadm.Offset{Topic: s.topic(p.Topic), Partition: p.Partition, At: p.Committed, LeaderEpoch: -1, Metadata: "pinsync-" + guid(1)})
 			must(s.T, s.admin.CommitAllOffsets(s.Context(), s.group(p.Topic), offsets))
 		}
 	}
