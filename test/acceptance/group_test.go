@@ -109,7 +109,7 @@ func TestASecondServiceIsToldToGetItsOwnGroup(t *testing.T) {
 	}
 }
 
-// An upgraded deployment is in TestUpgradeGoesOnWithWhatEachReleaseStored, whose offsets have no signature.
+// TestUpgradeGoesOnWithWhatEachReleaseStored shows the same of an upgraded deployment.
 func TestACopyKeepsItsGroupWithNoExtraStep(t *testing.T) {
 	s := newSite(t, layout{})
 	restoreEmptyReplica := s.backUp()

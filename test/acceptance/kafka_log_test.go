@@ -174,6 +174,7 @@ func TestMemberOfAnotherProgramIsReported(t *testing.T) {
 				f.wantNotReady(in)
 
 				other.Close()
+				f.run(0, "migrate", "--adopt")
 				in.awaitReady()
 				equal(f.T, "rows", f.rows(), 20)
 				equal(f.T, "anomalies", in.metric("pinsync_anomalies_total"), 1)
