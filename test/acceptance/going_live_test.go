@@ -105,7 +105,7 @@ func (g guide) wantServicesToWork(cityName string) {
 	equal(g.T, "a reader's city", g.asService(`SELECT h."Name" FROM pinsync_ef.handbook_cities AS h WHERE h."Id" = $1::integer AND NOT h."IsArchived"`, 1), cityName)
 
 	lockNames := strings.Split(g.blocks(stepMove, "csharp")[0], `"""`)[1]
-	lockNames = strings.NewReplacer("{project.RegionId}", "$1::integer", "{project.CityId}", "$2::integer").Replace(lockNames)
+	lockNames = strings.NewReplacer("{entity.RegionId}", "$1::integer", "{entity.CityId}", "$2::integer").Replace(lockNames)
 	equal(g.T, "a writer's city", g.asService(`SELECT s."CityName" FROM (`+lockNames+`) AS s LIMIT 2`, nil, 1), cityName)
 }
 

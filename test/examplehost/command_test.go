@@ -86,6 +86,7 @@ func TestCommandLineMendsTheHostsOwnTables(t *testing.T) {
 	c := newCommandLine(t)
 	c.expect("get city 100", 2, "examplehost: ", "run `examplehost migrate`")
 	c.expect("migrate --print", 0, "projects_by_city", "dim_project")
+	c.expect("migrate", 0, "schema chessboard is migrated", "dim_project is migrated")
 	c.expect("migrate", 0, "schema chessboard is up to date", "dim_project is up to date")
 	c.expect("topics", 1, "`examplehost topics --create`")
 	c.expect("topics --create --partitions=1", 0)
