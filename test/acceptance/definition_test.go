@@ -160,7 +160,7 @@ func TestAnInstanceThatLacksTheFileWaitsWhileTheOthersWork(t *testing.T) {
 	s := titledSite(t, layout{partitions: map[string]int32{cities: 2}})
 	s.start().awaitReady()
 	s.awaitMembers(cities, 1)
-	member := s.memberID(cities)
+	member := s.memberID()
 
 	// Its file is right for the dimension, so it shares that stream's work.
 	lacking := s.shell("PINSYNC_CONFIG=" + s.file("dimensions: {developer: {fields: {name: $.title}}}")).start()
@@ -169,7 +169,7 @@ func TestAnInstanceThatLacksTheFileWaitsWhileTheOthersWork(t *testing.T) {
 	s.consume(titledCity(1, "One", 1), inPartition(1, titledCity(2, "Two", 1)), titledDeveloper(1, "One", 1))
 	s.wantRows(titledCities, "One|10", "Two|10")
 	s.wantDimension(developerNames, "One")
-	equal(t, "the handbook's member", s.memberID(cities), member)
+	equal(t, "the handbook's member", s.memberID(), member)
 }
 
 func TestTwoFilesThatStartAtOnceAgreeOnOneDefinition(t *testing.T) {

@@ -18,7 +18,7 @@ const (
 func TestAnotherProgramKeepsItsGroupUntilItIsAdopted(t *testing.T) {
 	onEachFeed(t, layout{notMigrated: true}, func(f feed) {
 		var read atomic.Int64
-		count := func(*kgo.Record) error {
+		count := func(*kgo.Record) error { //nolint:unparam // it is the old consumer's store
 			read.Add(1)
 			return nil
 		}

@@ -36,7 +36,7 @@ func TestVerifyFindsAndRebuildMendsTheReplicaWhileRunRuns(t *testing.T) {
 		s.addProjects(id, id, id, "True")
 	}
 	equal(t, "findings before the damage", runJSON[audit](s, 0, "verify", "handbook").counts(), map[string]int{})
-	member := s.memberID(cities)
+	member := s.memberID()
 
 	s.exec(`DELETE FROM handbook_cities WHERE id = 1;
 		UPDATE handbook_cities SET name = 'Altered' WHERE id = 2;
@@ -53,16 +53,16 @@ func TestVerifyFindsAndRebuildMendsTheReplicaWhileRunRuns(t *testing.T) {
 	s.run(0, "verify", "handbook")
 	s.wantRows(allCities, "1|True|2", "2|True|2", "3|True|2", "4|True|2", "5|Ahead|9", "6|True|2", "7|No event|1")
 	equal(t, "project events", s.published(), []upserted{{guid(4), "Project 4", "Akmola", "True", 2}})
-	equal(t, "the group's member", s.memberID(cities), member)
+	equal(t, "the group's member", s.memberID(), member)
 	equal(t, "failures", in.logged("failed"), nil)
 }
 
-// memberID names the group's only member, and changes if that had to join anew.
-func (s *site) memberID(topic string) string {
+// memberID names the only member of the handbook's group, and changes if that had to join anew.
+func (s *site) memberID() string {
 	s.Helper()
-	groups, err := s.admin.DescribeGroups(s.Context(), s.group(topic))
+	groups, err := s.admin.DescribeGroups(s.Context(), s.group(cities))
 	must(s.T, err)
-	members := groups[s.group(topic)].Members
+	members := groups[s.group(cities)].Members
 	equal(s.T, "members", len(members), 1)
 	return members[0].MemberID
 }
