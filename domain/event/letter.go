@@ -107,11 +107,14 @@ func ParseLetter(m Message) (Letter, bool) {
 	if topic == "" || CheckText(headerTopic, &topic) != nil || partitionErr != nil || offsetErr != nil {
 		return letter, false
 	}
-	letter.Source.Topic, letter.Source.Partition, letter.Source.Offset = topic, int32(partition), offset
+	letter.Source.Topic = topic
+	letter.Source.Partition = int32(partition)
+	letter.Source.Offset = offset
 	if partition == unknownPartition {
 		letter.Place = m.Origin()
 		if place, copied := ParseOrigin(string(m.Header(headerLetter))); copied {
-			letter.Place.Topic, letter.Place.Partition, letter.Place.Offset = place.Topic, place.Partition, place.Offset
+			place.UnixMilli = letter.Place.UnixMilli
+			letter.Place = place
 		}
 	}
 	timestamp := string(m.Header(headerTimestamp))

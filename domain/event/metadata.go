@@ -53,7 +53,8 @@ func (t Trace) OrNew(seed uuid.UUID) Trace {
 	id := t.ID()
 	if id == "" {
 		id = hex.EncodeToString(seed[:])
-		t.Parent, t.State = "00-"+id+"-"+id[16:]+"-01", ""
+		t.Parent = "00-" + id + "-" + id[16:] + "-01"
+		t.State = ""
 	}
 	if t.CorrelationID == "" {
 		t.CorrelationID = id

@@ -40,10 +40,10 @@ func (m *model) apply(d delivery) event.Outcome {
 	key := handbook.Key{Kind: r.Kind, ID: r.ID}
 	mark := inboxKey{key, d.MessageID}
 	old, exists := m.Replica[key]
-	if d.MessageID != "" && m.inbox[mark] {
-		return event.Duplicate
-	}
 	if exists && old.Version >= r.Version {
+		if d.MessageID != "" && m.inbox[mark] {
+			return event.Duplicate
+		}
 		return event.Stale
 	}
 	m.Replica[key], m.inbox[mark] = r, true

@@ -71,10 +71,12 @@ func FilterFor(renames []handbook.Rename) Filter {
 func (r Renames) Apply(p Placement) (Placement, []handbook.Rename) {
 	var used []handbook.Rename
 	if rename, ok := r[handbook.Key{Kind: handbook.Region, ID: p.RegionID}]; ok && rename.Name != p.RegionName {
-		p.RegionName, used = rename.Name, append(used, rename)
+		p.RegionName = rename.Name
+		used = append(used, rename)
 	}
 	if rename, ok := r[handbook.Key{Kind: handbook.City, ID: p.CityID}]; ok && rename.Name != p.CityName {
-		p.CityName, used = rename.Name, append(used, rename)
+		p.CityName = rename.Name
+		used = append(used, rename)
 	}
 	return p, used
 }

@@ -9,8 +9,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/test/process"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -142,5 +144,33 @@ func TestCommandLineMendsTheHostsOwnTables(t *testing.T) {
 	must(t, json.Unmarshal([]byte(c.expect("get dim_project --json "+uuid.NewString()+" "+riverside.ID.String(), 1, "was not found")), &rows))
 	if len(rows) != 1 || rows[0] != (row{riverside.ID, "Astana", 2}) {
 		t.Errorf("get dim_project gave %+v", rows)
+	}
+}
+
+func TestTheServiceAndItsBinaryHaveOneDefinition(t *testing.T) {
+	t.Parallel()
+	c := newCommandLine(t)
+	c.expect("migrate --reconfigure", 0)
+
+	stats, err := clickhouse.Open(stacktest.ClickHouse(t).DSN(c.name), clickhouse.Config{})
+	must(t, err)
+	defer func() { must(t, stats.Close()) }()
+	service, err := New(c.broker, c.db, stats, Config{
+		Handbook: app.HandbookConfig{
+			Group: c.name + ".handbook", DeadLetterTopic: c.name + ".handbook-dlq",
+			CountriesTopic: c.name + ".countries", RegionsTopic: c.name + ".regions",
+			CitiesTopic: c.name + ".cities", CurrenciesTopic: c.name + ".currencies",
+		},
+		Relay:     app.RelayConfig{Topic: c.name + ".projects"},
+		Dimension: app.DimensionConfig{Group: c.name + ".project", Topic: c.name + ".projects", DeadLetterTopic: c.name + ".project-dlq"},
+	})
+	must(t, err)
+	must(t, service.sync.CheckDefinition(t.Context()))
+	must(t, service.ingest.CheckDefinition(t.Context()))
+
+	misnamed, err := New(c.broker, c.db, stats, Config{})
+	must(t, err)
+	if misnamed.sync.CheckDefinition(t.Context()) == nil || misnamed.ingest.CheckDefinition(t.Context()) == nil {
+		t.Error("a service with other topics passes too")
 	}
 }

@@ -46,8 +46,14 @@ func New(broker ports.Broker, db *bun.DB, stats *clickhouse.DB, cfg Config) (*Ho
 		return nil, err
 	}
 	store := postgres.NewStore(db, projects.In, postgres.Config{})
-	sync := app.NewHandbookSync(broker, store, jsoncodec.DecodeHandbook, cfg.Handbook)
+	events, err := jsoncodec.NewHandbookCodec(jsoncodec.Format{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Handbook.Format = events.Definition()
+	sync := app.NewHandbookSync(broker, store, events.Decode, cfg.Handbook)
 	relay := app.NewRelay(broker, store, cfg.Relay)
+	relay.Follow(sync)
 
 	dimProject, err := clickhouse.NewTable[projectRow](stats, dimProjectSpec)
 	if err != nil {
@@ -57,6 +63,7 @@ func New(broker ports.Broker, db *bun.DB, stats *clickhouse.DB, cfg Config) (*Ho
 	if err != nil {
 		return nil, err
 	}
+	cfg.Dimension.Format = codec.Definition()
 	ingest := app.NewDimensionIngest("project", broker, dimProject, codec.Decode, cfg.Dimension)
 	probes := cli.NewProbes(cfg.Probes, cli.StreamOf(sync), cli.StreamOf(ingest))
 	return &Host{db: db, store: store, dimProject: dimProject, sync: sync, relay: relay, ingest: ingest, probes: probes}, nil
