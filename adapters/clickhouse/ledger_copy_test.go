@@ -117,6 +117,20 @@ func TestTheLedgersCopyIsPendingUntilItIsMade(t *testing.T) {
 	wantPending(db, table)
 }
 
+func TestOnlyTheLastCopyCounts(t *testing.T) {
+	db := withOldLedger(t)
+	table := clickhouse.NewDevelopers(db.DB)
+	db.script(table.MigrationSQL())
+	for _, how := range []event.Resolution{event.Replayed, event.Discarded, event.Replayed} {
+		db.sql(insertOld + fmt.Sprintf("VALUES ('late', 'developers', 1, 1, 1700, '%s')", how))
+		must(t, table.Migrate(t.Context()))
+		wantLedger(t, table, "late", ledger.Resolve(letterAt(1), how))
+		wantPending(db, table)
+	}
+	db.sql("ALTER TABLE $db.pinsync_ledger DELETE WHERE ConsumerGroup = 'late' SETTINGS mutations_sync = 1")
+	wantNotMigrated(t, clickhouse.NewDevelopers(db.DB).CheckShape(t.Context()))
+}
+
 func TestACopyNeverOverwritesANewerEntry(t *testing.T) {
 	for name, migrate := range migrations {
 		t.Run(name, func(t *testing.T) {

@@ -25,14 +25,15 @@ const OldTable = "pinsync_resolved_letters"
 // the whole copy only when it has the receipt and as many entries as that counts.
 type receipt struct {
 	Entries int64
-	// Checksum is that of the old table before the copy, or 0 from a script.
-	Checksum int64
+	// Checksum is that of the old table before the copy, or empty from a script.
+	Checksum string
 }
 
-// A receipt is stored under no group, with this kind, in these columns.
+// A receipt is stored under no group, with this kind, in these columns. They are outside the
+// sorting key, so that each receipt replaces the one before.
 const (
 	receiptKind    = "'copied'"
-	receiptColumns = "EndOffset, RecordVersion"
+	receiptColumns = "EndOffset, Resolution"
 )
 
 // translateSQL selects keyColumns, valueColumns, ResolvedAt and Copied from the old table, which
@@ -71,12 +72,12 @@ func fromCopied(db *database.DB) string {
 }
 
 // copySQL returns the statement that copies source, a FROM clause, and the one for its receipt.
-func copySQL(db *database.DB, source string, checksum int64) []string {
+func copySQL(db *database.DB, source, checksum string) []string {
 	table := db.Qualify(Table.Name)
 	return []string{
 		fmt.Sprintf("INSERT INTO %s (%s, %s, ResolvedAt, Copied)\n%s%s", table, keyColumns, valueColumns, translateSQL, source),
-		fmt.Sprintf("INSERT INTO %s (Kind, %s)\nSELECT %s, count(), %d %s\nHAVING %s IN (SELECT name FROM system.tables WHERE database = %s)",
-			table, receiptColumns, receiptKind, checksum, fromCopied(db), sqltext.Name(OldTable), sqltext.Name(db.Name)),
+		fmt.Sprintf("INSERT INTO %s (Kind, %s)\nSELECT %s, count(), %s %s\nHAVING %s IN (SELECT name FROM system.tables WHERE database = %s)",
+			table, receiptColumns, receiptKind, sqltext.Text(checksum), fromCopied(db), sqltext.Name(OldTable), sqltext.Name(db.Name)),
 	}
 }
 
@@ -90,7 +91,7 @@ func CopyScript(db *database.DB) []string {
 	// The old table may not exist, and merge fails unless it finds some table. Older servers take
 	// its columns from the first, which is why Table has all those of the old one.
 	source := fmt.Sprintf("merge(%s, '^(%s|%s)$') FINAL WHERE _table = '%[3]s'", sqltext.Name(db.Name), Table.Name, OldTable)
-	for _, statement := range copySQL(db, source, 0) {
+	for _, statement := range copySQL(db, source, "") {
 		statements = append(statements, statement+"\nSETTINGS insert_deduplicate = 0")
 	}
 	return statements
@@ -138,16 +139,16 @@ func Copy(ctx context.Context, db *database.DB) error {
 }
 
 // oldChecksum waits until the session's server has all of the old table, and sums it up.
-func oldChecksum(ctx context.Context, session database.Session) (int64, error) {
+func oldChecksum(ctx context.Context, session database.Session) (string, error) {
 	old, err := catalog.DescribeEngine(ctx, session.DB, OldTable)
 	if err != nil {
-		return 0, err
+		return "", err
 	}
 	if err := replica.Of(old).CatchUp(ctx, session, session.Timeout); err != nil {
-		return 0, err
+		return "", err
 	}
-	return database.Value[int64](ctx, session.DB,
-		"SELECT toInt64(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+
+	return database.Value[string](ctx, session.DB,
+		"SELECT toString(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+
 			session.Qualify(OldTable)+" FINAL")
 }
 
