@@ -8,6 +8,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/projects"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
+	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/sqlstate"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -122,7 +123,11 @@ func (s *Store) Warnings(ctx context.Context) ([]ports.Warning, error) {
 
 // inspect gives fn a transaction, and the project tables whose SQL is ours.
 func (s *Store) inspect(ctx context.Context, fn func(context.Context, session.Session, []projects.Table) error) error {
-	// A failure is that of a host's own store, which is not ours to check, or fn meets it too.
-	contents, _ := s.projectContents(ctx)
+	// A rejected statement is the host's own SQL, which is not ours to check. Any other failure
+	// may hide a table of ours.
+	contents, err := s.projectContents(ctx)
+	if err != nil && !sqlstate.IsRejectedStatement(err) {
+		return err
+	}
 	return s.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error { return fn(ctx, on, contents.Tables) })
 }

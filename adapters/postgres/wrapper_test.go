@@ -66,6 +66,29 @@ func TestAWrappedTableIsStillChecked(t *testing.T) {
 	}
 }
 
+func TestATableBehindAFailingWrapperDoesNotPassUnchecked(t *testing.T) {
+	h := withEstate(t)
+	h.wrappedMapped(t, estates())
+	h.exec(t, `ALTER TABLE "Estates" RENAME "CityName" TO town`)
+	projects, err := postgres.NewMappedProjects(h.db, estates(), postgres.Config{})
+	must(t, err)
+	outage := errors.New("the wrapper is not ready")
+	store := postgres.NewStore(h.db, func(tx bun.Tx) ports.ProjectStore {
+		if outage == nil {
+			return wrappedProjects{projects.In(tx)}
+		}
+		return &portmock.ProjectStoreMock{FindFunc: func(context.Context, project.Filter, func([]project.Placement) error) error { return outage }}
+	}, postgres.Config{})
+
+	if err := store.CheckShape(t.Context()); !errors.Is(err, outage) {
+		t.Errorf("during the outage: got %v, want %v", err, outage)
+	}
+	outage = nil
+	if err := store.CheckShape(t.Context()); !strings.Contains(fmt.Sprint(err), `"CityName" is missing`) {
+		t.Errorf("after the outage: got %v, want the missing column", err)
+	}
+}
+
 func TestAWrappedBuiltInTableSavesInATransactionOfEachKind(t *testing.T) {
 	onEachKind(t, func(t *testing.T, kind string) {
 		h := newHost(t, kind)
