@@ -49,9 +49,7 @@ type Broker struct {
 	dials  *dials
 }
 
-var (
-	_ ports.Broker = (*Broker)(nil)
-)
+var _ ports.Broker = (*Broker)(nil)
 
 // WithDefaults returns cfg with the default of each limit, and of the logger, that it leaves out.
 func (cfg Config) WithDefaults() Config {

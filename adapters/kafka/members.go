@@ -29,7 +29,8 @@ func (b *Broker) Members(ctx context.Context, group string) ([]ports.Member, err
 func (b *Broker) members(ctx context.Context, group string) ([]ports.Member, error) {
 	groups, err := b.admin.DescribeGroups(ctx, group)
 	described := groups[group]
-	if err = cmp.Or(err, described.Err); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+	err = cmp.Or(err, described.Err)
+	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, err
 	}
 	if len(described.Members) == 0 {

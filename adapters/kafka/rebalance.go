@@ -23,7 +23,8 @@ func (c *consumer) assigned(ctx context.Context, offsets assignment) (assignment
 	}
 	start := committed
 	if c.sub.Resume != nil && len(committed) > 0 {
-		if start, err = c.sub.Resume(ctx, committed); err != nil {
+		start, err = c.sub.Resume(ctx, committed)
+		if err != nil {
 			return nil, err
 		}
 	}

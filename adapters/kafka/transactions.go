@@ -27,7 +27,7 @@ func (b *Broker) OpenTransactions(ctx context.Context, topic string) ([]ports.Op
 			return nil, err
 		}
 		stable, err := b.admin.ListCommittedOffsets(ctx, topic)
-		if err = cmp.Or(err, ends.Error(), stable.Error()); err != nil {
+		if err := cmp.Or(err, ends.Error(), stable.Error()); err != nil {
 			return nil, err
 		}
 		var all []ports.OpenTransaction

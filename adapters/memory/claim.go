@@ -63,8 +63,10 @@ func (c *claim) take(limit int) (ports.Delivery, bool) {
 	}
 	span := event.Span{Partition: c.log.partition, From: c.next, To: c.next + count, Rewritten: c.rewritten}
 	if c.rewritten {
-		span.From, removed = c.log.start, 0
+		span.From = c.log.start
+		removed = 0
 	}
-	c.next, c.rewritten = span.To, false
+	c.next = span.To
+	c.rewritten = false
 	return ports.Delivery{Claim: c, Span: span, Messages: c.log.read(span.From, span.To), Removed: removed}, true
 }

@@ -35,7 +35,8 @@ type builtInProjects struct {
 }
 
 func (r builtInProjects) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {
-	regions, cities := slices.Sorted(slices.Values(filter.RegionIDs)), slices.Sorted(slices.Values(filter.CityIDs))
+	regions := slices.Sorted(slices.Values(filter.RegionIDs))
+	cities := slices.Sorted(slices.Values(filter.CityIDs))
 	var found []project.Placement
 	for p := range r.rows.all() {
 		_, inRegion := slices.BinarySearch(regions, p.RegionID)

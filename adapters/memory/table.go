@@ -34,7 +34,8 @@ func (t *table[K, V]) edit(change func(map[K]V)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.shared {
-		t.committed, t.shared = maps.Clone(t.committed), false
+		t.committed = maps.Clone(t.committed)
+		t.shared = false
 	}
 	if t.committed == nil {
 		t.committed = map[K]V{}

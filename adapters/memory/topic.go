@@ -79,7 +79,9 @@ func (l *partitionLog) read(from, to int64) []event.Message {
 
 // cloneMessage keeps nil apart from empty, since only a nil value is a tombstone.
 func cloneMessage(m event.Message) event.Message {
-	m.Key, m.Value, m.Headers = slices.Clone(m.Key), slices.Clone(m.Value), slices.Clone(m.Headers)
+	m.Key = slices.Clone(m.Key)
+	m.Value = slices.Clone(m.Value)
+	m.Headers = slices.Clone(m.Headers)
 	for i, h := range m.Headers {
 		m.Headers[i].Value = slices.Clone(h.Value)
 	}

@@ -1,6 +1,6 @@
-// Package telemetry implements [ports.Observer] with
-// Prometheus metrics and OpenTelemetry spans. It uses no global registry or provider, and
-// leaves serving the metrics and exporting the spans to its host.
+// Package telemetry implements [ports.Observer] with Prometheus metrics and OpenTelemetry
+// spans. It uses no global registry or provider, and leaves serving the metrics and exporting
+// the spans to its host.
 package telemetry
 
 import (

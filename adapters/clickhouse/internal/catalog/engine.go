@@ -26,7 +26,7 @@ func parseEngine(text string) Engine {
 			engine.Arguments = append(engine.Arguments, argument.String())
 		}
 	}
-	if engine.Family() != engine.Name && len(engine.Arguments) >= 2 && strings.HasPrefix(engine.Arguments[0], "'") {
+	if engine.family() != engine.Name && len(engine.Arguments) >= 2 && strings.HasPrefix(engine.Arguments[0], "'") {
 		engine.Arguments = engine.Arguments[2:]
 	}
 	_, rules, _ := tokens.Cut("TTL")
@@ -37,8 +37,8 @@ func parseEngine(text string) Engine {
 	return engine
 }
 
-// Family is the name without Replicated or Shared, which change nothing about a merge.
-func (e Engine) Family() string {
+// family is the name without Replicated or Shared, which change nothing about a merge.
+func (e Engine) family() string {
 	return strings.TrimPrefix(strings.TrimPrefix(e.Name, "Replicated"), "Shared")
 }
 

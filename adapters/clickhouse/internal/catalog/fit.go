@@ -76,7 +76,7 @@ func (t Table) engineFault(version string, key []string) string {
 	switch {
 	case t.Engine.Name == "":
 		return "is a view"
-	case t.Engine.Family() != "ReplacingMergeTree":
+	case t.Engine.family() != "ReplacingMergeTree":
 		return "has the engine " + t.Engine.Name
 	case found == "" && version != "":
 		return "has no version column, so a merge would keep the row that was inserted last, even an older one"

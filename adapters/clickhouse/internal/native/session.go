@@ -30,7 +30,9 @@ func (p *Pool) Session(ctx context.Context) (*Session, error) {
 		s.End()
 		return nil, err
 	}
-	s.Server, s.lease.server, s.lease.host = first.server, first.server, first.host
+	s.Server = first.server
+	s.lease.server = first.server
+	s.lease.host = first.host
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s.Moves = p.moves

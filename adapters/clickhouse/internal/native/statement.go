@@ -68,7 +68,8 @@ func (p *Pool) QueryBlock(ctx context.Context, block *Block, selectFrom func(tab
 	if block.garbled {
 		return nil, errGarbled
 	}
-	statement, settings := selectFrom(block.table()), readSettings()
+	statement := selectFrom(block.table())
+	settings := readSettings()
 	settings["max_query_size"] = len(statement) + 1<<10
 	return p.query(ctx, statement, settings)
 }

@@ -140,7 +140,8 @@ func Respell(text []byte, known []string, names map[int64]string) string {
 
 // AsTime reads a time, and leaves it in the zone that it was written in.
 func (o *Object) AsTime(name string, value jsontext.Value) time.Time {
-	times, text := o.times(), scalar.Content(value)
+	times := o.times()
+	text := scalar.Content(value)
 	t, ok := times.ParseAsWritten(string(text))
 	if !ok {
 		o.failTypeWithHint(name, scalar.WantTime, value, times.Hint(text))

@@ -144,7 +144,8 @@ func (r *Reader) Open(source event.Message) *Message {
 	m.source = source
 	m.Event.reader = r
 
-	subject, value := "the value", r.unframed(source.Value)
+	subject := "the value"
+	value := r.unframed(source.Value)
 	if len(r.PayloadPath) > 0 {
 		subject = r.payloadSubject
 		value = m.unwrap(value)
