@@ -141,15 +141,15 @@ func TestPendingSaysWhatMigrateWouldRefuse(t *testing.T) {
 	wantError(t, err, "has no column LegalName")
 }
 
-func TestAStoreWithoutDefinitionsShowsItsPositionsAndTakesNoRows(t *testing.T) {
+func TestAStoreWithoutDefinitionsIsNotMigrated(t *testing.T) {
 	table, db := migrated(t)
 	consume(t, table, 1, 5)
 	db.sql("DROP TABLE $db.pinsync_definitions SYNC")
 	wantNotMigrated(t, table.CheckShape(t.Context()))
 	wantNotMigrated(t, table.Insert(t.Context(), newDevelopers(1)))
-	wantOffset(t, table, 5)
 	wantPending(db, table, `create table "$db"."pinsync_definitions"`)
 	must(t, table.Migrate(t.Context()))
+	wantOffset(t, table, 5)
 	consume(t, table, 1, 6)
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/migrate"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/positions"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/replica"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -109,11 +108,11 @@ func (t *Table[R]) stateOf(ctx context.Context, found map[string]catalog.Table) 
 	if _, unfit := errors.AsType[*catalog.UnfitError](unwritable); unwritable != nil && !unfit {
 		return nil, unwritable
 	}
-	if err := t.checkProgress(ctx, found); err != nil {
+	if err := t.checkShared(ctx, found); err != nil {
 		return nil, cmp.Or(unwritable, err) // A migration would refuse such a table, so that is the cause.
 	}
 	if unwritable == nil {
-		unwritable = t.checkSharedWritable(ctx, found)
+		unwritable = t.checkSharedReplication(found)
 	}
 	return &state{
 		shape:               shape,
@@ -139,33 +138,25 @@ func (t *Table[R]) bind(ctx context.Context, stored catalog.Table) (*rows.Shape,
 	return shape, nil
 }
 
-// checkProgress makes sure that the positions and the ledger are migrated, and can be read.
-func (t *Table[R]) checkProgress(ctx context.Context, found map[string]catalog.Table) error {
-	for _, shared := range []catalog.SharedTable{positions.Table, ledgerstore.Table} {
-		if err := t.checkShared(ctx, shared, found[shared.Name]); err != nil {
+// checkShared makes sure that the shared tables are migrated, and can be read.
+func (t *Table[R]) checkShared(ctx context.Context, found map[string]catalog.Table) error {
+	for _, shared := range migrate.SharedTables() {
+		stored := found[shared.Name]
+		if !stored.Exists() {
+			return catalog.WhyMissing(ctx, t.db, shared.Name)
+		}
+		if err := shared.Check(stored); err != nil {
 			return err
 		}
 	}
 	return t.ledgerCopy.Run(ctx, t.db, found[ledgerstore.Table.Name])
 }
 
-// checkSharedWritable makes the checks that reads can do without. So a store that lacks only the
-// definitions still shows how far it has consumed.
-func (t *Table[R]) checkSharedWritable(ctx context.Context, found map[string]catalog.Table) error {
-	if err := t.checkShared(ctx, registry.Table, found[registry.Table.Name]); err != nil {
-		return err
-	}
+func (t *Table[R]) checkSharedReplication(found map[string]catalog.Table) error {
 	for _, name := range migrate.SharedNames() {
 		if err := found[name].CheckReplication(t.db.Options); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (t *Table[R]) checkShared(ctx context.Context, shared catalog.SharedTable, stored catalog.Table) error {
-	if !stored.Exists() {
-		return catalog.WhyMissing(ctx, t.db, shared.Name)
-	}
-	return shared.Check(stored)
 }
