@@ -91,6 +91,22 @@ func TestShellWithoutTheFileIsRefusedUntilItTakesTheStoredOne(t *testing.T) {
 	s.expect("get city 7"+stored, 2)
 }
 
+func TestReconfigureWithoutAFileChangesOnlyWhatIsAskedFor(t *testing.T) {
+	s := newSite(t)
+	for _, file := range []string{"handbook: {group: own}", "handbook: {projects: none}", "dimensions: {developer: {table: labels}}"} {
+		config := s.file(file)
+		s.expect("migrate --reconfigure"+config, 0)
+		s.expect("migrate --adopt --reconfigure", 2, "no config file is named")
+		s.expect("migrate --reconfigure --developer-group=asked", 2, "no config file is named")
+		s.expect("migrate"+config, 0)
+	}
+
+	s.expect("migrate --reconfigure"+s.file(""), 0)
+	s.expect("migrate --reconfigure --handbook-group=asked", 0, `"asked" here`)
+	s.expect("migrate --reconfigure --outbox-topic=out", 2, `handbook.group is "asked" in the store`)
+	s.expect("migrate --reconfigure --handbook-group=pin-chessboard-handbook-sync", 0, "the new definition is recorded")
+}
+
 func TestCheckBesideTheOldConsumerShowsEverythingAndChangesNothing(t *testing.T) {
 	s, config := newPlatform(t)
 	old, err := kgo.NewClient(kgo.SeedBrokers(stacktest.Kafka(t).Brokers()...), kgo.ClientID("old"),

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/domain/definition"
@@ -43,10 +45,10 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 		return err
 	}
 
-	dropped := slices.IndexFunc(differences, isDropped)
+	forgotten := slices.IndexFunc(differences, sys.mayBeForgotten)
 	switch {
-	case c.Reconfigure && dropped >= 0 && sys.plan.File.Name == "":
-		return setting.Bad("config", "no config file is named, and %s: name the file or, if the key is meant to go, name an empty file", differences[dropped])
+	case c.Reconfigure && forgotten >= 0:
+		return setting.Bad("config", "no config file is named, and %s: name the file or, if the change is meant, name an empty file", differences[forgotten])
 	case c.Check:
 		return c.check(ctx, sys, built.streams, differences)
 	case len(differences) > 0 && !c.Reconfigure:
@@ -56,8 +58,20 @@ func (c *migrateCmd) Run(ctx context.Context, sys *system, con console) error {
 	}
 }
 
-// isDropped reports whether the store has a key that this shell lacks, as it would if its file were forgotten.
-func isDropped(d definition.Difference) bool { return d.Own == "" && !definition.IsGoCode(d.Stored) }
+// mayBeForgotten reports whether a difference could come from a forgotten config file: none is
+// named, and no flag, variable or Go code asks for the change.
+func (sys *system) mayBeForgotten(d definition.Difference) bool {
+	switch {
+	case sys.plan.File.Name != "", definition.IsGoCode(d.Own):
+		return false
+	case sys.plan.OwnProjects && strings.HasPrefix(d.Key, configfile.ProjectsKey.String()):
+		return false
+	case d.Own == "":
+		return !definition.IsGoCode(d.Stored)
+	default:
+		return !slices.Contains(sys.given, d.Own)
+	}
+}
 
 func (c *migrateCmd) migrate(ctx context.Context, sys *system, streams []stream, differences []definition.Difference) error {
 	con := sys.con

@@ -71,7 +71,21 @@ func (sys *system) parse(description string, args []string) (*kong.Context, erro
 	case err != nil:
 		return nil, fmt.Errorf("%w (see %s --help)", err, sys.plan.Name)
 	}
+	sys.given = givenTexts(command)
 	return command, sys.checkSettings()
+}
+
+// givenTexts returns the values of the text settings that a flag or a variable has set.
+func givenTexts(command *kong.Context) []string {
+	var texts []string
+	for _, flag := range command.Model.Flags {
+		inArgs := slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag == flag })
+		inEnv := os.Getenv(setting.Variable(flag.Name)) != ""
+		if flag.Target.Kind() == reflect.String && (inArgs || inEnv) {
+			texts = append(texts, flag.Target.String())
+		}
+	}
+	return texts
 }
 
 // takeDefault makes the value that a setting holds before parsing its default, which the

@@ -21,6 +21,8 @@ type system struct {
 	settings processSettings
 	// variables are the names of the settings in the environment.
 	variables []string
+	// given are the texts that flags and variables gave the settings.
+	given []string
 
 	stores   []*part.Store   // those that are open
 	broker   part.OpenBroker // zero for a command that needs none
