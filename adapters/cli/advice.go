@@ -15,9 +15,10 @@ import (
 
 var errNotInFile = errors.New("this shell's config file does not list it")
 
-// The words that several cures share. %[1]s is the program.
+// The words that several cures share. %[1]s is the program. The printed file's name is not one
+// that an operator's own is likely to have, since the shell would overwrite it.
 const (
-	takeStoredConfig = "run `%[1]s config > %[1]s.yaml` and set PINSYNC_CONFIG=%[1]s.yaml"
+	takeStoredConfig = "run `%[1]s config > %[1]s-stored.yaml` and set PINSYNC_CONFIG=%[1]s-stored.yaml"
 	reconfigure      = "if the change is meant, run `%[1]s migrate --reconfigure`"
 )
 
@@ -26,8 +27,8 @@ var cures = []struct {
 	cause  error
 	advice string
 }{
-	{ports.ErrNotMigrated, "run `%[1]s migrate` to create the tables"},
-	{part.ErrAdoptable, "`%[1]s migrate --adopt` takes it over if its shape fits"},
+	{ports.ErrNotMigrated, "if the DSN, the schema and the config file are the right ones, run `%[1]s migrate` to create the tables"},
+	{part.ErrAdoptable, "`%[1]s migrate --adopt` takes it over if its shape fits, and every stream's consumer group with it"},
 	{ports.ErrNoTopic, "`%[1]s topics` checks them all, and with --create makes those that %[1]s writes"},
 	{errNotInFile, takeStoredConfig},
 }

@@ -14,8 +14,8 @@ import (
 
 func TestAdviceGoesByAnErrorsCauseAndNotByItsText(t *testing.T) {
 	for want, err := range map[string]error{
-		"a: " + ports.ErrNotMigrated.Error() + ": run `host migrate` to create the tables":     fmt.Errorf("a: %w", ports.ErrNotMigrated),
-		part.ErrAdoptable.Error() + ": `host migrate --adopt` takes it over if its shape fits": part.ErrAdoptable,
+		"a: " + ports.ErrNotMigrated.Error() + ": if the DSN, the schema and the config file are the right ones, run `host migrate` to create the tables": fmt.Errorf("a: %w", ports.ErrNotMigrated),
+		part.ErrAdoptable.Error() + ": `host migrate --adopt` takes it over if its shape fits, and every stream's consumer group with it":                 part.ErrAdoptable,
 		ports.ErrNoTopic.Error():       errors.New(ports.ErrNoTopic.Error()),
 		"key `pinsync skip `":          errors.New("key `pinsync skip `"),
 		"postgres://u:***@db is wrong": errors.New("postgres://u:hunter2@db is wrong"),
@@ -54,7 +54,7 @@ func TestEachRefusalGetsItsCure(t *testing.T) {
 		"stop the program and run `host migrate --adopt`; otherwise give":                  group(definition.ErrForeignMember),
 		"stopped for good, run `host migrate --adopt`":                                     group(definition.ErrForeignOffsets),
 		"dimensions.layout-group.group in the config file or PINSYNC_LAYOUT_GROUP_GROUP; ": group(definition.ErrOtherCopy),
-		"`host config > host.yaml` and set PINSYNC_CONFIG=host.yaml":                       mismatch(definition.None),
+		"`host config > host-stored.yaml` and set PINSYNC_CONFIG=host-stored.yaml":         mismatch(definition.None),
 		"only the program that has that code":                                              mismatch("Go code of x"),
 		"`fields: {A: none}`: `host migrate --check`":                                      &definition.UnfilledColumns{Section: "s", Columns: []string{"A"}},
 	} {

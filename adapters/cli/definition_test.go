@@ -66,7 +66,7 @@ func TestShellWithoutTheFileIsRefusedUntilItTakesTheStoredOne(t *testing.T) {
 		"migrate", "migrate --adopt", "status", "get city 7", "get project " + projectID, "dlq list handbook", "dlq replay handbook",
 		"dlq discard handbook --all", "skip handbook pin.handbook.cities.v1:0:0", "verify handbook", "rebuild handbook",
 	} {
-		s.expect(command, 2, `handbook.fields.city.Name is "$.title" in the store and not set here`, "outbox.topic", "`pinsync config > pinsync.yaml`", "--reconfigure")
+		s.expect(command, 2, `handbook.fields.city.Name is "$.title" in the store and not set here`, "outbox.topic", "`pinsync config > pinsync-stored.yaml`", "--reconfigure")
 	}
 	s.expect("get developer "+projectID, 2, "dimensions.developer.topic")
 	s.expect("rebuild handbook --outbox-topic=other"+config, 2, `outbox.topic is "NAME.out" in the store and "other" here`)
@@ -173,7 +173,7 @@ dimensions:
 		}
 	}
 	for _, command := range []string{"verify flat", "get flat " + projectID, "run flat"} {
-		s.expect(command, 2, `knows the dimension "flat"`, "`pinsync config > pinsync.yaml`")
+		s.expect(command, 2, `knows the dimension "flat"`, "`pinsync config > pinsync-stored.yaml`")
 	}
 	s.expect("verify flats", 2, `"flats" is not handbook or developer`)
 }
