@@ -134,6 +134,17 @@ func TestCheckBesideTheOldConsumerShowsEverythingAndChangesNothing(t *testing.T)
 	running.awaitReadiness(http.StatusOK, "ok")
 }
 
+func TestCheckShowsASharedTableOnce(t *testing.T) {
+	s, _ := newPlatform(t)
+	s.clickHouse("CREATE DATABASE NAME", flatTable)
+	s.topic("NAME.flats")
+	config := s.file(strings.Replace(platform, "dimensions:\n", "dimensions:\n  flat: {topic: NAME.flats, group: NAME-f}\n", 1))
+	shown := s.expect("migrate --check"+config, 0, "dim_flat_latest", "dim_developer_latest")
+	if n := strings.Count(shown, "pinsync_positions"); n != 1 {
+		t.Errorf("pinsync_positions is created %d times:\n%s", n, shown)
+	}
+}
+
 func TestPrintedConfigGivesAFreshShellTheSameDefinition(t *testing.T) {
 	s := newSite(t)
 	s.postgres(projectTable)

@@ -18,6 +18,8 @@ type checker struct {
 	con   console
 	flags *migrateCmd
 
+	// steps are those that have been shown. A store's dimensions share some tables.
+	steps []string
 	// refusals are those that have been shown.
 	refusals []string
 	// takeovers counts those that only say that a group is still another program's.
@@ -44,6 +46,8 @@ func (c *migrateCmd) check(ctx context.Context, sys *system, streams []stream, d
 
 func (k *checker) migration(ctx context.Context, store *part.Store, m part.Migration) {
 	steps, err := m.Pending(ctx, k.flags.Adopt)
+	steps = slices.DeleteFunc(steps, func(step string) bool { return slices.Contains(k.steps, step) })
+	k.steps = append(k.steps, steps...)
 	switch {
 	case err != nil:
 		k.con.say("%s: %s cannot be migrated", store, m.Subject())
