@@ -232,5 +232,6 @@ func TestNamedStreamsRunWithoutTheOthersStore(t *testing.T) {
 	s.connections = append(s.connections, "--clickhouse-dsn=")
 	s.expect("migrate"+config, 0)
 	s.expect("run"+config, 2, "name the streams to run")
+	s.expect("migrate --check"+config, 1, "REFUSED: PINSYNC_CLICKHOUSE_DSN")
 	s.start("run handbook outbox"+config).awaitReadiness(http.StatusOK, "ok")
 }

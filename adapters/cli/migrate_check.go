@@ -41,6 +41,10 @@ func (c *migrateCmd) check(ctx context.Context, sys *system, streams []stream, d
 			return fmt.Errorf("%s: %w", st.Name(), err)
 		}
 	}
+	if err := sys.requireListedStores(); err != nil {
+		k.con.say("A store is not checked, and run would not start with all streams:")
+		k.refuse(err)
+	}
 	return k.verdict()
 }
 

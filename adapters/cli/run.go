@@ -70,7 +70,6 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	return built.run(ctx, probes, listener)
 }
 
-// open refuses to leave out unasked what the config file lists, since run would then be ready without it.
 func (c *runCmd) open(ctx context.Context, sys *system) error {
 	for _, name := range c.Names {
 		if err := sys.checkName(ctx, name, sys.runnableNames()); err != nil {
@@ -80,6 +79,11 @@ func (c *runCmd) open(ctx context.Context, sys *system) error {
 	if err := sys.open(); err != nil || len(c.Names) > 0 {
 		return err
 	}
+	return sys.requireListedStores()
+}
+
+// requireListedStores refuses to leave out unasked what the config file lists, since run would then be ready without it.
+func (sys *system) requireListedStores() error {
 	requireStore := func(section configfile.Key, store *part.Store) error {
 		if sys.isOpen(store) || !sys.plan.File.Lists(section) {
 			return nil
