@@ -90,6 +90,9 @@ func (s *Stream[R]) checkForWriting(ctx context.Context, dryRun bool) (source.So
 	if err != nil {
 		return source.Source[R]{}, err
 	}
+	if err := s.checkNoOtherCopy(ctx, pass.Identity); err != nil {
+		return source.Source[R]{}, err
+	}
 	if err := s.checkColumns(ctx, pass); err != nil || dryRun {
 		return pass.Source, err
 	}

@@ -57,6 +57,22 @@ func (s *Stream[R]) groupOf(id state.Identity, members []ports.Member) definitio
 	return group
 }
 
+// checkNoOtherCopy refuses a store whose group is another copy's. It is probably the wrong store, as
+// when its schema was forgotten, and may yet reach the other's project table.
+func (s *Stream[R]) checkNoOtherCopy(ctx context.Context, id state.Identity) error {
+	if id.Record().ClaimOn(s.names.Group) == definition.Held {
+		return nil
+	}
+	group, err := s.readGroup(ctx, id)
+	if err != nil {
+		return err
+	}
+	if _, err := group.Admit(id.Owner()); errors.Is(err, definition.ErrOtherCopy) {
+		return err
+	}
+	return nil
+}
+
 var errClaimChanged = errors.New("another process has changed the copy's claim on its group")
 
 // takeGroup returns the owner as which the stream may join its group, or why it may not. Only then

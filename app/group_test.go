@@ -173,3 +173,14 @@ func TestACopyThatWasTurnedAwayDoesNotTakeTheGroupAtTheOthersRestart(t *testing.
 		})
 	}
 }
+
+func TestNoCommandWritesInAStoreWhoseGroupIsAnotherCopys(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.withLetters(city(1, "Bad", 1))
+		stray := app.NewHandbookSync(w.broker, placed{newReplica(), "pin.misspelt"}, jsoncodec.DecodeHandbook, app.HandbookConfig{})
+		_, err := stray.Rebuild(w.Context(), nil)
+		w.equal("the error of Rebuild", err, definition.ErrOtherCopy)
+		_, err = stray.Replay(w.Context(), app.ReplayOptions{})
+		w.equal("the error of Replay", err, definition.ErrOtherCopy)
+	})
+}

@@ -44,7 +44,7 @@ type DimensionStore[R dimension.Row] interface {
 	FilledColumns(ctx context.Context) ([]string, error)
 
 	// Fills returns the columns to which a decoded row gives a value of its own. For a
-	// dimension.Record that is one other than the column's default; a struct fills all of its fields.
+	// dimension.Record that is one other than the column's default, and for a struct one other than zero.
 	Fills(row *R) []string
 
 	// Omitted returns the columns that a decoded row leaves to defaults which only the

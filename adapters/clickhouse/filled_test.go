@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/memory"
@@ -63,7 +65,7 @@ func TestAColumnIsFilledOnceARowDiffersFromItsDefault(t *testing.T) {
 	db.sql("INSERT INTO $db.dim_developer (Name, " + strings.Join(names, ", ") + ") VALUES ('a', " + strings.Join(values, ", ") + ")")
 	wantFilled(t, table, append(names, "Name")...)
 
-	if fills := table.Fills(&dimension.Developer{}); !slices.Equal(fills, []string{"Name", "LegalName", "Status", "LogoFileId"}) {
+	if fills := table.Fills(&dimension.Developer{Name: "a", LogoFileID: new(uuid.New())}); !slices.Equal(fills, []string{"Name", "LogoFileId"}) {
 		t.Errorf("a developer fills %q", fills)
 	}
 }
@@ -116,7 +118,7 @@ func TestPreflightNamesAnOldConsumersColumnBeforeMigrate(t *testing.T) {
 		"ALTER TABLE $db.dim_developer ADD COLUMN Region String, ADD COLUMN Unused String",
 		"INSERT INTO $db.dim_developer (Name, LegalName, Region) VALUES ('a', 'b', 'north')")
 	d.publish(snapshot(1, 1, `"Name":"a","Status":"Published"`))
-	wantUnfilled(t, refusals(t, d.developerStream()), "Region")
+	wantUnfilled(t, refusals(t, d.developerStream()), "LegalName", "Region")
 	d.want("SHOW TABLES FROM $db", "dim_developer")
 }
 

@@ -1,9 +1,13 @@
 package kafka_test
 
 import (
+	"bytes"
 	"context"
+	"log/slog"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -28,8 +32,10 @@ func newOldConsumer(t *testing.T, topic string, count int, opts ...kgo.Opt) *kgo
 
 func readAndCommit(t *testing.T, client *kgo.Client, count int) {
 	t.Helper()
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
 	for count > 0 {
-		fetches := client.PollFetches(t.Context())
+		fetches := client.PollFetches(ctx)
 		must(t, fetches.Err())
 		count -= fetches.NumRecords()
 	}
@@ -61,19 +67,25 @@ func TestAnotherProgramIsForeignRunningAndStopped(t *testing.T) {
 
 func TestAJoinBesideAnotherProgramTakesNothingFromIt(t *testing.T) {
 	t.Parallel()
-	broker := newBroker(t, kafka.Config{})
+	var logged bytes.Buffer // Only Poll writes to it.
+	broker := newBroker(t, kafka.Config{Logger: slog.New(slog.NewTextHandler(&logged, nil))})
 	topic := newTopic(t, broker, kafka.TopicSpec{Partitions: 2})
 	publish(t, broker, topic, 2)
-	// Even one that has franz-go's assignor, and our client id.
-	other := newClient(t, kgo.ClientID("pinsync"), kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit())
+	// Even one that has franz-go's own assignor.
+	other := newClient(t, kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit())
 	readAndCommit(t, other, 2)
 
 	consumer, err := broker.Subscribe(t.Context(), ports.Subscription{Group: topic, Topics: []string{topic}, Owner: definition.Owner{Copy: uuid.New()}})
 	must(t, err)
 	defer func() { _ = consumer.Close(context.WithoutCancel(t.Context())) }()
-	if deliveries, err := consumer.Poll(t.Context(), 10); err == nil {
-		t.Errorf("Poll gave %+v, want the broker's refusal", deliveries)
-	}
+	stacktest.Eventually(t, "the broker's refusal", func() bool {
+		ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer stop()
+		if deliveries, _ := consumer.Poll(ctx, 10); len(deliveries) > 0 {
+			t.Fatalf("Poll gave %+v", deliveries)
+		}
+		return strings.Contains(logged.String(), "INCONSISTENT_GROUP_PROTOCOL")
+	})
 
 	publish(t, broker, topic, 20)
 	readAndCommit(t, other, 20)

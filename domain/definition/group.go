@@ -149,14 +149,14 @@ func (g Group) claimBeside(rival, own Owner) Claim {
 }
 
 func (g Group) checkCommitters(own Owner) error {
-	if slices.ContainsFunc(g.Committers, func(c Owner) bool { return c.Foreign }) {
-		return g.refuse(ErrForeignOffsets, "")
-	}
 	for _, committer := range g.Committers {
 		madeAgain := g.Claim == Unmet && committer.Place == own.Place
-		if committer != (Owner{}) && committer.Copy != own.Copy && !madeAgain {
+		if committer.Copy != uuid.Nil && committer.Copy != own.Copy && !madeAgain {
 			return g.refuse(ErrOtherCopy, committer.Place)
 		}
+	}
+	if slices.ContainsFunc(g.Committers, func(c Owner) bool { return c.Foreign }) {
+		return g.refuse(ErrForeignOffsets, "")
 	}
 	return nil
 }

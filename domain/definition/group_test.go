@@ -51,6 +51,7 @@ func TestWhoMayJoinAGroup(t *testing.T) {
 		"beside another copy, when adopted": {definition.Group{Claim: adopted, Members: owners{other}}, unproven, definition.ErrOtherCopy},
 		"upgraded, beside another program":  {definition.Group{HasPositions: true, Members: owners{foreign}}, unproven, definition.ErrForeignMember},
 		"adopted, during a rebalance":       {definition.Group{Claim: adopted, Members: owners{unknown}}, adopted, definition.ErrRebalancing},
+		"after another copy and a reset":    {definition.Group{Committers: owners{foreign, other}}, unmet, definition.ErrOtherCopy},
 		"after another copy":                {definition.Group{Committers: owners{other}}, unmet, definition.ErrOtherCopy},
 	} {
 		claim, err := c.group.Admit(own)

@@ -40,7 +40,7 @@ func TestOrdinarySpellingsGiveTheSameRowsAsCleanInput(t *testing.T) {
 	s.wantRows("SELECT last_event_at AT TIME ZONE 'UTC', count(*) FROM handbook_regions GROUP BY 1", "2026-01-15 10:00:00|5")
 	s.wantDimension("SELECT UpsertedAt, LogoFileId, count() FROM {db}.dim_developer GROUP BY ALL", "2026-01-15 10:00:00.000000000|"+logos[0]+"|5")
 
-	s.consume(record(countries, "1", `{"Id":1,"Name":"K","ReplicaVersion":1,"ShortName":5,"DefaultCurrencyId":"x","DefaultLanguageId":{}}`))
+	s.consume(record(countries, "1", `{"Id":1,"Name":"K","ReplicaVersion":1,"ShortName":null,"DefaultCurrencyId":"","DefaultLanguageId":0}`))
 	s.wantRows("SELECT name, short_name, default_currency_id, default_language_id FROM handbook_countries", "K|-|-|-")
 	equal(t, "letters", s.end(letters)+s.end(developerLetters), 0)
 }

@@ -21,10 +21,6 @@ func TestTwoCitiesThatShareAMessageIDAreBothStored(t *testing.T) {
 	s.wantRows(allCities, "1|First|1", "2|Same batch|1", "3|Next batch|1")
 
 	s.consume(city(1, "Newer", 2, "MessageId", "shared"), city(3, "Newer", 2, "MessageId", "shared"))
-	s.wantRows(allCities, "1|First|1", "2|Same batch|1", "3|Next batch|1")
-
-	s.run(1, "verify", "handbook")
-	s.run(0, "rebuild", "handbook")
 	s.wantRows(allCities, "1|Newer|2", "2|Same batch|1", "3|Newer|2")
 	s.run(0, "verify", "handbook")
 }

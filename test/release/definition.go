@@ -21,6 +21,8 @@ func DefineCopy(ctx context.Context, broker ports.Broker, store *postgres.Store,
 	cli.NewProbes(cli.ProbesConfig{Relay: relay}, cli.StreamOf(stream))
 	show(jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{}))
 
+	fmt.Println(app.DimensionConfig{Format: definition.Definition{"fields.DeveloperId": definition.None}})
+
 	show(store.Pending(ctx))
 	show(stream.Preflight(ctx, nil))
 	if _, differs := errors.AsType[*definition.Mismatch](stream.CheckDefinition(ctx)); differs {

@@ -85,27 +85,39 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	return err
 }
 
+// stillAdmitted asks Admit, unless that has just agreed.
+func (r *Relay) stillAdmitted(ctx context.Context) (bool, error) {
+	if time.Since(r.admitted) < r.CheckEvery {
+		return true, nil
+	}
+	admitted, err := r.Admit(ctx)
+	if admitted {
+		r.admitted = time.Now()
+	}
+	return admitted, err
+}
+
 // round relays one batch. It fails if the store does, or if the broker is out.
 func (r *Relay) round(ctx context.Context) (int, error) {
-	if now := time.Now(); now.Sub(r.admitted) >= r.CheckEvery {
-		if admitted, err := r.Admit(ctx); !admitted {
-			return 0, err
-		}
-		r.admitted = now
+	admitted, err := r.stillAdmitted(ctx)
+	if err != nil {
+		return 0, err
 	}
 	var (
 		result ports.Dispatched
 		outage error
 	)
 	events, err := r.Outbox.Dispatch(ctx, r.BatchSize, func(ctx context.Context, waiting []ports.Waiting) ports.Dispatched {
-		result, outage = r.send(ctx, waiting)
+		if admitted { // Otherwise the round only shows whether the store would let it work.
+			result, outage = r.send(ctx, waiting)
+		}
 		return result
 	})
 	r.storeFailure.Store(&err)
 	if err != nil {
 		return 0, fmt.Errorf("take from the outbox: %w", err)
 	}
-	if events == 0 {
+	if events == 0 || !admitted {
 		return 0, nil
 	}
 

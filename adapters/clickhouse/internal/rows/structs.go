@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
@@ -62,8 +61,14 @@ func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
 	return r.fields.Decode(cells, s.Columns, reflect.ValueOf(row).Elem())
 }
 
-func (r *structs[R]) Fills(s *Shape, _ *R) []string {
-	return slices.DeleteFunc(s.Names(), func(name string) bool { return isKeyOrStamp(name, r.key) })
+func (r *structs[R]) Fills(_ *Shape, row *R) []string {
+	var names []string
+	for _, field := range r.fields {
+		if !isKeyOrStamp(field.Column, r.key) && !reflect.ValueOf(row).Elem().FieldByIndex(field.Index).IsZero() {
+			names = append(names, field.Column)
+		}
+	}
+	return names
 }
 
 func (*structs[R]) Omitted(*R) dimension.ColumnSet { return 0 }
