@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -16,6 +17,8 @@ type Status struct {
 	DeadLetters int
 	// Members are those of the consumer group.
 	Members []ports.Member
+	// Refusal is the *definition.GroupRefusal that Run would meet, or nil.
+	Refusal error
 }
 
 // TopicStatus is the state of one topic and its table.
@@ -33,7 +36,7 @@ type TopicStatus struct {
 
 // Status reads the stream's lag, rows and dead letters from the broker and the store.
 func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
-	if _, err := s.gate.Check(ctx); err != nil {
+	if err := s.gate.Look(ctx); err != nil {
 		return Status{}, err
 	}
 	stored, err := s.state.Positions(ctx)
@@ -51,6 +54,17 @@ func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
 	status.Members, err = s.names.Log.Members(ctx, s.names.Group)
 	if err != nil {
 		return Status{}, err
+	}
+	id, err := s.gate.Identify(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	group, err := s.readOffsets(ctx, s.groupOf(id, status.Members))
+	if err != nil {
+		return Status{}, err
+	}
+	if _, err := group.Admit(id.Owner()); definition.IsRefusal(err) {
+		status.Refusal = err
 	}
 	err = s.letters.Unresolved(ctx, &source.Meter{}, func(event.Letter) error {
 		status.DeadLetters++

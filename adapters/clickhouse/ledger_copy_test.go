@@ -2,6 +2,7 @@ package clickhouse_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,6 +103,32 @@ func TestMigrateCopiesNothingTwice(t *testing.T) {
 	db.sql("ALTER TABLE $db.pinsync_ledger ADD CONSTRAINT closed CHECK Kind = 'none'")
 	must(t, table.Migrate(t.Context()))
 	wantOldEntries(t, table)
+}
+
+func TestTheLedgersCopyIsPendingUntilItIsMade(t *testing.T) {
+	db := withOldLedger(t)
+	table := clickhouse.NewDevelopers(db.DB)
+	steps, err := table.Pending(t.Context())
+	must(t, err)
+	if !slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "copy the ledger from") }) {
+		t.Errorf("migrating would %q", steps)
+	}
+	must(t, table.Migrate(t.Context()))
+	wantPending(db, table)
+}
+
+func TestOnlyTheLastCopyCounts(t *testing.T) {
+	db := withOldLedger(t)
+	table := clickhouse.NewDevelopers(db.DB)
+	db.script(table.MigrationSQL())
+	for _, how := range []event.Resolution{event.Replayed, event.Discarded, event.Replayed} {
+		db.sql(insertOld + fmt.Sprintf("VALUES ('late', 'developers', 1, 1, 1700, '%s')", how))
+		must(t, table.Migrate(t.Context()))
+		wantLedger(t, table, "late", ledger.Resolve(letterAt(1), how))
+		wantPending(db, table)
+	}
+	db.sql("ALTER TABLE $db.pinsync_ledger DELETE WHERE ConsumerGroup = 'late' SETTINGS mutations_sync = 1")
+	wantNotMigrated(t, clickhouse.NewDevelopers(db.DB).CheckShape(t.Context()))
 }
 
 func TestACopyNeverOverwritesANewerEntry(t *testing.T) {
@@ -227,8 +254,8 @@ func TestClusterAnOldLedgerThatTheUserMayNotSeeIsNotTakenForNone(t *testing.T) {
 	c.fillOldLedger()
 	c.migrate()
 	c.sql("TRUNCATE TABLE $db.pinsync_ledger")
-	table := c.developersAsUserWith("SELECT ON system.*",
-		"ALL ON $db.dim_developer", "ALL ON $db.dim_developer_latest", "ALL ON $db.pinsync_positions", "ALL ON $db.pinsync_ledger")
+	table := c.developersAsUserWith("SELECT ON system.*", "ALL ON $db.dim_developer", "ALL ON $db.dim_developer_latest",
+		"ALL ON $db.pinsync_positions", "ALL ON $db.pinsync_ledger", "ALL ON $db.pinsync_definitions")
 	wantNotMigrated(t, table.CheckShape(t.Context()))
 	wantError(t, table.Migrate(t.Context()), "Not enough privileges")
 

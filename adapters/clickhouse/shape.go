@@ -45,7 +45,7 @@ func (t *Table[R]) CheckShape(ctx context.Context) error {
 
 // Warnings implements ports.Store. It names the tables that only this server holds, if it has replicas.
 func (t *Table[R]) Warnings(ctx context.Context) ([]ports.Warning, error) {
-	text, err := replica.Warning(ctx, t.db, t.spec.Name, positions.Table.Name, ledgerstore.Table.Name)
+	text, err := replica.Warning(ctx, t.db, append([]string{t.spec.Name}, migrate.SharedNames()...)...)
 	if err != nil || text == "" {
 		return nil, t.wrap("check", err)
 	}
@@ -90,7 +90,7 @@ func (t *Table[R]) writable(ctx context.Context) (*state, error) {
 
 // inspect looks at the tables, and keeps what it finds.
 func (t *Table[R]) inspect(ctx context.Context) (*state, error) {
-	found, err := catalog.Describe(ctx, t.db, t.spec.Name, positions.Table.Name, ledgerstore.Table.Name)
+	found, err := catalog.Describe(ctx, t.db, append(migrate.SharedNames(), t.spec.Name)...)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +111,8 @@ func (t *Table[R]) stateOf(ctx context.Context, found map[string]catalog.Table) 
 	if err := t.checkShared(ctx, found); err != nil {
 		return nil, cmp.Or(unwritable, err) // A migration would refuse such a table, so that is the cause.
 	}
-	for _, shared := range migrate.SharedTables() {
-		if unwritable == nil {
-			unwritable = found[shared.Name].CheckReplication(t.db.Options)
-		}
+	if unwritable == nil {
+		unwritable = t.checkSharedReplication(found)
 	}
 	return &state{
 		shape:               shape,
@@ -140,7 +138,7 @@ func (t *Table[R]) bind(ctx context.Context, stored catalog.Table) (*rows.Shape,
 	return shape, nil
 }
 
-// checkShared makes sure that the positions and the ledger are migrated, and can be read.
+// checkShared makes sure that the shared tables are migrated, and can be read.
 func (t *Table[R]) checkShared(ctx context.Context, found map[string]catalog.Table) error {
 	for _, shared := range migrate.SharedTables() {
 		stored := found[shared.Name]
@@ -152,4 +150,13 @@ func (t *Table[R]) checkShared(ctx context.Context, found map[string]catalog.Tab
 		}
 	}
 	return t.ledgerCopy.Run(ctx, t.db, found[ledgerstore.Table.Name])
+}
+
+func (t *Table[R]) checkSharedReplication(found map[string]catalog.Table) error {
+	for _, name := range migrate.SharedNames() {
+		if err := found[name].CheckReplication(t.db.Options); err != nil {
+			return err
+		}
+	}
+	return nil
 }

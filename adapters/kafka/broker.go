@@ -36,7 +36,7 @@ type Config struct {
 	MaxBatchBytes int
 	// Options, such as TLS, SASL and hooks, go to every client: one for calls, and
 	// one for each subscription. They cannot override what the guarantees rest on:
-	// isolation, offset resets, commits and acknowledgements.
+	// isolation, offset resets, the assignor, commits and acknowledgements.
 	Options []kgo.Opt
 	Logger  *slog.Logger // default slog.Default()
 }
@@ -49,9 +49,7 @@ type Broker struct {
 	dials  *dials
 }
 
-var (
-	_ ports.Broker = (*Broker)(nil)
-)
+var _ ports.Broker = (*Broker)(nil)
 
 // WithDefaults returns cfg with the default of each limit, and of the logger, that it leaves out.
 func (cfg Config) WithDefaults() Config {

@@ -18,8 +18,6 @@ type Metadata struct {
 	// UnknownContract is the declared contract version, unless that is 1 or absent.
 	UnknownContract string
 	Trace           Trace
-	// ClearedField names an optional field that was read as absent for its wrong type.
-	ClearedField string
 	// UnknownEnum is a value of an open enumeration that has no name, or nil. The stream sets it.
 	UnknownEnum *string
 }
@@ -55,7 +53,8 @@ func (t Trace) OrNew(seed uuid.UUID) Trace {
 	id := t.ID()
 	if id == "" {
 		id = hex.EncodeToString(seed[:])
-		t.Parent, t.State = "00-"+id+"-"+id[16:]+"-01", ""
+		t.Parent = "00-" + id + "-" + id[16:] + "-01"
+		t.State = ""
 	}
 	if t.CorrelationID == "" {
 		t.CorrelationID = id

@@ -136,7 +136,8 @@ func (s *site) wantToGoOn(dimension resumption) {
 	}
 	equal(s.T, "MessageIds", []string{delivered[guid(1)], delivered[guid(2)]}, strings.Fields(waiting))
 
-	s.consume(city(1, "A duplicate", 3, "MessageId", "marked"), city(5, "Later", 2), developer(5, "Later", 2))
+	s.consume(city(1, "A duplicate", 2, "MessageId", "marked"), city(5, "Later", 2), developer(5, "Later", 2))
+	in.awaitMetric(1, "pinsync_events_total", `stream="handbook"`, `outcome="duplicate"`)
 	s.wantRows(allCities, "1|New|2", "2|Refused|1", "4|Refused|1", "5|Later|2")
 	s.wantDimension(developerNames, "Later", "New", "Refused", "Refused")
 	s.wantRows(allProjects, "Akmola|New|2", "Akmola|New|2")
@@ -145,7 +146,7 @@ func (s *site) wantToGoOn(dimension resumption) {
 // wantMarksToGetRecords checks that an old mark counts for its city alone, and that a
 // new one names its record.
 func (s *site) wantMarksToGetRecords() {
-	s.consume(city(1, "A duplicate", 4, "MessageId", "marked"), city(6, "Shares an old id", 1, "MessageId", "marked"))
+	s.consume(city(1, "A duplicate", 2, "MessageId", "marked"), city(6, "Shares an old id", 1, "MessageId", "marked"))
 	s.consume(city(5, "Marked", 3, "MessageId", "new"))
 	s.consume(city(6, "Shares a new id", 2, "MessageId", "new"))
 	s.wantRows("SELECT name FROM handbook_cities WHERE id IN (1, 5, 6) ORDER BY id", "New", "Marked", "Shares a new id")

@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -34,7 +33,6 @@ func (h *Handler) Write(ctx context.Context, b batch.Batch[handbook.Record]) (ba
 		w := write{
 			Handler: h, events: events, guard: guards[b.Purpose], spans: b.Spans, dryRun: b.DryRun, lockWaits: b.LockWaits,
 			refreshPasses: immediatePasses,
-			checkAllMarks: b.LockWaits > 0, // or a duplicate with a newer version would go on waiting
 		}
 		return w.run(ctx)
 	})
@@ -51,7 +49,7 @@ type write struct {
 	lockWaits int
 	// refreshPasses is how often the name refresh may read the projects.
 	refreshPasses int
-	// checkAllMarks looks up every event's mark before the plan is made.
+	// checkAllMarks also looks up the marks of the events that are to be applied.
 	checkAllMarks bool
 }
 
@@ -139,11 +137,11 @@ func (w *write) advance(ctx context.Context, tx ports.Tx) error {
 
 // apply plans events and writes the plan.
 func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]event.Outcome, result, error) {
-	plan, _, err := w.plan(ctx, tx, w.offer(events))
+	plan, err := w.plan(ctx, tx, w.offer(events))
 	if err != nil {
 		return nil, result{}, err
 	}
-	// Marks go first, so that a duplicate is never offered to the store.
+	// Marks go first: a conflict there should cost no write.
 	if err := tx.Mark(ctx, plan.Marks); err != nil {
 		return nil, result{}, err
 	}
@@ -157,7 +155,6 @@ func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]ev
 	}
 
 	written := result{Rows: len(plan.Inserts) + len(plan.Updates), Projects: done.projects}
-	written.NoteAnomaly(event.AnomalyReusedMessageID, events, plan.Reused)
 	for cause, projects := range done.byCause {
 		written.Renames = append(written.Renames, batch.Rename[handbook.Record]{Cause: events[cause], Projects: projects})
 	}
@@ -176,32 +173,26 @@ func (w *write) offer(events []*decoded) []handbook.Event {
 	return offered
 }
 
-// plan locks the records that events may change, and lets the domain decide. It also
-// returns what is stored.
+// plan locks the records that events may change, and lets the domain decide.
 //
 // At first it looks up only the marks of events that would be stale, since a
 // redelivered event is one of those. If a newer event reuses a marked MessageId,
 // inserting its mark is a conflict, and the next attempt checks all marks.
-func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, []handbook.Head, error) {
-	known, err := readInbox(ctx, tx, events, func(int) bool { return w.checkAllMarks })
+func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, error) {
+	stored, err := tx.Lock(ctx, handbook.CeilingsOf(events, w.guard))
 	if err != nil {
-		return handbook.Plan{}, nil, err
-	}
-	stored, err := tx.Lock(ctx, known.Ceilings(events, w.guard))
-	if err != nil {
-		return handbook.Plan{}, nil, err
+		return handbook.Plan{}, err
 	}
 	plan := handbook.Inbox{}.Plan(events, stored, w.guard)
 
-	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return plan.Outcomes[i] == event.Stale })
+	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return w.checkAllMarks || plan.Outcomes[i] == event.Stale })
 	if err != nil {
-		return handbook.Plan{}, nil, err
+		return handbook.Plan{}, err
 	}
-	maps.Copy(inbox, known)
 	if len(inbox) > 0 {
 		plan = inbox.Plan(events, stored, w.guard)
 	}
-	return plan, stored, nil
+	return plan, nil
 }
 
 // waitForEdits waits, outside any transaction, before a lost refresh is tried

@@ -76,7 +76,7 @@ func (t Table) engineFault(version string, key []string) string {
 	switch {
 	case t.Engine.Name == "":
 		return "is a view"
-	case t.Engine.Family() != "ReplacingMergeTree":
+	case t.Engine.family() != "ReplacingMergeTree":
 		return "has the engine " + t.Engine.Name
 	case found == "" && version != "":
 		return "has no version column, so a merge would keep the row that was inserted last, even an older one"
@@ -142,11 +142,17 @@ type SharedTable struct {
 	Row     reflect.Type
 	// Key is the columns of the sorting key, with commas between them.
 	Key string
+	// Settings are the engine's, if it needs any.
+	Settings string
 }
 
 // DDL returns what follows the name in CREATE TABLE.
 func (s SharedTable) DDL() string {
-	return s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	ddl := s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	if s.Settings != "" {
+		ddl += "\nSETTINGS " + s.Settings
+	}
+	return ddl
 }
 
 // Check says why stored cannot serve as s.

@@ -2,6 +2,7 @@ package ledgerstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -24,14 +25,15 @@ const OldTable = "pinsync_resolved_letters"
 // the whole copy only when it has the receipt and as many entries as that counts.
 type receipt struct {
 	Entries int64
-	// Checksum is that of the old table before the copy, or 0 from a script.
-	Checksum int64
+	// Checksum is that of the old table before the copy, or empty from a script.
+	Checksum string
 }
 
-// A receipt is stored under no group, with this kind, in these columns.
+// A receipt is stored under no group, with this kind, in these columns. They are outside the
+// sorting key, so that each receipt replaces the one before.
 const (
 	receiptKind    = "'copied'"
-	receiptColumns = "EndOffset, RecordVersion"
+	receiptColumns = "EndOffset, Resolution"
 )
 
 // translateSQL selects keyColumns, valueColumns, ResolvedAt and Copied from the old table, which
@@ -70,12 +72,12 @@ func fromCopied(db *database.DB) string {
 }
 
 // copySQL returns the statement that copies source, a FROM clause, and the one for its receipt.
-func copySQL(db *database.DB, source string, checksum int64) []string {
+func copySQL(db *database.DB, source, checksum string) []string {
 	table := db.Qualify(Table.Name)
 	return []string{
 		fmt.Sprintf("INSERT INTO %s (%s, %s, ResolvedAt, Copied)\n%s%s", table, keyColumns, valueColumns, translateSQL, source),
-		fmt.Sprintf("INSERT INTO %s (Kind, %s)\nSELECT %s, count(), %d %s\nHAVING %s IN (SELECT name FROM system.tables WHERE database = %s)",
-			table, receiptColumns, receiptKind, checksum, fromCopied(db), sqltext.Name(OldTable), sqltext.Name(db.Name)),
+		fmt.Sprintf("INSERT INTO %s (Kind, %s)\nSELECT %s, count(), %s %s\nHAVING %s IN (SELECT name FROM system.tables WHERE database = %s)",
+			table, receiptColumns, receiptKind, sqltext.Text(checksum), fromCopied(db), sqltext.Name(OldTable), sqltext.Name(db.Name)),
 	}
 }
 
@@ -89,54 +91,65 @@ func CopyScript(db *database.DB) []string {
 	// The old table may not exist, and merge fails unless it finds some table. Older servers take
 	// its columns from the first, which is why Table has all those of the old one.
 	source := fmt.Sprintf("merge(%s, '^(%s|%s)$') FINAL WHERE _table = '%[3]s'", sqltext.Name(db.Name), Table.Name, OldTable)
-	for _, statement := range copySQL(db, source, 0) {
+	for _, statement := range copySQL(db, source, "") {
 		statements = append(statements, statement+"\nSETTINGS insert_deduplicate = 0")
 	}
 	return statements
 }
 
-// Copy gives Table all that the old table holds, if there is one. It looks first, so that a
-// migration with nothing to copy needs no right to insert.
+// NeedsCopy reports whether there is an old table with entries that Table may lack. It only reads.
+func NeedsCopy(ctx context.Context, db *database.DB) (bool, error) {
+	session, err := db.Session(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer session.End()
+	hasOld, err := catalog.Exists(ctx, session.DB, OldTable)
+	if err != nil || !hasOld {
+		return false, err
+	}
+	checksum, err := oldChecksum(ctx, session)
+	if err != nil {
+		return false, err
+	}
+	last, whole, err := readReceipt(ctx, session.DB)
+	if err != nil && !errors.Is(err, ports.ErrNotMigrated) {
+		return false, err
+	}
+	return !whole || last.Checksum != checksum, nil
+}
+
+// Copy gives Table all that the old table holds.
 func Copy(ctx context.Context, db *database.DB) error {
 	session, err := db.Session(ctx)
 	if err != nil {
 		return err
 	}
 	defer session.End()
-	hasOld, err := catalog.Exists(ctx, session.DB, OldTable)
+	checksum, err := oldChecksum(ctx, session)
 	if err != nil {
 		return err
 	}
-	if !hasOld {
-		return nil
-	}
-	found, err := catalog.Describe(ctx, session.DB, OldTable)
-	if err != nil {
-		return err
-	}
-	if err := replica.Of(found[OldTable]).CatchUp(ctx, session, db.Timeout); err != nil {
-		return err
-	}
-
-	source := db.Qualify(OldTable) + " FINAL"
-	checksum, err := database.Value[int64](ctx, session.DB,
-		"SELECT toInt64(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+source)
-	if err != nil {
-		return err
-	}
-	last, whole, err := readReceipt(ctx, session.DB)
-	if err != nil {
-		return err
-	}
-	if whole && last.Checksum == checksum {
-		return nil
-	}
-	for _, statement := range copySQL(db, source, checksum) {
+	for _, statement := range copySQL(db, db.Qualify(OldTable)+" FINAL", checksum) {
 		if err := session.DB.Pool.InsertSelect(ctx, statement); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// oldChecksum waits until the session's server has all of the old table, and sums it up.
+func oldChecksum(ctx context.Context, session database.Session) (string, error) {
+	old, err := catalog.DescribeEngine(ctx, session.DB, OldTable)
+	if err != nil {
+		return "", err
+	}
+	if err := replica.Of(old).CatchUp(ctx, session, session.Timeout); err != nil {
+		return "", err
+	}
+	return database.Value[string](ctx, session.DB,
+		"SELECT toString(sum(cityHash64(ConsumerGroup, SourceTopic, SourcePartition, SourceOffset, SourceUnixMilli, Resolution))) FROM "+
+			session.Qualify(OldTable)+" FINAL")
 }
 
 // readReceipt returns the last receipt. It reports whether the server has one, and all that it counts.

@@ -61,6 +61,16 @@ func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
 	return r.fields.Decode(cells, s.Columns, reflect.ValueOf(row).Elem())
 }
 
+func (r *structs[R]) Fills(_ *Shape, row *R) []string {
+	var names []string
+	for _, field := range r.fields {
+		if !isKeyOrStamp(field.Column, r.key) && !reflect.ValueOf(row).Elem().FieldByIndex(field.Index).IsZero() {
+			names = append(names, field.Column)
+		}
+	}
+	return names
+}
+
 func (*structs[R]) Omitted(*R) dimension.ColumnSet { return 0 }
 
 func (*structs[R]) Defaulted(*R) dimension.ColumnSet { return 0 }

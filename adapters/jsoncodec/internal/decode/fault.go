@@ -51,6 +51,9 @@ func (o *Object) fail(code event.Code, subject, format string, args ...any) {
 // FailMissing notes that a required field is absent or null.
 func (o *Object) FailMissing(name string) {
 	o.missing++
+	if o.notes != nil {
+		o.notes.required = append(o.notes.required, name)
+	}
 	o.Failf(event.CodeMissingField, name, "is missing")
 }
 
@@ -83,17 +86,4 @@ func (o *Object) AdoptChild(name string, child *Object) {
 	if f := child.fault; f != nil {
 		o.fail(f.code, name+"."+f.subject, f.format, f.args...)
 	}
-}
-
-// ForgiveType drops the fault if it is a wrong type, and notes the field as cleared. The
-// fault must be that field's.
-func (o *Object) ForgiveType(name string) bool {
-	if o.fault == nil || o.fault.code != event.CodeWrongType {
-		return false
-	}
-	o.fault = nil
-	if o.cleared == "" {
-		o.cleared = name
-	}
-	return true
 }

@@ -65,6 +65,9 @@ func Convert[T any](o *Object, name string, value jsontext.Value, t scalar.Type[
 // RequiredText reads a field that must be there with AsText.
 func (o *Object) RequiredText(name string, known []string) string {
 	o.NoteText(name)
+	if o.notes != nil {
+		o.notes.known[name] = known
+	}
 	if value := o.RequiredField(name); value != nil {
 		return o.AsText(name, value, known)
 	}
@@ -137,7 +140,8 @@ func Respell(text []byte, known []string, names map[int64]string) string {
 
 // AsTime reads a time, and leaves it in the zone that it was written in.
 func (o *Object) AsTime(name string, value jsontext.Value) time.Time {
-	times, text := o.times(), scalar.Content(value)
+	times := o.times()
+	text := scalar.Content(value)
 	t, ok := times.ParseAsWritten(string(text))
 	if !ok {
 		o.failTypeWithHint(name, scalar.WantTime, value, times.Hint(text))

@@ -26,8 +26,7 @@ type Object struct {
 	notes  *Notes  // nil unless the event is being inspected
 
 	fault   *fault
-	missing int    // required fields
-	cleared string // the first field that was cleared for its type
+	missing int // required fields
 }
 
 // Member is a name and a value of an object, as they were sent.
@@ -73,9 +72,12 @@ func (o *Object) FieldOrNull(name string) jsontext.Value {
 	}
 	var value jsontext.Value
 	p := o.reader.PathOf(name)
-	if p == nil {
+	switch {
+	case p == nil:
 		value = o.Lookup(name)
-	} else {
+	case len(p) == 0: // The Mapping skips it.
+		return nil
+	default:
 		value = o.at(p)
 	}
 	if o.notes != nil {
@@ -83,6 +85,9 @@ func (o *Object) FieldOrNull(name string) jsontext.Value {
 	}
 	return value
 }
+
+// Skips reports whether the Mapping says that a field is not read.
+func (o *Object) Skips(name string) bool { return o.reader.Skips(name) }
 
 // Lookup returns the member of this name, whatever the Mapping says. One that begins with a
 // separator, such as a database's own _id, counts only if there is no other.
