@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	defaultCheckEvery = 2 * time.Second
+	defaultCheckEvery  = 2 * time.Second
+	defaultVerifyEvery = 24 * time.Hour
 	// defaultConcurrency keeps the store busy with one batch while we prepare another.
 	defaultConcurrency = 2
 )

@@ -38,9 +38,11 @@ type DimensionConfig struct {
 	// CheckEvery is how often lag, dependencies and the stored positions are
 	// checked; default 2 s.
 	CheckEvery time.Duration
-	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
-	// and tell the logger and the observer; default never.
+	// VerifyEvery is how often Run audits the copy, on one of the group's instances; default 24 h,
+	// and never if it is negative. It also audits a copy that has lost rows or changed its shape.
 	VerifyEvery time.Duration
+	// ReportOnly keeps those audits from repairing what they find.
+	ReportOnly bool
 	// Freshness is how long an event may wait before Verify finds it overdue; default 5 min.
 	Freshness time.Duration
 
@@ -59,6 +61,7 @@ func (cfg DimensionConfig) WithDefaults(name string) DimensionConfig {
 	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
 	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.VerifyEvery = cmp.Or(cfg.VerifyEvery, defaultVerifyEvery)
 	cfg.Freshness = positiveOr(cfg.Freshness, 5*time.Minute)
 	return cfg
 }
@@ -114,7 +117,10 @@ func NewDeclaredSampler(
 	name string, log ports.Log, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
 ) *Sampler {
 	h := &ingest.Handler[dimension.Record]{Store: store, NewDecoder: decoder}
-	return newSampler(dimensionNames(name, log, cfg), h.Decoder)
+	return newSampler(dimensionNames(name, log, cfg), func(ctx context.Context) (source.Decoder[dimension.Record], error) {
+		decode, _, err := h.Decoder(ctx)
+		return decode, err
+	})
 }
 
 func dimensionNames(name string, log ports.Log, cfg DimensionConfig) source.Stream {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -141,7 +142,8 @@ func newObserver() *portmock.ObserverMock {
 		ReachableFunc: func(string, string, bool) {},
 		LostFunc:      func(string, int64) {},
 		AnomalyFunc:   func(string, event.Anomaly, int) {},
-		VerifiedFunc:  func(string, int64, time.Time) {},
+		VerifiedFunc:  func(string, audit.Verdict) {},
+		RepairedFunc:  func(string, int64) {},
 		RelayedFunc:   func(int) {},
 		BacklogFunc:   func(ports.Backlog) {},
 		SpanFunc: func(ctx context.Context, _, _ string, _ []event.Trace) (context.Context, func(error)) {

@@ -48,9 +48,11 @@ type HandbookConfig struct {
 	// CheckEvery is how often lag, dependencies and the stored positions are
 	// checked; default 2 s.
 	CheckEvery time.Duration
-	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
-	// and tell the logger and the observer; default never.
+	// VerifyEvery is how often Run audits the copy, on one of the group's instances; default 24 h,
+	// and never if it is negative. It also audits a copy that has lost rows or changed its shape.
 	VerifyEvery time.Duration
+	// ReportOnly keeps those audits from repairing what they find.
+	ReportOnly bool
 	// Freshness is how long an event may wait before Verify finds it overdue; default 1 min.
 	Freshness time.Duration
 
@@ -72,6 +74,7 @@ func (cfg HandbookConfig) WithDefaults() HandbookConfig {
 	cfg.ConflictWait = positiveOr(cfg.ConflictWait, 100*time.Millisecond)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
 	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.VerifyEvery = cmp.Or(cfg.VerifyEvery, defaultVerifyEvery)
 	cfg.Freshness = positiveOr(cfg.Freshness, time.Minute)
 	return cfg
 }

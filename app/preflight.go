@@ -53,7 +53,7 @@ func (s *Stream[R]) Preflight(ctx context.Context, progress Progress) (Preflight
 
 // forecast adds what only the events can tell.
 func (s *Stream[R]) forecast(ctx context.Context, id state.Identity, meter *source.Meter, p *Preflight) error {
-	decoder, err := s.handler.Decoder(ctx)
+	decoder, _, err := s.handler.Decoder(ctx)
 	if err != nil {
 		p.refuse(err)
 		return nil

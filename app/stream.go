@@ -47,8 +47,8 @@ type Stream[R any] struct {
 // handler is one sort of store: the replica or a dimension.
 type handler[R any] interface {
 	consume.Handler[R]
-	// Decoder returns the decoder of the store's rows.
-	Decoder(ctx context.Context) (source.Decoder[R], error)
+	// Decoder returns the decoder of the store's rows, and what identifies their columns.
+	Decoder(ctx context.Context) (decoder source.Decoder[R], columns string, err error)
 
 	// Key identifies row.
 	Key(row *R) audit.Key

@@ -15,13 +15,14 @@ type DimensionStore[R dimension.Row] interface {
 	Store
 
 	// Schema describes the table, or says why it cannot. It needs no migration of a table that
-	// someone else made, and does no I/O once it or CheckShape has succeeded. For rows that are
-	// a dimension.Record it returns the same Schema for good. Other rows have no Columns in it.
+	// someone else made, and does no I/O once it or CheckShape has succeeded. It returns the same
+	// Schema until CheckShape, or another call, finds that the columns have changed. Rows other
+	// than a dimension.Record have no Columns in it.
 	Schema(ctx context.Context) (*dimension.Schema, error)
 
 	// Insert returns nil only when rows are stored. It returns an *event.Defect
 	// if the table refuses any of them for its data. Inserting a row again, or no
-	// rows, is harmless.
+	// rows, is harmless. Like Screen, it returns ErrColumnsChanged for a row of an earlier Schema.
 	Insert(ctx context.Context, rows []R) error
 
 	// Screen tells in one pass which rows Insert would refuse, by index, and stores nothing. It
@@ -31,6 +32,12 @@ type DimensionStore[R dimension.Row] interface {
 
 	// Latest returns one row for each of the distinct keys that exists, in any order.
 	Latest(ctx context.Context, keys ...dimension.Key) ([]R, error)
+
+	// Stamps is Latest without the rows' content, for some ten thousand keys at a time.
+	Stamps(ctx context.Context, keys []dimension.Key) (dimension.Stamps, error)
+
+	// LatestTime returns the greatest time of any row's Stamp, or zero if there is no row.
+	LatestTime(ctx context.Context) (time.Time, error)
 
 	// Scan gives the row of every entity to page, some at a time.
 	Scan(ctx context.Context, page func([]R) error) error

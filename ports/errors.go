@@ -18,6 +18,10 @@ var (
 	// migration. A stream waits until it is made.
 	ErrNotMigrated = errors.New("the store is not migrated")
 
+	// ErrColumnsChanged means that rows were decoded for a table that has been altered since.
+	// Their events are decoded again.
+	ErrColumnsChanged = errors.New("the table's columns have changed")
+
 	// ErrNoBuiltInProjects means that a store was not given the built-in project table.
 	ErrNoBuiltInProjects = errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -47,9 +48,12 @@ type Observer interface {
 	// Anomaly reports cases of an anomaly.
 	Anomaly(stream string, anomaly event.Anomaly, cases int)
 
-	// Verified reports the result of a stream's own periodic audit. It holds until
-	// the next report.
-	Verified(stream string, drift int64, at time.Time)
+	// Verified reports what the copy's last audit left, whichever instance made it. It holds
+	// until the next report.
+	Verified(stream string, verdict audit.Verdict)
+
+	// Repaired reports rows that this instance's audit has repaired.
+	Repaired(stream string, rows int64)
 
 	// Relayed reports events that the broker has acknowledged.
 	Relayed(events int)
@@ -107,7 +111,10 @@ func (NopObserver) Lost(string, int64) {}
 func (NopObserver) Anomaly(string, event.Anomaly, int) {}
 
 // Verified implements Observer.
-func (NopObserver) Verified(string, int64, time.Time) {}
+func (NopObserver) Verified(string, audit.Verdict) {}
+
+// Repaired implements Observer.
+func (NopObserver) Repaired(string, int64) {}
 
 // Relayed implements Observer.
 func (NopObserver) Relayed(int) {}

@@ -72,9 +72,16 @@ type Ledger interface {
 	// Entries returns every entry of kind.
 	Entries(ctx context.Context, group string, kind ledger.Kind) ([]ledger.Entry, error)
 
-	// EntriesIn returns the entries of kind that lie in any of ranges, which may be
+	// EntriesIn returns the entries of kinds that lie in any of ranges, which may be
 	// many and do not overlap. It does not read the others.
-	EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error)
+	EntriesIn(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Entry, error)
+
+	// Extents narrows each of ranges, one to a partition, to its first and last entry of kinds. It
+	// leaves out those that have none, and returns no entry however many there are.
+	Extents(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Range, error)
+
+	// Forget removes the entries with some thousand keys at most. A key that has none is ignored.
+	Forget(ctx context.Context, group string, keys []ledger.Key) error
 
 	// Record stores some thousand entries at most, or none. Each replaces the stored one
 	// with its key. Two that share a key are equal.

@@ -105,6 +105,25 @@ func (d *Dimension[R]) Latest(ctx context.Context, keys ...dimension.Key) ([]R, 
 	return rows[dimension.Key, R]{committed: d.rows}.pick(keys, compareIDs), ctx.Err()
 }
 
+// Stamps implements ports.DimensionStore.
+func (d *Dimension[R]) Stamps(ctx context.Context, keys []dimension.Key) (dimension.Stamps, error) {
+	found, err := d.Latest(ctx, keys...)
+	return dimension.StampsOf(found), err
+}
+
+// LatestTime implements ports.DimensionStore.
+func (d *Dimension[R]) LatestTime(ctx context.Context) (time.Time, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var latest time.Time
+	for _, row := range d.rows {
+		if at := row.Stamp().UpsertedAt; at.After(latest) {
+			latest = at
+		}
+	}
+	return latest, ctx.Err()
+}
+
 // Scan implements ports.DimensionStore.
 func (d *Dimension[R]) Scan(ctx context.Context, page func([]R) error) error {
 	d.mu.Lock()

@@ -55,11 +55,51 @@ func (s *state) Entries(ctx context.Context, group string, kind ledger.Kind) ([]
 }
 
 // EntriesIn implements ports.Ledger.
-func (s *state) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
-	entries, err := s.Entries(ctx, group, kind)
-	return slices.DeleteFunc(entries, func(entry ledger.Entry) bool {
-		return !slices.ContainsFunc(ranges, func(r ledger.Range) bool { return r.Contains(entry.Origin) })
-	}), err
+func (s *state) EntriesIn(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Entry, error) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	var entries []ledger.Entry
+	for _, kind := range kinds {
+		for _, entry := range s.ledgers[groupKind{group, kind}] {
+			if slices.ContainsFunc(ranges, func(r ledger.Range) bool { return r.Contains(entry.Origin) }) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries, ctx.Err()
+}
+
+// Extents implements ports.Ledger.
+func (s *state) Extents(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Range, error) {
+	var extents []ledger.Range
+	for _, r := range ranges {
+		entries, err := s.EntriesIn(ctx, group, []ledger.Range{r}, kinds...)
+		if err != nil {
+			return nil, err
+		}
+		extent := ledger.Range{Topic: r.Topic, Partition: r.Partition, First: r.Last, Last: r.First}
+		for _, entry := range entries {
+			extent.First = min(extent.First, entry.Origin.Offset)
+			extent.Last = max(extent.Last, entry.Origin.Offset)
+		}
+		if len(entries) > 0 {
+			extents = append(extents, extent)
+		}
+	}
+	return extents, ctx.Err()
+}
+
+// Forget implements ports.Ledger.
+func (s *state) Forget(ctx context.Context, group string, keys []ledger.Key) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	for _, key := range keys {
+		delete(s.ledgers[groupKind{group, key.Kind}], key)
+	}
+	return nil
 }
 
 // Record implements ports.Ledger.

@@ -18,6 +18,8 @@ const (
 	Overdue       Finding = "overdue"        // an event that has waited longer than the stream promises
 	LetterMissing Finding = "letter-missing" // a consumed defect that has no dead letter
 	Ahead         Finding = "ahead"          // the row's version is above the topic's
+	Blocked       Finding = "blocked"        // a record's last event lost to the row, and is no resend
+	Vanished      Finding = "vanished"       // an entity that the copy had, and the topics cannot bring back
 )
 
 // Worth knowing, but nothing is wrong.
@@ -33,7 +35,7 @@ const (
 func Findings() []Finding {
 	return []Finding{
 		Missing, Older, Outranked, Different, ProjectName,
-		Lost, Overdue, LetterMissing, Pending, DeadLettered, Unresolved, Ahead, Expired, Overruled,
+		Lost, Overdue, LetterMissing, Pending, DeadLettered, Unresolved, Ahead, Blocked, Vanished, Expired, Overruled,
 	}
 }
 
@@ -44,5 +46,5 @@ func (f Finding) Drift() bool {
 
 // Incomplete reports whether f means that the copy cannot be called complete.
 func (f Finding) Incomplete() bool {
-	return f.Drift() || f == Lost || f == Overdue || f == LetterMissing || f == Ahead
+	return f.Drift() || f == Lost || f == Overdue || f == LetterMissing || f == Ahead || f == Blocked || f == Vanished
 }

@@ -17,6 +17,10 @@ type Report struct {
 	// UnresolvedLetters counts the dead letters that wait for an operator.
 	UnresolvedLetters int64
 
+	// Trimmed says that a topic no longer starts where the copy began, so that the rows which are
+	// Expired could not be checked.
+	Trimmed bool
+
 	// RepairedRows and RefreshedProjects count what the rebuild wrote.
 	RepairedRows, RefreshedProjects int64
 	// Unrepaired is the drift whose repair the store refused.

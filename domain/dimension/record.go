@@ -2,6 +2,9 @@ package dimension
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"iter"
 	"time"
 
@@ -16,6 +19,16 @@ type Schema struct {
 	Version, Time *column.Type
 	// Columns are those that a Record's Cells hold: all the others that an event fills.
 	Columns []Column
+}
+
+// Digest is the same for two schemas, in any process, if their columns are.
+func (s *Schema) Digest() string {
+	text := fmt.Sprintf("%q %q %q", s.Key, s.Version.Name, s.Time.Name)
+	for _, c := range s.Columns {
+		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression)
+	}
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
 }
 
 // Round drops the digits of an event's time that the table would drop, so that rows are
@@ -34,6 +47,8 @@ type Column struct {
 	// Computed is this column's bit in a ColumnSet if only the store can compute its DEFAULT.
 	// Otherwise it is 0.
 	Computed ColumnSet
+	// Expression is a computed DEFAULT as the store spells it.
+	Expression string
 }
 
 // ColumnSet is a set of columns with a computed DEFAULT, one bit for each. See Column.Computed.

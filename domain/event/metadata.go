@@ -15,6 +15,9 @@ type Metadata struct {
 	MessageID string
 	// Time is when the event happened.
 	Time time.Time
+	// TimeFromKafka says that the event has no time of its own, so Time is its record's timestamp.
+	// A resend then looks later than it is.
+	TimeFromKafka bool
 	// UnknownContract is the declared contract version, unless that is 1 or absent.
 	UnknownContract string
 	Trace           Trace

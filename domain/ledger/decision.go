@@ -33,6 +33,9 @@ func (d Decision) Offered() bool {
 // Decisions holds the decision about each event that has one.
 type Decisions map[event.Origin]Decision
 
+// DecisionKinds returns the kinds of entry that make up a Decision.
+func DecisionKinds() []Kind { return []Kind{Letter, Overruled, Skip} }
+
 // Add takes in the entries that are about an event, and ignores the others.
 func (all Decisions) Add(entries []Entry) {
 	for _, entry := range entries {
@@ -41,7 +44,7 @@ func (all Decisions) Add(entries []Entry) {
 		case Letter:
 			d.Resolution = entry.Resolution
 		case Overruled:
-			d.Overruled = true
+			d.Overruled = !entry.Closed
 		case Skip:
 			d.Skipped = true
 		default:
@@ -65,6 +68,11 @@ func Resolve(letter event.Origin, how event.Resolution) Entry {
 
 // Overrule returns the entry after which neither the consumer nor an audit counts an event.
 func Overrule(origin event.Origin) Entry { return Entry{Key: Key{Kind: Overruled, Origin: origin}} }
+
+// Reinstate returns the entry that takes Overrule back.
+func Reinstate(origin event.Origin) Entry {
+	return Entry{Key: Key{Kind: Overruled, Origin: origin}, Closed: true}
+}
 
 // SkipEvent returns the entry that has the consumer dead-letter an event.
 func SkipEvent(origin event.Origin) Entry { return Entry{Key: Key{Kind: Skip, Origin: origin}} }

@@ -15,7 +15,8 @@ type Kind string
 const (
 	// Letter is a dead letter that is resolved: Origin and Resolution.
 	Letter Kind = "letter"
-	// Overruled is an event that a rebuild has put below a later one: Origin.
+	// Overruled is an event that a rebuild has put below another: Origin. It is Closed once a
+	// rebuild has taken that back.
 	Overruled Kind = "overruled"
 	// Skip is an event that the consumer is to dead-letter: Origin.
 	Skip Kind = "skip"
@@ -29,10 +30,17 @@ const (
 	// Straggler is a record of the dead-letter topic that was unresolved when the bookmark
 	// passed it: Origin. It is Closed once it is resolved.
 	Straggler Kind = "straggler"
+	// Frontier is the latest time that a dimension has stored of a partition, up to its position:
+	// Origin, TopicID, and End in Unix nanoseconds.
+	Frontier Kind = "frontier"
+	// Census is how many entities the copy had when they were last counted: End.
+	Census Kind = "census"
 )
 
 // Kinds returns every kind.
-func Kinds() []Kind { return []Kind{Letter, Overruled, Skip, Correction, Start, Loss, Straggler} }
+func Kinds() []Kind {
+	return []Kind{Letter, Overruled, Skip, Correction, Start, Loss, Straggler, Frontier, Census}
+}
 
 // Key says what an entry is about. The fields that its kind does not use are zero.
 type Key struct {

@@ -5,6 +5,7 @@ package portmock
 
 import (
 	"context"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -804,6 +805,9 @@ var _ ports.Observer = &ObserverMock{}
 //			RelayedFunc: func(events int)  {
 //				panic("mock out the Relayed method")
 //			},
+//			RepairedFunc: func(stream string, rows int64)  {
+//				panic("mock out the Repaired method")
+//			},
 //			RetryingFunc: func(stream string)  {
 //				panic("mock out the Retrying method")
 //			},
@@ -816,7 +820,7 @@ var _ ports.Observer = &ObserverMock{}
 //			StoredFunc: func(report ports.BatchReport)  {
 //				panic("mock out the Stored method")
 //			},
-//			VerifiedFunc: func(stream string, drift int64, at time.Time)  {
+//			VerifiedFunc: func(stream string, verdict audit.Verdict)  {
 //				panic("mock out the Verified method")
 //			},
 //		}
@@ -844,6 +848,9 @@ type ObserverMock struct {
 	// RelayedFunc mocks the Relayed method.
 	RelayedFunc func(events int)
 
+	// RepairedFunc mocks the Repaired method.
+	RepairedFunc func(stream string, rows int64)
+
 	// RetryingFunc mocks the Retrying method.
 	RetryingFunc func(stream string)
 
@@ -857,7 +864,7 @@ type ObserverMock struct {
 	StoredFunc func(report ports.BatchReport)
 
 	// VerifiedFunc mocks the Verified method.
-	VerifiedFunc func(stream string, drift int64, at time.Time)
+	VerifiedFunc func(stream string, verdict audit.Verdict)
 
 	// calls tracks calls to the methods.
 	calls struct {
@@ -905,6 +912,13 @@ type ObserverMock struct {
 			// Events is the events argument value.
 			Events int
 		}
+		// Repaired holds details about calls to the Repaired method.
+		Repaired []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Rows is the rows argument value.
+			Rows int64
+		}
 		// Retrying holds details about calls to the Retrying method.
 		Retrying []struct {
 			// Stream is the stream argument value.
@@ -937,10 +951,8 @@ type ObserverMock struct {
 		Verified []struct {
 			// Stream is the stream argument value.
 			Stream string
-			// Drift is the drift argument value.
-			Drift int64
-			// At is the at argument value.
-			At time.Time
+			// Verdict is the verdict argument value.
+			Verdict audit.Verdict
 		}
 	}
 	lockAnomaly   sync.RWMutex
@@ -949,6 +961,7 @@ type ObserverMock struct {
 	lockLost      sync.RWMutex
 	lockReachable sync.RWMutex
 	lockRelayed   sync.RWMutex
+	lockRepaired  sync.RWMutex
 	lockRetrying  sync.RWMutex
 	lockSpan      sync.RWMutex
 	lockStarted   sync.RWMutex
@@ -1176,6 +1189,42 @@ func (mock *ObserverMock) RelayedCalls() []struct {
 	return calls
 }
 
+// Repaired calls RepairedFunc.
+func (mock *ObserverMock) Repaired(stream string, rows int64) {
+	if mock.RepairedFunc == nil {
+		panic("ObserverMock.RepairedFunc: method is nil but Observer.Repaired was just called")
+	}
+	callInfo := struct {
+		Stream string
+		Rows   int64
+	}{
+		Stream: stream,
+		Rows:   rows,
+	}
+	mock.lockRepaired.Lock()
+	mock.calls.Repaired = append(mock.calls.Repaired, callInfo)
+	mock.lockRepaired.Unlock()
+	mock.RepairedFunc(stream, rows)
+}
+
+// RepairedCalls gets all the calls that were made to Repaired.
+// Check the length with:
+//
+//	len(mockedObserver.RepairedCalls())
+func (mock *ObserverMock) RepairedCalls() []struct {
+	Stream string
+	Rows   int64
+} {
+	var calls []struct {
+		Stream string
+		Rows   int64
+	}
+	mock.lockRepaired.RLock()
+	calls = mock.calls.Repaired
+	mock.lockRepaired.RUnlock()
+	return calls
+}
+
 // Retrying calls RetryingFunc.
 func (mock *ObserverMock) Retrying(stream string) {
 	if mock.RetryingFunc == nil {
@@ -1321,23 +1370,21 @@ func (mock *ObserverMock) StoredCalls() []struct {
 }
 
 // Verified calls VerifiedFunc.
-func (mock *ObserverMock) Verified(stream string, drift int64, at time.Time) {
+func (mock *ObserverMock) Verified(stream string, verdict audit.Verdict) {
 	if mock.VerifiedFunc == nil {
 		panic("ObserverMock.VerifiedFunc: method is nil but Observer.Verified was just called")
 	}
 	callInfo := struct {
-		Stream string
-		Drift  int64
-		At     time.Time
+		Stream  string
+		Verdict audit.Verdict
 	}{
-		Stream: stream,
-		Drift:  drift,
-		At:     at,
+		Stream:  stream,
+		Verdict: verdict,
 	}
 	mock.lockVerified.Lock()
 	mock.calls.Verified = append(mock.calls.Verified, callInfo)
 	mock.lockVerified.Unlock()
-	mock.VerifiedFunc(stream, drift, at)
+	mock.VerifiedFunc(stream, verdict)
 }
 
 // VerifiedCalls gets all the calls that were made to Verified.
@@ -1345,14 +1392,12 @@ func (mock *ObserverMock) Verified(stream string, drift int64, at time.Time) {
 //
 //	len(mockedObserver.VerifiedCalls())
 func (mock *ObserverMock) VerifiedCalls() []struct {
-	Stream string
-	Drift  int64
-	At     time.Time
+	Stream  string
+	Verdict audit.Verdict
 } {
 	var calls []struct {
-		Stream string
-		Drift  int64
-		At     time.Time
+		Stream  string
+		Verdict audit.Verdict
 	}
 	mock.lockVerified.RLock()
 	calls = mock.calls.Verified

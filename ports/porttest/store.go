@@ -132,7 +132,7 @@ func ledgerKeepsLatestEntry(ctx context.Context, t *testing.T, store ports.Store
 func ledgerFindsRanges(ctx context.Context, t *testing.T, store ports.Store) {
 	want := func(ranges []ledger.Range, want ...ledger.Entry) {
 		t.Helper()
-		got, err := store.EntriesIn(ctx, testGroup, ledger.Letter, ranges)
+		got, err := store.EntriesIn(ctx, testGroup, ranges, ledger.Letter)
 		must(t, "EntriesIn", err)
 		sameEntries(t, "EntriesIn", want, got)
 	}

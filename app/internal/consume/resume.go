@@ -73,7 +73,7 @@ func (m *member[R]) recordStarts(ctx context.Context, committed, stored event.Po
 // loadDecisions reads the ledger for the offsets from start on.
 func (m *member[R]) loadDecisions(ctx context.Context, start event.Positions) error {
 	for _, kind := range []ledger.Kind{ledger.Overruled, ledger.Skip, ledger.Letter} {
-		entries, err := m.State.EntriesIn(ctx, kind, ledger.RangesFrom(start))
+		entries, err := m.State.EntriesIn(ctx, ledger.RangesFrom(start), kind)
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (m *member[R]) recordLoss(ctx context.Context, d ports.Delivery) error {
 func (m *member[R]) watchPositions(ctx context.Context) error {
 	for task.Sleep(ctx, m.CheckEvery) {
 		consumed := m.consumer.Positions()
-		if skips, err := m.State.EntriesIn(ctx, ledger.Skip, ledger.RangesFrom(consumed)); err == nil {
+		if skips, err := m.State.EntriesIn(ctx, ledger.RangesFrom(consumed), ledger.Skip); err == nil {
 			m.decisions.add(skips)
 		}
 		if stored, err := m.State.Positions(ctx); err == nil {

@@ -26,8 +26,9 @@ type Handler[R dimension.Row] struct {
 
 // binding is a decoder, and the schema that it was made for.
 type binding[R any] struct {
-	schema *dimension.Schema
-	decode source.Decoder[R]
+	schema  *dimension.Schema
+	columns string
+	decode  source.Decoder[R]
 }
 
 // Validated returns decode with a dimension's validation.
@@ -44,21 +45,21 @@ func Validated[R dimension.Row](decode ports.DimensionDecoder[R]) source.Decoder
 
 // Decoder returns the decoder for the table as it is now. Its rows have the time that the
 // table will give back.
-func (h *Handler[R]) Decoder(ctx context.Context) (source.Decoder[R], error) {
+func (h *Handler[R]) Decoder(ctx context.Context) (source.Decoder[R], string, error) {
 	schema, err := h.Store.Schema(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if bound := h.bound.Load(); bound != nil && bound.schema == schema {
-		return bound.decode, nil
+		return bound.decode, bound.columns, nil
 	}
 	decode, err := h.NewDecoder(schema)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	bound := &binding[R]{schema: schema, decode: h.rounded(Validated(decode), schema)}
+	bound := &binding[R]{schema: schema, columns: schema.Digest(), decode: h.rounded(Validated(decode), schema)}
 	h.bound.Store(bound)
-	return bound.decode, nil
+	return bound.decode, bound.columns, nil
 }
 
 func (h *Handler[R]) rounded(decode source.Decoder[R], schema *dimension.Schema) source.Decoder[R] {

@@ -118,7 +118,7 @@ func (r Reader) lookUp(ctx context.Context, records []event.Message) ([]event.Le
 		letters[i], _ = event.ParseLetter(record) // A stray record stands for itself, so it can be discarded.
 		ids[i] = letters[i].ID()
 	}
-	entries, err := r.State.EntriesIn(ctx, ledger.Letter, ledger.RangesOf(ids))
+	entries, err := r.State.EntriesIn(ctx, ledger.RangesOf(ids), ledger.Letter)
 	decided := ledger.Decisions{}
 	decided.Add(entries)
 	return letters, decided, err

@@ -47,8 +47,8 @@ func Validated(decode ports.HandbookDecoder, kinds map[string]handbook.Kind) sou
 }
 
 // Decoder returns the stream's decoder, which does not depend on the store.
-func (h *Handler) Decoder(context.Context) (source.Decoder[handbook.Record], error) {
-	return Validated(h.Decode, h.Kinds), nil
+func (h *Handler) Decoder(context.Context) (source.Decoder[handbook.Record], string, error) {
+	return Validated(h.Decode, h.Kinds), "", nil
 }
 
 var outcomeMessages = map[event.Outcome]string{event.Applied: "applied", event.Duplicate: "skipped-duplicate", event.Stale: "skipped-stale"}

@@ -43,6 +43,8 @@ type Decoder[R any] func(m event.Message, row *R, horizon time.Time) (event.Meta
 type Source[R any] struct {
 	Stream
 	Decoder Decoder[R]
+	// Columns identifies the table's columns that Decoder was made for.
+	Columns string
 }
 
 // Decode returns an event for each message.

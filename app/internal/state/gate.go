@@ -18,8 +18,8 @@ type Gate[R any] struct {
 	Store  ports.Store
 	// Sections are the definitions that the stream answers for, its own first, without what the store adds.
 	Sections []definition.Section
-	// Decoder is called once the store has passed.
-	Decoder func(context.Context) (source.Decoder[R], error)
+	// Decoder is called once the store has passed. It also returns the Source's Columns.
+	Decoder func(context.Context) (source.Decoder[R], string, error)
 	// ValidFor is how long a check that passed lets batches through.
 	ValidFor time.Duration
 
@@ -116,8 +116,8 @@ func (g *Gate[R]) Fit(ctx context.Context) (source.Source[R], error) {
 	if err := g.Store.CheckShape(ctx); err != nil {
 		return source.Source[R]{}, err
 	}
-	decoder, err := g.Decoder(ctx)
-	return source.Source[R]{Stream: g.Stream, Decoder: decoder}, err
+	decoder, columns, err := g.Decoder(ctx)
+	return source.Source[R]{Stream: g.Stream, Decoder: decoder, Columns: columns}, err
 }
 
 // Recheck is Check, unless one has just passed. So neither a long command nor a process that was

@@ -44,16 +44,38 @@ func (g Group) Entries(ctx context.Context, kinds ...ledger.Kind) ([]ledger.Entr
 	return all, nil
 }
 
-// EntriesIn returns the entries of kind that lie in ranges.
-func (g Group) EntriesIn(ctx context.Context, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
+// EntriesIn returns the entries of kinds that lie in ranges.
+func (g Group) EntriesIn(ctx context.Context, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Entry, error) {
 	if len(ranges) == 0 {
 		return nil, nil
 	}
-	entries, err := g.Store.EntriesIn(ctx, g.Name, kind, ranges)
+	entries, err := g.Store.EntriesIn(ctx, g.Name, ranges, kinds...)
 	if err != nil {
 		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
 	return entries, nil
+}
+
+// Extents narrows each of ranges to its first and last entry of kinds.
+func (g Group) Extents(ctx context.Context, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Range, error) {
+	if len(ranges) == 0 {
+		return nil, nil
+	}
+	extents, err := g.Store.Extents(ctx, g.Name, ranges, kinds...)
+	if err != nil {
+		return nil, fmt.Errorf("read the ledger: %w", err)
+	}
+	return extents, nil
+}
+
+// Forget removes any number of entries.
+func (g Group) Forget(ctx context.Context, keys ...ledger.Key) error {
+	for some := range slices.Chunk(keys, entriesPerWrite) {
+		if err := g.Store.Forget(ctx, g.Name, some); err != nil {
+			return fmt.Errorf("prune the ledger: %w", err)
+		}
+	}
+	return nil
 }
 
 // Record writes any number of entries, in order.

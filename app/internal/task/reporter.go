@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -66,5 +67,5 @@ func (r Reporter) Verified(ctx context.Context, drift int64, complete bool) {
 		level = slog.LevelWarn
 	}
 	r.Log.Log(ctx, level, "verified", "drift", drift, "complete", complete)
-	r.Observer.Verified(r.Name, drift, time.Now())
+	r.Observer.Verified(r.Name, audit.Verdict{At: time.Now(), Complete: complete})
 }

@@ -39,6 +39,7 @@ func (m *Message) DimensionMetadata() (event.Metadata, error) {
 		}
 		at, ok := m.eventTime(item, text)
 		meta.Time = at
+		meta.TimeFromKafka = false
 		if !ok {
 			return meta, event.Defectf(event.CodeInvalidField, "%s must be %s, not %.60q%s",
 				m.reader.Places[item].String(), scalar.WantTime, text, m.reader.Times.Hint(text))
@@ -59,6 +60,7 @@ func (m *Message) HandbookMetadata() event.Metadata {
 		}
 		if at, ok := m.eventTime(item, text); ok {
 			meta.Time = at
+			meta.TimeFromKafka = false
 			break
 		}
 	}
@@ -67,7 +69,8 @@ func (m *Message) HandbookMetadata() event.Metadata {
 
 func (m *Message) sharedMetadata() event.Metadata {
 	meta := event.Metadata{
-		Time: m.source.Timestamp.UTC(),
+		Time:          m.source.Timestamp.UTC(),
+		TimeFromKafka: true,
 		Trace: event.Trace{
 			Parent:        string(m.textItem(TraceParent, MaxTraceBytes)),
 			State:         string(m.textItem(TraceState, MaxTraceBytes)),
