@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -42,6 +43,8 @@ type Stream[R any] struct {
 	background []func(context.Context)
 	// storeRefusal and groupRefusal are what Run last met.
 	storeRefusal, groupRefusal task.Refusal
+	// unresolvedLetters is the count that this instance last made, while it led.
+	unresolvedLetters atomic.Int64
 }
 
 // handler is one sort of store: the replica or a dimension.

@@ -37,6 +37,36 @@ func (r Reader) Unresolved(ctx context.Context, m *source.Meter, each func(event
 	return r.scan(ctx, spans, m, func(_ event.Message, letter event.Letter) error { return each(letter) })
 }
 
+// All gives each every letter that the topic holds, resolved or not, and as often as it holds it.
+func (r Reader) All(ctx context.Context, m *source.Meter, each func(event.Letter) error) error {
+	bounds, err := r.Stream.Log.Bounds(ctx, r.Stream.LetterTopic)
+	if err != nil {
+		return err
+	}
+	return r.Stream.ReadMessages(ctx, bounds, m, func(_ event.Partition, records []event.Message) error {
+		for _, record := range records {
+			letter, _ := event.ParseLetter(record)
+			if err := each(letter); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Lost returns the offsets of the topic that may have held unresolved letters when they were
+// removed, except those whose loss is accepted. It only reads.
+func (r Reader) Lost(ctx context.Context) ([]event.Span, error) {
+	known, err := r.State.Entries(ctx, ledger.Loss)
+	var lost []event.Span
+	for _, entry := range known {
+		if !entry.Closed && entry.Origin.Topic == r.Stream.LetterTopic {
+			lost = append(lost, entry.Span())
+		}
+	}
+	return lost, err
+}
+
 // bookmark says which part of the topic may hold an unresolved letter.
 type bookmark struct {
 	positions  event.Positions
@@ -79,17 +109,16 @@ func (b bookmark) unread(bounds event.Span) []event.Span {
 
 // scan gives each unresolved letter within spans to each, with the record that holds it.
 func (r Reader) scan(ctx context.Context, spans []event.Span, m *source.Meter, each func(event.Message, event.Letter) error) error {
-	seen := map[event.Origin]bool{}
+	var seen Set
 	buffer := batch.Buffer[event.Message]{Size: lookupSize, Write: func(records []event.Message) error {
 		letters, decided, err := r.lookUp(ctx, records)
 		if err != nil {
 			return err
 		}
 		for i, letter := range letters {
-			if seen[letter.ID()] || decided[letter.ID()].Resolved() {
+			if decided[letter.ID()].Resolved() || !seen.Add(letter.ID()) {
 				continue
 			}
-			seen[letter.ID()] = true
 			if err := each(records[i], letter); err != nil {
 				return err
 			}
