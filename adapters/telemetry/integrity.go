@@ -1,10 +1,9 @@
 package telemetry
 
 import (
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -12,7 +11,10 @@ import (
 type integrityMetrics struct {
 	lost      *prometheus.CounterVec
 	anomalies *prometheus.CounterVec
+	repaired  *prometheus.CounterVec
 	drift     *prometheus.GaugeVec
+	findings  *prometheus.GaugeVec
+	complete  *prometheus.GaugeVec
 	verified  *prometheus.GaugeVec
 }
 
@@ -22,16 +24,23 @@ func newIntegrityMetrics(set *metricSet) *integrityMetrics {
 			"Offsets that retention removed before they were stored.", "stream"),
 		anomalies: set.counter("pinsync_anomalies_total",
 			"Cases that did not stop the stream, but may have left its copy wrong.", "stream", "anomaly"),
+		repaired: set.counter("pinsync_repaired_rows_total",
+			"Rows that this process's audits repaired.", "stream"),
 		drift: set.gauge("pinsync_drift_rows",
-			"Drift that this process's last audit found.", "stream"),
+			"Drift that the copy's last audit left. Every instance reports the same.", "stream"),
+		findings: set.gauge("pinsync_findings",
+			"Cases of a finding that the copy's last audit left. Every instance reports the same.", "stream", "finding"),
+		complete: set.gauge("pinsync_complete",
+			"1 if the copy's last audit left it complete, else 0. Every instance reports the same.", "stream"),
 		verified: set.gauge("pinsync_verified_timestamp_seconds",
-			"Unix time at which this process's last audit ended.", "stream"),
+			"Unix time at which the copy's last audit ended. Every instance reports the same.", "stream"),
 	}
 }
 
 // start leaves the gauges out: a drift of 0 would vouch for a copy that nobody has checked.
 func (m *integrityMetrics) start(stream string) {
 	add(m.lost, 0, stream)
+	add(m.repaired, 0, stream)
 	for _, anomaly := range event.Anomalies() {
 		add(m.anomalies, 0, stream, string(anomaly))
 	}
@@ -47,8 +56,23 @@ func (o *Observer) Anomaly(stream string, anomaly event.Anomaly, cases int) {
 	add(o.integrity.anomalies, cases, stream, string(anomaly))
 }
 
-// Verified records the result of an audit. Before the first, it has no series.
-func (o *Observer) Verified(stream string, drift int64, at time.Time) {
-	o.integrity.drift.WithLabelValues(stream).Set(float64(drift))
-	o.integrity.verified.WithLabelValues(stream).Set(float64(at.UnixMilli()) / 1000)
+// Verified records what the copy's last audit left. Before the first, it has no series.
+func (o *Observer) Verified(stream string, verdict audit.Verdict) {
+	if verdict.At.IsZero() {
+		return
+	}
+	m := o.integrity
+	for _, finding := range audit.Findings() {
+		if finding.Incomplete() {
+			m.findings.WithLabelValues(stream, string(finding)).Set(float64(verdict.Findings[finding]))
+		}
+	}
+	m.drift.WithLabelValues(stream).Set(float64(verdict.Drift()))
+	m.complete.WithLabelValues(stream).Set(oneIf(verdict.Complete))
+	m.verified.WithLabelValues(stream).Set(float64(verdict.At.UnixMilli()) / 1000)
+}
+
+// Repaired counts rows that this instance's audit has repaired.
+func (o *Observer) Repaired(stream string, rows int64) {
+	o.integrity.repaired.WithLabelValues(stream).Add(float64(max(rows, 0)))
 }

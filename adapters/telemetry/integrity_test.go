@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -25,15 +26,52 @@ func TestLossesAndAnomaliesCountFromZero(t *testing.T) {
 	})
 }
 
-func TestAuditGaugesAreAbsentUntilAResultAndThenHoldTheLast(t *testing.T) {
+func TestRepairsCountFromZero(t *testing.T) {
 	observer, registry := newObserver(t)
 	observer.Started(ports.StreamHandbook, []string{"city"})
+	observer.Started("building", []string{"building"})
+	observer.Repaired("building", 100)
+	observer.Repaired("building", 5)
+	wantSamples(t, registry, samples{
+		"pinsync_repaired_rows_total{stream=handbook}": 0,
+		"pinsync_repaired_rows_total{stream=building}": 105,
+	})
+}
+
+func TestAuditGaugesAreAbsentUntilAVerdict(t *testing.T) {
+	observer, registry := newObserver(t)
+	observer.Started(ports.StreamHandbook, []string{"city"})
+	observer.Verified(ports.StreamHandbook, audit.Verdict{})
 	for series := range scrape(t, registry) {
-		if strings.HasPrefix(series, "pinsync_drift") || strings.HasPrefix(series, "pinsync_verified") {
-			t.Errorf("%s exists before any audit", series)
+		for _, gauge := range []string{"pinsync_drift", "pinsync_verified", "pinsync_complete", "pinsync_findings"} {
+			if strings.HasPrefix(series, gauge) {
+				t.Errorf("%s exists before any audit", series)
+			}
 		}
 	}
-	observer.Verified(ports.StreamHandbook, 7, time.Unix(100, 0))
-	observer.Verified(ports.StreamHandbook, 3, time.UnixMilli(200_500))
-	wantSamples(t, registry, samples{"pinsync_drift_rows{stream=handbook}": 3, "pinsync_verified_timestamp_seconds{stream=handbook}": 200.5})
+}
+
+func TestAuditGaugesHoldTheLastVerdict(t *testing.T) {
+	observer, registry := newObserver(t)
+	observer.Verified("building", audit.Verdict{
+		At:       time.Unix(100, 0),
+		Findings: map[audit.Finding]int64{audit.Missing: 4, audit.Outranked: 3, audit.Vanished: 9},
+	})
+	wantSamples(t, registry, samples{
+		"pinsync_drift_rows{stream=building}":                 7,
+		"pinsync_complete{stream=building}":                   0,
+		"pinsync_findings{finding=outranked,stream=building}": 3,
+		"pinsync_findings{finding=vanished,stream=building}":  9,
+		"pinsync_findings{finding=blocked,stream=building}":   0,
+	})
+	if _, found := scrape(t, registry)["pinsync_findings{finding=expired,stream=building}"]; found {
+		t.Error("a finding that leaves the copy complete has a series")
+	}
+	observer.Verified("building", audit.Verdict{At: time.UnixMilli(200_500), Complete: true})
+	wantSamples(t, registry, samples{
+		"pinsync_drift_rows{stream=building}":                 0,
+		"pinsync_complete{stream=building}":                   1,
+		"pinsync_findings{finding=vanished,stream=building}":  0,
+		"pinsync_verified_timestamp_seconds{stream=building}": 200.5,
+	})
 }

@@ -47,3 +47,10 @@ func add(counters *prometheus.CounterVec, n int, labels ...string) {
 
 // increment guards a counter, which panics if it is lowered.
 func increment(n int) float64 { return float64(max(n, 0)) }
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

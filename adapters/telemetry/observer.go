@@ -105,11 +105,7 @@ func (o *Observer) Lag(stream, kind string, oldest time.Time) {
 
 // Reachable records a dependency's last check. Before the first, it has no series.
 func (o *Observer) Reachable(stream, dependency string, up bool) {
-	var value float64
-	if up {
-		value = 1
-	}
-	o.streams.dependencyUp.WithLabelValues(stream, dependency).Set(value)
+	o.streams.dependencyUp.WithLabelValues(stream, dependency).Set(oneIf(up))
 }
 
 // Relayed counts events that the broker has acknowledged.

@@ -59,6 +59,7 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 					want["pinsync_event_to_store_seconds_count{"+stream] = 0
 					want["pinsync_event_to_store_seconds_sum{"+stream] = 0
 					want["pinsync_lost_events_total{"+stream] = 0
+					want["pinsync_repaired_rows_total{"+stream] = 0
 					for _, anomaly := range []string{"outranked", "foreign-member"} {
 						want["pinsync_anomalies_total{anomaly="+anomaly+","+stream] = 0
 					}

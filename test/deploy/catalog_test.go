@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -37,7 +38,7 @@ func exposed(t *testing.T) catalog {
 		observer.Started(stream, kinds[stream])
 		observer.Reachable(stream, ports.DependencyBroker, true)
 		observer.Reachable(stream, ports.DependencyStore, true)
-		observer.Verified(stream, 0, time.Now())
+		observer.Verified(stream, audit.Verdict{At: time.Now()})
 	}
 
 	families, err := registry.Gather()
