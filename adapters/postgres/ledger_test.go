@@ -125,16 +125,35 @@ func TestAMigrationMayOutlastTheTimeouts(t *testing.T) {
 	must(t, postgres.NewStore(db, nil, postgres.Config{Timeout: 3 * time.Second}).Migrate(t.Context()))
 }
 
-func TestEntriesInReadsOnlyItsRanges(t *testing.T) {
-	h := newHost(t, "bun")
-	h.sites(t)
-	h.exec(t, `INSERT INTO chessboard.pinsync_resolved_letters SELECT 'g', 'cities', 0, generate_series(1, 10000), 0, 'discarded'`)
-	db := open(t, h.pool.Config().ConnString())
-	entries, err := postgres.NewStore(db, nil, postgres.Config{}).EntriesIn(t.Context(), "g", ledger.Letter,
-		[]ledger.Range{{Topic: "cities", First: 5, Last: 7}, {Topic: "cities", First: 9999, Last: math.MaxInt64}})
-	if len(entries) != 5 {
-		t.Fatalf("got %v, %v; want 5 entries", entries, err)
+func TestTheLedgerReadsOnlyWhatItIsAskedFor(t *testing.T) {
+	ranges := []ledger.Range{{Topic: "cities", First: 5, Last: 7}, {Topic: "cities", First: 9999, Last: math.MaxInt64}}
+	whole := []ledger.Range{{Topic: "cities", Last: math.MaxInt64}}
+	key := ledger.Key{Kind: ledger.Letter, Origin: event.Origin{Topic: "cities", Offset: 5}}
+	for name, c := range map[string]struct {
+		call func(*postgres.Store) error
+		rows int
+	}{
+		"EntriesIn": {rows: 5, call: func(s *postgres.Store) error {
+			_, err := s.EntriesIn(t.Context(), "g", ranges, ledger.DecisionKinds()...)
+			return err
+		}},
+		"Extents": {rows: 2, call: func(s *postgres.Store) error {
+			_, err := s.Extents(t.Context(), "g", whole, ledger.DecisionKinds()...)
+			return err
+		}},
+		"Forget": {rows: 1, call: func(s *postgres.Store) error { return s.Forget(t.Context(), "g", []ledger.Key{key}) }},
+	} {
+		for statistics, analyze := range map[string]string{"without statistics": "", "with statistics": "; ANALYZE"} {
+			t.Run(name+" "+statistics, func(t *testing.T) {
+				h := newHost(t, "bun")
+				h.sites(t)
+				h.exec(t, `INSERT INTO chessboard.pinsync_resolved_letters SELECT 'g', 'cities', 0, generate_series(1, 10000), 0, 'discarded'`+analyze)
+				db := open(t, h.pool.Config().ConnString())
+				must(t, c.call(postgres.NewStore(db, nil, postgres.Config{})))
+				must(t, db.Close()) // A backend reports its reads when it ends.
+				h.eventually(t, fmt.Sprint(`SELECT FROM pg_stat_user_tables AS t JOIN pg_stat_user_indexes AS i USING (relid)
+					WHERE t.relname = 'pinsync_resolved_letters' AND seq_tup_read = 0 AND idx_tup_read = `, c.rows))
+			})
+		}
 	}
-	must(t, db.Close()) // A backend reports its reads when it ends.
-	h.eventually(t, "SELECT FROM pg_stat_user_tables WHERE relname = 'pinsync_resolved_letters' AND seq_tup_read = 0 AND idx_tup_fetch = 5")
 }

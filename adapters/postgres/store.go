@@ -126,8 +126,18 @@ func (s *Store) Entries(ctx context.Context, group string, kind ledger.Kind) ([]
 }
 
 // EntriesIn implements ports.Ledger.
-func (s *Store) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
-	return s.replica.EntriesIn(ctx, group, kind, ranges)
+func (s *Store) EntriesIn(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Entry, error) {
+	return s.replica.EntriesIn(ctx, group, ranges, kinds...)
+}
+
+// Extents implements ports.Ledger.
+func (s *Store) Extents(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Range, error) {
+	return s.replica.Extents(ctx, group, ranges, kinds...)
+}
+
+// Forget implements ports.Ledger.
+func (s *Store) Forget(ctx context.Context, group string, keys []ledger.Key) error {
+	return s.replica.Forget(ctx, group, keys)
 }
 
 // Record implements ports.Ledger.
