@@ -63,7 +63,7 @@ func BenchmarkEntriesInAmongAMillion(b *testing.B) {
 		letters[i] = event.Origin{Topic: "developers", Partition: int32(i % 4), Offset: int64(900_000 + i)}
 	}
 	for b.Loop() {
-		found, err := table.EntriesIn(b.Context(), "group", ledger.Letter, ledger.RangesOf(letters))
+		found, err := table.EntriesIn(b.Context(), "group", ledger.RangesOf(letters), ledger.Letter)
 		must(b, err)
 		if len(found) != len(letters) {
 			b.Fatalf("found %d letters, want %d", len(found), len(letters))

@@ -2,7 +2,7 @@
 //
 // [Open] describes a server, [NewDevelopers] gives the built-in dimension,
 // [NewTable] one whose rows are a host's structs, and [NewDeclared] one that only its
-// table describes. Reads never use FINAL, and are right before and after a merge.
+// table describes. Reads are right before and after a merge.
 //
 // No text from a row enters a statement. A [Table] reads and inserts the rows itself, and leaves
 // each other job to an internal package. Each of those uses only the ones below it:

@@ -44,7 +44,7 @@ func TestTextStaysText(t *testing.T) {
 	for _, text := range texts[:len(texts)-1] {
 		origin := event.Origin{Topic: text}
 		must(t, table.Record(t.Context(), text, []ledger.Entry{ledger.Resolve(origin, event.Discarded)}))
-		got, err := table.EntriesIn(t.Context(), text, ledger.Letter, ledger.RangesOf([]event.Origin{origin}))
+		got, err := table.EntriesIn(t.Context(), text, ledger.RangesOf([]event.Origin{origin}), ledger.Letter)
 		must(t, err)
 		if len(got) != 1 || got[0] != ledger.Resolve(origin, event.Discarded) {
 			t.Errorf("group %q has the entries %v", text, got)

@@ -17,12 +17,29 @@ func (t *Table[R]) Entries(ctx context.Context, group string, kind ledger.Kind) 
 }
 
 // EntriesIn implements ports.Ledger.
-func (t *Table[R]) EntriesIn(ctx context.Context, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
+func (t *Table[R]) EntriesIn(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Entry, error) {
 	if _, err := t.readable(ctx); err != nil {
 		return nil, t.wrap("read the ledger of", err)
 	}
-	entries, err := ledgerstore.EntriesIn(ctx, t.db, group, kind, ranges)
+	entries, err := ledgerstore.EntriesIn(ctx, t.db, group, ranges, kinds)
 	return entries, t.wrap("read the ledger of", err)
+}
+
+// Extents implements ports.Ledger.
+func (t *Table[R]) Extents(ctx context.Context, group string, ranges []ledger.Range, kinds ...ledger.Kind) ([]ledger.Range, error) {
+	if _, err := t.readable(ctx); err != nil {
+		return nil, t.wrap("read the ledger of", err)
+	}
+	extents, err := ledgerstore.Extents(ctx, t.db, group, ranges, kinds)
+	return extents, t.wrap("read the ledger of", err)
+}
+
+// Forget implements ports.Ledger. The entries' space is freed a week later.
+func (t *Table[R]) Forget(ctx context.Context, group string, keys []ledger.Key) error {
+	if _, err := t.readable(ctx); err != nil {
+		return t.wrap("write the ledger of", err)
+	}
+	return t.wrap("write the ledger of", ledgerstore.Forget(ctx, t.db, group, keys))
 }
 
 // Record implements ports.Ledger.

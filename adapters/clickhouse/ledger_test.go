@@ -91,7 +91,7 @@ func TestEntriesInReadsExactlyItsRangesHoweverMany(t *testing.T) {
 		}
 	}
 	must(t, table.Record(t.Context(), "group", all))
-	got, err := table.EntriesIn(t.Context(), "group", ledger.Overruled, ranges)
+	got, err := table.EntriesIn(t.Context(), "group", ranges, ledger.Overruled)
 	must(t, err)
 	wantEntries(t, got, want)
 }

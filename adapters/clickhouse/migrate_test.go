@@ -74,7 +74,7 @@ func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 		_, latest := table.Latest(ctx, uuid.New())
 		_, count := table.Count(ctx)
 		_, entries := table.Entries(ctx, "group", ledger.Letter)
-		_, entriesIn := table.EntriesIn(ctx, "group", ledger.Letter, []ledger.Range{{}})
+		_, entriesIn := table.EntriesIn(ctx, "group", []ledger.Range{{}}, ledger.Letter)
 		_, positions := table.Positions(ctx, "group")
 		for call, err := range map[string]error{
 			"Insert":        table.Insert(ctx, newDevelopers(1)),

@@ -57,13 +57,22 @@ func compareKeys(a, b dimension.Key) int {
 	return bytes.Compare(a[:8], b[:8])
 }
 
-// Count implements ports.DimensionStore.
+// Count implements ports.DimensionStore. A replica first waits for the rows that it lacks, so
+// that lag is not taken for a loss.
 func (t *Table[R]) Count(ctx context.Context) (int64, error) {
 	s, err := t.readable(ctx)
 	if err != nil {
 		return 0, t.wrap("count", err)
 	}
-	count, err := database.Value[int64](ctx, t.db, "SELECT toInt64(uniqExact("+keyOf(s.shape)+")) FROM "+t.name())
+	statement := "SELECT count() FROM " + t.name() + " FINAL" // It streams, where uniqExact holds every key.
+	if s.unwritable != nil {                                  // Its merges may not go by the key.
+		statement = "SELECT uniqExact(" + keyOf(s.shape) + ") FROM " + t.name()
+	}
+	var count int64
+	err = s.replicas.OnCurrent(ctx, t.db, func(db *database.DB) (err error) {
+		count, err = database.Value[int64](ctx, db, statement)
+		return err
+	})
 	return count, t.wrap("count", err)
 }
 

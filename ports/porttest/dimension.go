@@ -26,6 +26,7 @@ func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[d
 		{"thousands of entities are read once each", manyEntitiesAreRead},
 		{"the digest covers each column but the time", digestCoversColumns},
 		{"a row with the next time wins", laterTimeWins},
+		{"Stamps gives only the keys that were asked for", stampsAreOfTheKeys},
 	}))
 }
 
@@ -69,6 +70,20 @@ func wantLatest(ctx context.Context, t *testing.T, store developerStore, want ..
 	count, err := store.Count(ctx)
 	must(t, "Count", err)
 	equal(t, "Count", int64(len(want)), count)
+
+	stamps, err := store.Stamps(ctx, append(keys, keys...))
+	must(t, "Stamps", err)
+	equal(t, "Stamps", dimension.StampsOf(want), stamps)
+
+	var last time.Time
+	for _, row := range want {
+		if row.UpsertedAt.After(last) {
+			last = row.UpsertedAt
+		}
+	}
+	at, err := store.LatestTime(ctx)
+	must(t, "LatestTime", err)
+	equal(t, "LatestTime", last, at)
 }
 
 func emptyTableAnswers(ctx context.Context, t *testing.T, store developerStore) {
@@ -87,6 +102,17 @@ func developerFieldsAreKept(ctx context.Context, t *testing.T, store developerSt
 	rows, err := store.Latest(ctx)
 	must(t, "Latest", err)
 	equal(t, "Latest of no keys", nil, rows)
+}
+
+func stampsAreOfTheKeys(ctx context.Context, t *testing.T, store developerStore) {
+	asked := developer(1, 1, "Asked for")
+	insertEach(ctx, t, store, asked, developer(2, 2, "Another"))
+	stamps, err := store.Stamps(ctx, []dimension.Key{asked.ID})
+	must(t, "Stamps", err)
+	equal(t, "Stamps", dimension.Stamps{asked.ID: asked.Stamp()}, stamps)
+	stamps, err = store.Stamps(ctx, nil)
+	must(t, "Stamps", err)
+	equal(t, "stamps of no keys", 0, len(stamps))
 }
 
 func latestTimeWins(ctx context.Context, t *testing.T, store developerStore) {

@@ -128,6 +128,9 @@ func recordReadsBack(ctx context.Context, t *testing.T, store recordStore) {
 		equal(t, "the time", row.UpsertedAt.Truncate(time.Millisecond), stored.UpsertedAt)
 		equal(t, "the time that the schema rounds to", stored.UpsertedAt, schema.Round(row.UpsertedAt))
 		equal(t, "the digest", store.Digest(&row, 0), store.Digest(&stored, 0))
+		stamps, err := store.Stamps(ctx, []dimension.Key{row.ID})
+		must(t, "Stamps", err)
+		equal(t, "Stamps", dimension.Stamps{row.ID: stored.Stamp()}, stamps)
 	}
 }
 

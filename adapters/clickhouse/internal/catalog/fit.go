@@ -142,6 +142,8 @@ type SharedTable struct {
 	Row     reflect.Type
 	// Key is the columns of the sorting key, with commas between them.
 	Key string
+	// TTL is the one rule that may delete rows, if there is any, in the server's own spelling.
+	TTL string
 	// Settings are the engine's, if it needs any.
 	Settings string
 }
@@ -149,6 +151,9 @@ type SharedTable struct {
 // DDL returns what follows the name in CREATE TABLE.
 func (s SharedTable) DDL() string {
 	ddl := s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	if s.TTL != "" {
+		ddl += "\nTTL " + s.TTL
+	}
 	if s.Settings != "" {
 		ddl += "\nSETTINGS " + s.Settings
 	}
@@ -160,5 +165,9 @@ func (s SharedTable) Check(stored Table) error {
 	if _, err := stored.Bind(layout.Of(s.Row)); err != nil {
 		return err
 	}
+	unbracketed := strings.NewReplacer("(", "", ")", "", " ", "").Replace // Servers differ in these.
+	stored.Engine.TTL = slices.DeleteFunc(slices.Clone(stored.Engine.TTL), func(rule string) bool {
+		return unbracketed(rule) == unbracketed(s.TTL)
+	})
 	return stored.CheckMerges("", parseKey(s.Key)...)
 }

@@ -3,14 +3,12 @@ package ledgerstore
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 
 	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
@@ -24,6 +22,9 @@ const (
 // Table holds the ledger. Of the rows with one key, the one that was inserted last counts. A row
 // that was Copied from the old table counts only if there is no other, and no merge lets it replace
 // one, since Copied is in the sorting key.
+//
+// A row that is Forgotten is a tombstone. Old parts are merged by force, so what it hides is gone
+// long before it expires. A Copied one stays, since the copy's receipt counts it.
 var Table = catalog.SharedTable{
 	Name: "pinsync_ledger",
 	Columns: `(
@@ -40,10 +41,13 @@ var Table = catalog.SharedTable{
     EndOffset Int64,
     Closed Bool,
     Copied Bool,
+    Forgotten Bool,
     ResolvedAt DateTime('UTC') DEFAULT now()
 )`,
-	Row: reflect.TypeFor[row](),
-	Key: keyColumns + ", Copied",
+	Row:      reflect.TypeFor[row](),
+	Key:      keyColumns + ", Copied",
+	TTL:      "ResolvedAt + toIntervalDay(7) WHERE Forgotten AND NOT Copied",
+	Settings: "min_age_to_force_merge_seconds = 3600",
 }
 
 type row struct {
@@ -59,28 +63,25 @@ type row struct {
 	Resolution      event.Resolution
 	EndOffset       int64
 	Closed          bool
+	Copied          bool
+	Forgotten       bool
 }
 
-// Record stores entries.
-func Record(ctx context.Context, db *database.DB, group string, entries []ledger.Entry) error {
-	batch := make([]row, len(entries))
-	for i, e := range entries {
-		batch[i] = row{
-			ConsumerGroup:   group,
-			Kind:            e.Kind,
-			SourceTopic:     e.Origin.Topic,
-			SourcePartition: e.Origin.Partition,
-			SourceOffset:    e.Origin.Offset,
-			SourceUnixMilli: e.Origin.UnixMilli,
-			SourceTopicID:   e.TopicID,
-			RecordID:        e.Record,
-			RecordVersion:   e.Version,
-			Resolution:      e.Resolution,
-			EndOffset:       e.End,
-			Closed:          e.Closed,
-		}
+func rowOf(group string, e ledger.Entry) row {
+	return row{
+		ConsumerGroup:   group,
+		Kind:            e.Kind,
+		SourceTopic:     e.Origin.Topic,
+		SourcePartition: e.Origin.Partition,
+		SourceOffset:    e.Origin.Offset,
+		SourceUnixMilli: e.Origin.UnixMilli,
+		SourceTopicID:   e.TopicID,
+		RecordID:        e.Record,
+		RecordVersion:   e.Version,
+		Resolution:      e.Resolution,
+		EndOffset:       e.End,
+		Closed:          e.Closed,
 	}
-	return database.Insert(ctx, db, Table.Name, batch)
 }
 
 func (r row) entry() ledger.Entry {
@@ -93,35 +94,30 @@ func (r row) entry() ledger.Entry {
 	}
 }
 
-// Entries returns a group's entries of one kind.
-func Entries(ctx context.Context, db *database.DB, group string, kind ledger.Kind) ([]ledger.Entry, error) {
-	return read(ctx, db, group, kind, "true")
-}
-
-// EntriesIn returns those of Entries that lie in ranges, which do not overlap.
-func EntriesIn(ctx context.Context, db *database.DB, group string, kind ledger.Kind, ranges []ledger.Range) ([]ledger.Entry, error) {
-	var entries []ledger.Entry
-	for _, condition := range rangeConditions(ranges) {
-		found, err := read(ctx, db, group, kind, condition)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, found...)
+// Record stores entries.
+func Record(ctx context.Context, db *database.DB, group string, entries []ledger.Entry) error {
+	batch := make([]row, len(entries))
+	for i, e := range entries {
+		batch[i] = rowOf(group, e)
 	}
-	return entries, nil
+	return database.Insert(ctx, db, Table.Name, batch)
 }
 
-func read(ctx context.Context, db *database.DB, group string, kind ledger.Kind, condition string) ([]ledger.Entry, error) {
-	found, err := database.Query[row](ctx, db, fmt.Sprintf(`SELECT %[1]s, latest.1, latest.2, latest.3 FROM (
-		SELECT %[1]s, argMax((%[2]s), (NOT Copied, _block_number)) AS latest FROM %[3]s
-		WHERE ConsumerGroup = %[4]s AND Kind = %[5]s AND (%[6]s) GROUP BY %[1]s)`,
-		keyColumns, valueColumns, db.Qualify(Table.Name), sqltext.Text(group), sqltext.Text(string(kind)), condition))
+// Forget hides the entries with keys behind tombstones, which needs no right but INSERT.
+func Forget(ctx context.Context, db *database.DB, group string, keys []ledger.Key) error {
+	copied, err := copiedKeys(ctx, db, group, keys)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	entries := make([]ledger.Entry, len(found))
-	for i, r := range found {
-		entries[i] = r.entry()
+	var batch []row
+	for _, key := range keys {
+		tombstone := rowOf(group, ledger.Entry{Key: key})
+		tombstone.Forgotten = true
+		batch = append(batch, tombstone)
+		if copied[key] {
+			tombstone.Copied = true
+			batch = append(batch, tombstone)
+		}
 	}
-	return entries, nil
+	return database.Insert(ctx, db, Table.Name, batch)
 }

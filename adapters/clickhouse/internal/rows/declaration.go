@@ -53,6 +53,7 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*decla
 				return nil, stored.Unfitf("has more than %d columns whose DEFAULT is not a constant, such as %s", maxComputed, c.Name)
 			}
 			declared.Computed = 1 << len(terms)
+			declared.Expression = c.Default
 			terms = append(terms, fmt.Sprintf("toUInt64(if(%s, %d, 0))", holdsDefault, declared.Computed))
 		}
 		schema.Columns = append(schema.Columns, declared)

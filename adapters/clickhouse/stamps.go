@@ -1,0 +1,80 @@
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
+)
+
+var (
+	wantedKey = native.Column{Name: "_pinsync_key", Type: column.Parse("UUID")}
+	int64Type = column.Parse("Int64")
+)
+
+// Stamps implements ports.DimensionStore. It is one statement, with the keys as a block of data.
+func (t *Table[R]) Stamps(ctx context.Context, keys []dimension.Key) (dimension.Stamps, error) {
+	if len(keys) == 0 {
+		return dimension.Stamps{}, nil
+	}
+	stamps, err := t.stamps(ctx, keys)
+	return stamps, t.wrap("read", err)
+}
+
+func (t *Table[R]) stamps(ctx context.Context, keys []dimension.Key) (dimension.Stamps, error) {
+	s, err := t.readable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	block := native.NewBlock([]native.Column{wantedKey})
+	var cell []byte
+	for _, key := range keys {
+		cell = wantedKey.Type.AppendUUID(cell[:0], key)
+		block.Add(cell)
+	}
+	key := keyOf(s.shape)
+	// A version past Int64 is still above any event's.
+	selected := fmt.Sprintf("tuple(%s, %s, toInt64(least(toInt128(_stamp.2), toInt128(%d))))", key, timeSQL("_stamp.1"), int64(math.MaxInt64))
+	texts, err := t.db.Pool.QueryBlock(ctx, block, func(wanted string) string {
+		return fmt.Sprintf("SELECT %[1]s FROM (SELECT %[2]s, max((%[3]s, %[4]s)) AS _stamp FROM %[5]s WHERE %[2]s IN (SELECT * FROM %[6]s) GROUP BY %[2]s)",
+			sqltext.Cells(selected), key, rows.TimeColumn, rows.VersionColumn, t.name(), wanted)
+	})
+	if err != nil {
+		return nil, err
+	}
+	stamps := make(dimension.Stamps, len(texts))
+	_, err = database.DecodeRows(texts, func(cells *column.Reader, stamp *dimension.Stamp) error {
+		key := cells.UUID()
+		stamp.UpsertedAt = time.Unix(cells.Int(int64Type), cells.Int(int64Type)).UTC()
+		stamp.SourceVersion = cells.Int(int64Type)
+		stamps[key] = *stamp
+		return nil
+	})
+	return stamps, err
+}
+
+// LatestTime implements ports.DimensionStore.
+func (t *Table[R]) LatestTime(ctx context.Context) (time.Time, error) {
+	if _, err := t.readable(ctx); err != nil {
+		return time.Time{}, t.wrap("read", err)
+	}
+	type instant struct{ Seconds, Nanoseconds int64 }
+	latest, err := database.Query[instant](ctx, t.db, fmt.Sprintf(
+		"SELECT %s FROM (SELECT max(%s) AS _latest FROM %s HAVING count() > 0)", timeSQL("_latest"), rows.TimeColumn, t.name()))
+	if len(latest) == 0 {
+		return time.Time{}, t.wrap("read", err)
+	}
+	return time.Unix(latest[0].Seconds, latest[0].Nanoseconds).UTC(), nil
+}
+
+// timeSQL selects a time as Unix seconds and nanoseconds, which hold one of any precision and year.
+func timeSQL(at string) string {
+	return fmt.Sprintf("toInt64(%[1]s), toInt64((%[1]s - toInt64(%[1]s)) * 1000000000)", "toDecimal128("+at+", 9)")
+}
