@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -57,6 +58,11 @@ type Result[R any] struct {
 	Renames        []Rename[R]
 	// Anomalies has the events in which each was seen.
 	Anomalies map[event.Anomaly][]*source.Event[R]
+	// Frontiers has the latest time that a dimension has stored of each partition, after this batch.
+	Frontiers map[event.Partition]time.Time
+	// LookedUp says that a dimension had to read stored rows. A read costs about the same for
+	// many events as for few, so the consumer then forms larger batches.
+	LookedUp bool
 }
 
 // NoteAnomaly adds to Anomalies the events at indexes.

@@ -3,12 +3,14 @@ package consume
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -20,6 +22,8 @@ const checkpointSpacing = 250 * time.Millisecond
 type checkpointer struct {
 	store state.Group
 	wake  chan struct{}
+	// recorded has the span whose frontier the ledger was last given, for each partition.
+	recorded map[event.Partition]storedSpan
 
 	mu      sync.Mutex
 	pending []storedSpan
@@ -28,10 +32,12 @@ type checkpointer struct {
 type storedSpan struct {
 	claim ports.Claim
 	span  event.Span
+	// frontier is the partition's in batch.Result.Frontiers.
+	frontier time.Time
 }
 
 func newCheckpointer(store state.Group) *checkpointer {
-	return &checkpointer{store: store, wake: make(chan struct{}, 1)}
+	return &checkpointer{store: store, wake: make(chan struct{}, 1), recorded: map[event.Partition]storedSpan{}}
 }
 
 func (c *checkpointer) add(spans []storedSpan) {
@@ -75,13 +81,18 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 
 	// Ask each claim once: one that was revoked midway would otherwise leave a gap.
 	var spans []event.Span
+	latest := map[event.Partition]storedSpan{}
 	revoked := map[ports.Claim]bool{}
 	for _, p := range pending {
 		if _, asked := revoked[p.claim]; !asked {
 			revoked[p.claim] = p.claim.Revoked()
 		}
-		if !revoked[p.claim] {
-			spans = append(spans, p.span)
+		if revoked[p.claim] {
+			continue
+		}
+		spans = append(spans, p.span)
+		if !p.frontier.IsZero() {
+			latest[p.span.Partition] = p
 		}
 	}
 	if len(spans) == 0 {
@@ -96,6 +107,9 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 	if !ok {
 		return false, batch.ErrStoreBehind
 	}
+	if err := c.recordFrontiers(ctx, latest); err != nil {
+		return false, err
+	}
 	if err := c.store.SavePositions(ctx, next); err != nil {
 		return false, fmt.Errorf("save the positions: %w", err)
 	}
@@ -103,4 +117,16 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 		p.claim.Commit(p.span.To)
 	}
 	return true, nil
+}
+
+// recordFrontiers comes before the positions. A frontier that is too late only costs a look-up.
+func (c *checkpointer) recordFrontiers(ctx context.Context, latest map[event.Partition]storedSpan) error {
+	var entries []ledger.Entry
+	for partition, next := range latest {
+		if last := c.recorded[partition]; last.claim != next.claim || !last.frontier.Equal(next.frontier) {
+			entries = append(entries, ledger.FrontierAt(partition, next.frontier))
+		}
+	}
+	maps.Copy(c.recorded, latest)
+	return c.store.Record(ctx, entries...)
 }

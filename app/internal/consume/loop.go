@@ -24,6 +24,12 @@ import (
 // Handler is what the loop needs of one sort of store.
 type Handler[R any] interface {
 	batch.Writer[R]
+	// Resume comes before the first batch of newly assigned partitions, and is retried. It is given
+	// where each begins, and the store's positions. Batches of other partitions may be in flight.
+	Resume(ctx context.Context, start, stored event.Positions) error
+	// Refresh is called at each check, with the partitions that this instance holds. Its error
+	// counts as an outage, and is ignored.
+	Refresh(ctx context.Context, held event.Positions) error
 	// LogBatch writes the log lines of a stored batch.
 	LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration)
 }
@@ -54,7 +60,16 @@ type Loop[R any] struct {
 	Letters  *letters.Writer
 	Reporter task.Reporter
 
-	current atomic.Pointer[member[R]]
+	current    atomic.Pointer[member[R]]
+	lastStored atomic.Pointer[R]
+}
+
+// LastStored returns a copy of the row of the last event that this instance applied, or nil.
+func (l *Loop[R]) LastStored() *R {
+	if row := l.lastStored.Load(); row != nil {
+		return new(*row)
+	}
+	return nil
 }
 
 // Leads reports whether this instance holds the stream's first partition, which
@@ -158,8 +173,9 @@ func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
 
 // attempt is a batch that has been offered to the store.
 type attempt[R any] struct {
-	parts []*part[R]
-	err   error
+	parts    []*part[R]
+	lookedUp bool
+	err      error
 }
 
 // dispatch forms batches and stores several at a time, each from other partitions,
@@ -176,7 +192,10 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 				break
 			}
 			lockWaits := q.lockWaits(parts)
-			go func() { attempts <- attempt[R]{parts, m.store(work, parts, lockWaits)} }()
+			go func() {
+				result, err := m.store(work, parts, lockWaits)
+				attempts <- attempt[R]{parts, result.LookedUp, err}
+			}()
 		}
 
 		ending := stopping || outcome != nil
@@ -207,6 +226,7 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 			switch {
 			case a.err == nil:
 				q.stored(a.parts)
+				q.lookedUp = a.lookedUp
 			case errors.Is(a.err, batch.ErrStoreBehind):
 				outcome = a.err
 			default:

@@ -14,6 +14,9 @@ import (
 // queue looks for some of another partition.
 const readAhead = 10_000
 
+// lookUpBatch is how many events of a backlog may share one look-up.
+const lookUpBatch = 32_000
+
 // maxHeldBytes bounds what waits in all, since every partition that fails keeps what
 // was read of it.
 const maxHeldBytes = 3 * batch.MaxBytes
@@ -68,6 +71,8 @@ func (p *part[R]) needLetters() []*source.Event[R] {
 type queue[R any] struct {
 	Settings
 	parts []*part[R]
+	// lookedUp is the last batch's batch.Result.LookedUp.
+	lookedUp bool
 
 	busy    map[ports.Claim]bool // in a batch that is being stored
 	failing map[ports.Claim]*retryState
@@ -125,10 +130,18 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 	return events >= n || size >= batch.MaxBytes
 }
 
+// capacity is the most events in a batch. One is due at BatchSize, however many it could hold.
+func (q *queue[R]) capacity() int {
+	if q.lookedUp {
+		return max(q.BatchSize, lookUpBatch)
+	}
+	return q.BatchSize
+}
+
 // full reports whether reading more would only use memory.
 func (q *queue[R]) full() bool {
 	healthy := func(p *part[R]) bool { return !q.blocked(p.claim) && !q.suspected(p.claim) }
-	return q.heldBytes() >= maxHeldBytes || q.reaches(q.BatchSize, q.ready) || q.reaches(max(readAhead, q.BatchSize), healthy)
+	return q.heldBytes() >= maxHeldBytes || q.reaches(q.capacity(), q.ready) || q.reaches(max(readAhead, q.capacity()), healthy)
 }
 
 // heldBytes leaves out the partition that holds most, so that one alone never stops the others.
@@ -183,7 +196,7 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 
 	var taken, rest []*part[R]
 	var size int
-	room := q.BatchSize
+	room := q.capacity()
 	for _, p := range q.parts {
 		if room == 0 || size >= batch.MaxBytes || !q.ready(p) || len(taken) > 0 && q.apart(taken[0].claim, p.claim) {
 			rest = append(rest, p)

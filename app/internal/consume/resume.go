@@ -29,7 +29,10 @@ func (m *member[R]) resume(ctx context.Context, committed event.Positions) (star
 		if err := m.recordStarts(ctx, committed, stored); err != nil {
 			return fmt.Errorf("note where the copy starts: %w", err)
 		}
-		return m.loadDecisions(ctx, start)
+		if err := m.loadDecisions(ctx, start); err != nil {
+			return err
+		}
+		return m.Handler.Resume(ctx, start, stored)
 	})
 	for partition, at := range start {
 		if at < committed[partition] {
@@ -107,6 +110,7 @@ func (m *member[R]) watchPositions(ctx context.Context) error {
 		if skips, err := m.State.EntriesIn(ctx, ledger.RangesFrom(consumed), ledger.Skip); err == nil {
 			m.decisions.add(skips)
 		}
+		_ = m.Handler.Refresh(ctx, consumed)
 		if stored, err := m.State.Positions(ctx); err == nil {
 			for partition, at := range consumed {
 				if stored[partition] < at {

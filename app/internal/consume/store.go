@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -14,7 +15,7 @@ import (
 var errDeadLetterWrite = errors.New("write a dead letter")
 
 // store stores parts as one batch, and only then commits their offsets.
-func (m *member[R]) store(ctx context.Context, parts []*part[R], lockWaits int) error {
+func (m *member[R]) store(ctx context.Context, parts []*part[R], lockWaits int) (batch.Result[R], error) {
 	var began time.Time
 	b := batch.Batch[R]{Purpose: batch.Consume, LockWaits: lockWaits}
 	for _, p := range parts {
@@ -33,12 +34,22 @@ func (m *member[R]) store(ctx context.Context, parts []*part[R], lockWaits int) 
 	result, err := m.write(ctx, b)
 	end(err)
 	if err != nil {
-		return err
+		return result, err
 	}
 	m.Handler.LogBatch(ctx, b, result, time.Since(began))
 	m.report(ctx, b.Events, result)
-	m.commit(parts)
-	return nil
+	m.noteLastStored(b.Events)
+	m.commit(parts, result.Frontiers)
+	return result, nil
+}
+
+func (m *member[R]) noteLastStored(events []*source.Event[R]) {
+	for _, e := range slices.Backward(events) {
+		if e.Outcome == event.Applied {
+			m.lastStored.Store(new(e.Row))
+			return
+		}
+	}
 }
 
 func (m *member[R]) write(ctx context.Context, b batch.Batch[R]) (batch.Result[R], error) {
@@ -71,7 +82,7 @@ func (m *member[R]) writeDeadLetters(ctx context.Context, parts []*part[R]) erro
 	return failure
 }
 
-func (m *member[R]) commit(parts []*part[R]) {
+func (m *member[R]) commit(parts []*part[R], frontiers map[event.Partition]time.Time) {
 	if m.checkpoints == nil {
 		for _, p := range parts {
 			p.claim.Commit(p.span.To)
@@ -80,7 +91,7 @@ func (m *member[R]) commit(parts []*part[R]) {
 	}
 	spans := make([]storedSpan, len(parts))
 	for i, p := range parts {
-		spans[i] = storedSpan{p.claim, p.span}
+		spans[i] = storedSpan{p.claim, p.span, frontiers[p.span.Partition]}
 	}
 	m.checkpoints.add(spans)
 }

@@ -75,6 +75,12 @@ func (h *Handler[R]) rounded(decode source.Decoder[R], schema *dimension.Schema)
 	}
 }
 
+// Resume implements consume.Handler.
+func (h *Handler[R]) Resume(context.Context, event.Positions, event.Positions) error { return nil }
+
+// Refresh implements consume.Handler.
+func (h *Handler[R]) Refresh(context.Context, event.Positions) error { return nil }
+
 // LogBatch writes a line for the batch, one for its insert, and one for each defect.
 func (h *Handler[R]) LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration) {
 	log := h.Reporter.Log
