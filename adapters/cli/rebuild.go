@@ -11,7 +11,7 @@ type rebuildCmd struct {
 	Stream     streamArg `embed:""`
 	TrustLog   bool      `help:"Take each record's last event as the truth, also where that lowers a version. This holds for good."`
 	Key        string    `placeholder:"KEY" help:"Only the records with this Kafka key or id, or this name from verify, such as 'city 7'."`
-	AcceptLoss bool      `help:"Stop reporting the events that retention has taken so far."`
+	AcceptLoss bool      `help:"Stop reporting the events that are lost and the rows that have vanished so far."`
 	DryRun     bool      `help:"Report what would happen and change nothing."`
 	Format     format    `embed:""`
 }
@@ -61,12 +61,18 @@ func (c *rebuildCmd) printOutcome(t *table, before verdict) {
 	}
 	if c.TrustLog {
 		t.line("Events %soverruled for good, earlier ones included: %d.", would, before.count(audit.Overruled))
+	} else if n := before.count(audit.Outranked); n > 0 {
+		t.line("Outranked rows %ssettled for the highest version, for good: %d.", would, n)
 	}
 	if n := before.count(audit.LetterMissing); n > 0 {
 		t.line("Dead letters %swritten: %d.", would, n)
 	}
 	if c.AcceptLoss {
 		t.line("Lost events %saccepted: %d.", would, before.count(audit.Lost))
+		t.line("Vanished rows %saccepted: %d.", would, before.count(audit.Vanished))
+	}
+	for _, left := range c.leftCauses(before) {
+		left.explain(t)
 	}
 	if r.Unrepaired.Count > 0 {
 		t.line("The store refused %d repairs:", r.Unrepaired.Count)
@@ -79,4 +85,16 @@ func (c *rebuildCmd) printOutcome(t *table, before verdict) {
 	} else {
 		t.line("Run %s to see whether the copy is complete now.", before.command("verify", "--strict"))
 	}
+}
+
+// leftCauses returns the causes that need a flag which this rebuild lacks.
+func (c *rebuildCmd) leftCauses(before verdict) []cause {
+	var left []cause
+	if !c.TrustLog {
+		left = append(left, before.trustLogCauses()...)
+	}
+	if !c.AcceptLoss {
+		left = append(left, before.lossCauses()...)
+	}
+	return present(left)
 }

@@ -24,15 +24,23 @@ type processSettings struct {
 	RetryMin    time.Duration `env:"RETRY_MIN"   help:"First wait after a failure."`
 	RetryMax    time.Duration `env:"RETRY_MAX"   help:"Longest wait after a failure."`
 	CheckEvery  time.Duration `env:"CHECK_EVERY" help:"How often lag, dependencies and stored positions are checked."`
-	VerifyEvery time.Duration `env:"VERIFY_EVERY" placeholder:"DURATION" help:"How often run verifies each stream, on one instance; 0 for never."`
+	VerifyEvery time.Duration `env:"VERIFY_EVERY" help:"How often run audits each stream, on one instance; 0 for never."`
+	Repair      bool          `env:"REPAIR" help:"Have those audits repair the drift that they find; with false they only report it."`
 }
 
 func newProcessSettings() processSettings {
 	stream := app.HandbookConfig{}.WithDefaults() // every stream and the relay have the same ones
 	return processSettings{
 		HTTPAddr: "127.0.0.1:9464", LogLevel: "info", LogFormat: "auto",
-		RetryMin: stream.Retry.Min, RetryMax: stream.Retry.Max, CheckEvery: stream.CheckEvery, VerifyEvery: stream.VerifyEvery,
+		RetryMin: stream.Retry.Min, RetryMax: stream.Retry.Max, CheckEvery: stream.CheckEvery,
+		VerifyEvery: stream.VerifyEvery, Repair: !stream.ReportOnly,
 	}
+}
+
+// verifyEvery returns the setting as a stream's config takes it, where 0 would be the default.
+func (s *processSettings) verifyEvery() time.Duration {
+	const never = -1
+	return cmp.Or(s.VerifyEvery, never)
 }
 
 func (s *processSettings) check() error {

@@ -81,6 +81,7 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 		{"migrate", []string{dsn, "PINSYNC_POSTGRES_DSN_FILE=absent"}, "not both"},
 		{"migrate postgres://user:hunter2@127.0.0.1:1/pin", nil, "unexpected argument"},
 		{"run", []string{dsn, brokers, "PINSYNC_VERIFY_EVERY=-1h"}, "PINSYNC_VERIFY_EVERY (--verify-every): must be 0 or above"},
+		{"run", []string{dsn, brokers, "PINSYNC_REPAIR=maybe"}, "PINSYNC_REPAIR"},
 		{"dlq discard handbook", []string{dsn, brokers}, "or give --all"},
 		{"verify", []string{dsn, brokers}, "<stream>"},
 	} {
@@ -111,6 +112,7 @@ func TestHelpShowsTheLibrarysDefaults(t *testing.T) {
 		"handbook-group": handbook.Group, "handbook-inbox-ttl": handbook.InboxTTL, "handbook-batch-size": handbook.BatchSize,
 		"developer-topic": developer.Topic, "developer-flush-after": developer.FlushAfter, "developer-group": "from ${file}",
 		"outbox-poll-every": relay.PollEvery, "retry-max": relay.Retry.Max, "check-every": developer.CheckEvery,
+		"verify-every":          handbook.VerifyEvery,
 		"kafka-max-batch-bytes": kafka.Config{}.WithDefaults().MaxBatchBytes,
 		"postgres-schema":       postgres.Config{}.WithDefaults().Schema,
 		"clickhouse-timeout":    clickhouse.Config{}.WithDefaults().Timeout,

@@ -103,7 +103,7 @@ func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 	return part.Env{
 		Broker: sys.broker.Client, Logger: sys.log,
 		Retry:      app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax},
-		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.VerifyEvery,
+		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.verifyEvery(), ReportOnly: !sys.settings.Repair,
 		Observer: func(name string) ports.Observer {
 			if !chosen.includes(name) {
 				return nil

@@ -52,6 +52,7 @@ func (s *streamSettings) topics(shared bool) []part.Topic {
 func (s *streamSettings) config(env part.Env) app.DimensionConfig {
 	return app.DimensionConfig{
 		Group: s.Group, Topic: s.Topic, DeadLetterTopic: s.DLQTopic, BatchSize: s.BatchSize, Concurrency: s.Concurrency, FlushAfter: s.FlushAfter,
-		Retry: env.Retry, CheckEvery: env.CheckEvery, VerifyEvery: env.VerifyEvery, Logger: env.Logger, Observer: env.Observer(s.name),
+		Retry: env.Retry, CheckEvery: env.CheckEvery, VerifyEvery: env.VerifyEvery, ReportOnly: env.ReportOnly,
+		Logger: env.Logger, Observer: env.Observer(s.name),
 	}
 }

@@ -78,7 +78,8 @@ func (s *handbookSettings) config(env part.Env) app.HandbookConfig {
 	return app.HandbookConfig{
 		Group: s.Group, DeadLetterTopic: s.DLQTopic, BatchSize: s.BatchSize, Concurrency: s.Concurrency, InboxTTL: s.InboxTTL,
 		CountriesTopic: s.CountriesTopic, RegionsTopic: s.RegionsTopic, CitiesTopic: s.CitiesTopic, CurrenciesTopic: s.CurrenciesTopic,
-		Retry: env.Retry, CheckEvery: env.CheckEvery, VerifyEvery: env.VerifyEvery, Logger: env.Logger, Observer: env.Observer(ports.StreamHandbook),
+		Retry: env.Retry, CheckEvery: env.CheckEvery, VerifyEvery: env.VerifyEvery, ReportOnly: env.ReportOnly,
+		Logger: env.Logger, Observer: env.Observer(ports.StreamHandbook),
 	}
 }
 

@@ -75,7 +75,8 @@ type Env struct {
 	Broker      ports.Broker // nil for a command that needs none
 	Retry       app.Backoff
 	CheckEvery  time.Duration
-	VerifyEvery time.Duration
+	VerifyEvery time.Duration // negative for never
+	ReportOnly  bool
 	Logger      *slog.Logger
 	// Observer returns nil for a stream or relay that the command does not run, so
 	// that building one adds no metrics.
