@@ -104,8 +104,10 @@ groups:
           summary: the {{ $labels.dimension }} dimension is {{ $value | humanizeDuration }} behind
           runbook: docs/operations.md#pinsyncdimensionlag
 
-  # The stream runs well, but its copy may be wrong. The first two rules take a young
-  # process's counter as those of pinsync-events do.
+  # The stream runs well, but its copy may be wrong. A young process's counter is taken
+  # as in pinsync-events. Every instance reports the last audit's findings, but one that
+  # is cut off from the store reports an old audit's: topk picks one that has the newest.
+  # last_over_time keeps an alert through a restart.
   - name: pinsync-integrity
     rules:
       - alert: PinsyncEventsLost
@@ -116,18 +118,62 @@ groups:
             pinsync_lost_events_total
             and time() - pinsync_stream_start_time_seconds < 15 * 60
           ) > 0
+          or
+          sum by (stream) (
+            last_over_time(pinsync_findings{finding="lost"}[15m])
+            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
+          ) > 0
         labels:
           severity: critical
         annotations:
           summary: retention removed {{ $labels.stream }} events before they were stored
           runbook: docs/operations.md#pinsynceventslost
 
+      # Beside lost events it would only repeat PinsyncEventsLost, which has the same cure.
+      - alert: PinsyncRowsVanished
+        expr: |
+          sum by (stream) (
+            (
+              last_over_time(pinsync_findings{finding="vanished"}[15m])
+              unless ignoring (finding) last_over_time(pinsync_findings{finding="lost"}[15m]) > 0
+            )
+            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
+          ) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: the {{ $labels.stream }} copy lacks {{ $value }} rows that its topics cannot bring back
+          runbook: docs/operations.md#pinsyncrowsvanished
+
+      # The consumer sees an outranked row before an audit does. Both give the same alert.
+      - alert: PinsyncVersionConflict
+        expr: |
+          sum by (stream, finding) (
+            last_over_time(pinsync_findings{finding=~"blocked|outranked|ahead"}[15m])
+            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
+          ) > 0
+          or
+          sum by (stream, finding) (
+            label_replace(
+              increase(pinsync_anomalies_total{anomaly="outranked"}[15m]) > 0
+              or
+              pinsync_anomalies_total{anomaly="outranked"}
+              and ignoring (anomaly) time() - pinsync_stream_start_time_seconds < 15 * 60,
+              "finding", "$1", "anomaly", "(.+)"
+            )
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: the {{ $labels.stream }} copy has records that are {{ $labels.finding }}
+          runbook: docs/operations.md#pinsyncversionconflict
+
       - alert: PinsyncAnomaly
         expr: |
-          sum by (stream, anomaly) (increase(pinsync_anomalies_total[15m])) > 0
+          sum by (stream, anomaly) (increase(pinsync_anomalies_total{anomaly!="outranked"}[15m])) > 0
           or
           sum by (stream, anomaly) (
-            pinsync_anomalies_total
+            pinsync_anomalies_total{anomaly!="outranked"}
             and ignoring (anomaly) time() - pinsync_stream_start_time_seconds < 15 * 60
           ) > 0
         labels:
@@ -136,51 +182,53 @@ groups:
           summary: the {{ $labels.stream }} stream saw the anomaly {{ $labels.anomaly }}
           runbook: docs/operations.md#pinsyncanomaly
 
-      # A redelivery is one burst, and a small part of the traffic. A frozen record is
-      # stale at every update: the first half looks for four ten-minute periods in a day,
-      # the last of them recent. A resync from 1 is a burst that outnumbers all else.
-      - alert: PinsyncStaleEvents
-        expr: |
-          (
-            count_over_time(
-              (sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[11m])) > 0)[1d:10m]
-            ) >= 4
-            and
-            sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[1h])) > 0
-          )
-          or
-          (
-            sum by (stream, kind) (increase(pinsync_events_total{outcome="stale"}[15m])) > 100
-            >
-            sum by (stream, kind) (increase(pinsync_events_total{outcome!="stale"}[15m]))
-          )
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.kind }} events keep being skipped as stale"
-          runbook: docs/operations.md#pinsyncstaleevents
-
-      # The auditing instance can change, and each keeps its own last result. Only the
-      # newest counts, even if its instance has gone.
+      # These are the findings that an audit repairs, unless it may not or the store refuses.
       - alert: PinsyncDrift
         expr: |
-          max by (stream) (
-            last_over_time(pinsync_drift_rows[3d])
-            and topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[3d]))
+          sum by (stream) (
+            last_over_time(pinsync_findings{finding=~"missing|older|different|project-name|letter-missing"}[15m])
+            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
           ) > 0
         labels:
           severity: critical
         annotations:
-          summary: the last audit found {{ $value }} wrong rows in the {{ $labels.stream }} copy
+          summary: the last audit left {{ $value }} repairs undone in the {{ $labels.stream }} copy
           runbook: docs/operations.md#pinsyncdrift
 
-      # The limit suits a PINSYNC_VERIFY_EVERY of up to a day. Lower it for a shorter one.
-      - alert: PinsyncAuditStopped
-        expr: time() - max by (stream) (last_over_time(pinsync_verified_timestamp_seconds[3d])) > 26 * 3600
+      # It counts the hours that had repairs. One repair may touch two of them, and 75 hours
+      # always hold three daily audits.
+      - alert: PinsyncRepairsRecur
+        expr: |
+          count_over_time(
+            group by (stream) (
+              pinsync_repaired_rows_total > pinsync_repaired_rows_total offset 1h
+              or
+              pinsync_repaired_rows_total > 0 and time() - pinsync_stream_start_time_seconds < 3600
+            )[75h:1h]
+          ) >= 3
         labels:
           severity: warning
         annotations:
-          summary: the {{ $labels.stream }} copy was last audited {{ $value | humanizeDuration }} ago
+          summary: the {{ $labels.stream }} copy keeps needing repairs
+          runbook: docs/operations.md#pinsyncrepairsrecur
+
+      # A copy that was never audited counts from its first start. A stream that is absent or
+      # cut off has an alert of its own, and the hour lets it make up an audit afterwards.
+      # The limit suits the default PINSYNC_VERIFY_EVERY. If that is 0, delete the rule.
+      - alert: PinsyncAuditStopped
+        expr: |
+          time() - (
+            max by (stream) (last_over_time(pinsync_verified_timestamp_seconds[15m]))
+            or
+            min by (stream) (min_over_time(pinsync_stream_start_time_seconds{stream!="outbox"}[2d]))
+          ) > 25 * 3600
+          and on (stream) last_over_time(pinsync_stream_start_time_seconds[15m])
+          unless on (stream) pinsync_dependency_up == 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: the {{ $labels.stream }} copy has had no audit for {{ $value | humanizeDuration }}
           runbook: docs/operations.md#pinsyncauditstopped
 
   - name: pinsync-health
