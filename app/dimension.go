@@ -13,6 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -85,7 +86,22 @@ func NewDimensionIngest[R dimension.Row](
 func NewDeclaredIngest(
 	name string, broker ports.Broker, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
 ) *Stream[dimension.Record] {
-	return newDimensionStream(NewDeclaredSampler(name, broker, store, decoder, cfg), broker, store, decoder, cfg)
+	return newDimensionStream(NewDeclaredSampler(name, broker, store, decoder, cfg), broker, store, withSchema(decoder), cfg)
+}
+
+// withSchema has each record name the schema that it was decoded by, which a host's decoder need not do.
+func withSchema(decoder ports.DeclaredDecoder) ports.DeclaredDecoder {
+	return func(schema *dimension.Schema) (ports.DimensionDecoder[dimension.Record], error) {
+		decode, err := decoder(schema)
+		if err != nil {
+			return nil, err
+		}
+		return func(m event.Message) (dimension.Record, event.Metadata, error) {
+			record, meta, err := decode(m)
+			record.Schema = schema
+			return record, meta, err
+		}, nil
+	}
 }
 
 func newDimensionStream[R dimension.Row](

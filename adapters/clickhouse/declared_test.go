@@ -51,25 +51,6 @@ func TestADefaultThatFailsIsADefectAndStopsNoRead(t *testing.T) {
 	wantRefused(t, d.table.Insert(t.Context(), []dimension.Record{row}), "zero")
 }
 
-func TestAnAddedColumnIsFilledByARestartAndRebuild(t *testing.T) {
-	d := declare(t, "Name Nullable(String)")
-	d.consume(snapshot(1, 1, `"Name":"old","Floors":1`))
-	d.consume(snapshot(1, 2, `"Floors":2`)) // in the same millisecond
-	d.sql("ALTER TABLE $db.dim ADD COLUMN Floors Nullable(UInt8)")
-	must(t, d.table.CheckShape(t.Context()))
-	d.wantDrift(0)
-
-	d.restart()
-	must(t, d.table.Migrate(t.Context()))
-	d.wantDrift(1)
-	d.rebuild()
-	const latest, want = "SELECT SourceVersion, UpsertedAt, Name, Floors FROM $db.dim_latest", "2\t2024-05-06 07:08:09.123\t\\N\t2"
-	d.want(latest, want)
-	d.sql("OPTIMIZE TABLE $db.dim FINAL")
-	d.want(latest, want)
-	d.wantDrift(0)
-}
-
 func TestARepairOutranksByOneTick(t *testing.T) {
 	d := declare(t, "Name String")
 	late := snapshot(1, 1, `"Name":"old"`)
@@ -85,12 +66,6 @@ func TestARepairOutranksByOneTick(t *testing.T) {
 func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 	d, ctx := declare(t, "N Int64"), t.Context()
 	d.consume(snapshot(1, 1, `"N":1`))
-	row, _, err := d.decoder()(snapshot(2, 1, `"N":300`))
-	must(t, err)
-	d.sql("ALTER TABLE $db.dim MODIFY COLUMN N Int8")
-	wantPlain(t, d.table.Insert(ctx, []dimension.Record{row}), "Int8")
-	wantPlain(t, d.table.CheckShape(ctx), "the column N was Int64, and is Int8; restart")
-
 	d.create("N Int64")
 	if positions, err := d.table.Positions(ctx, "group"); err != nil || len(positions) > 0 {
 		t.Errorf("a table that was made again has the positions %v, %v", positions, err)
@@ -104,11 +79,10 @@ func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 		"Key UUID, SourceVersion Int8, UpsertedAt DateTime" + engine + "Key": "UpsertedAt that is a DateTime64",
 	} {
 		d.sql("CREATE OR REPLACE TABLE $db.dim (" + ddl)
-		d.restart()
 		wantPlain(t, d.table.CheckShape(ctx), want)
 	}
 	d.sql("DROP TABLE $db.dim")
 	wantPlain(t, d.table.Migrate(ctx), "table dim does not exist")
-	_, err = d.stream().ReplayCorrected(ctx, []event.Message{snapshot(1, 1, `"N":1`)}, app.ReplayOptions{})
+	_, err := d.stream().ReplayCorrected(ctx, []event.Message{snapshot(1, 1, `"N":1`)}, app.ReplayOptions{})
 	wantPlain(t, err, "table dim does not exist")
 }

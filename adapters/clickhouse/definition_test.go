@@ -65,6 +65,17 @@ func TestOneOfManyDefinesIsStored(t *testing.T) {
 	db.want("SELECT count() FROM $db.pinsync_definitions", "4")
 }
 
+func TestOldRevisionsMergeAway(t *testing.T) {
+	table, db := migrated(t)
+	race(t, 3, table, table)
+	db.sql("OPTIMIZE TABLE $db.pinsync_definitions FINAL")
+	must(t, table.Define(t.Context(), revision(2, "too late")))
+	must(t, table.Define(t.Context(), revision(4, "next")))
+	db.sql("OPTIMIZE TABLE $db.pinsync_definitions FINAL")
+	db.want("SELECT groupArray(Revision) FROM $db.pinsync_definitions", "[4]")
+	wantRecord(t, table, revision(4, "next"))
+}
+
 func TestARevisionWhoseRowIsGoneCanBeDefinedAgain(t *testing.T) {
 	for _, removal := range []string{
 		"TRUNCATE TABLE $db.pinsync_definitions",

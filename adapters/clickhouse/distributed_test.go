@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/test/stack"
 )
@@ -66,6 +68,35 @@ func TestClusterATableThatIsShardedOtherwiseIsRefused(t *testing.T) {
 		wantError(t, table.Adopt(t.Context()), "shard it by its key alone")
 		wantError(t, table.Insert(t.Context(), newDevelopers(1)), "shard it by its key alone")
 	}
+}
+
+func TestClusterADistributedTableOverReplicasThatDoNotReplicateIsRefused(t *testing.T) {
+	c := newCluster(t)
+	c.distribute(stack.ClusterOfReplicas, plain, ", cityHash64(DeveloperId)")
+	table := c.developers(replicas)
+	wantError(t, table.Adopt(t.Context()), "has 2 replicas")
+	wantError(t, table.Insert(t.Context(), newDevelopers(1)), "has 2 replicas")
+}
+
+func TestClusterAPositionCountsOnlyInTheShardThatHasItsRows(t *testing.T) {
+	c := newCluster(t)
+	c.sql("CREATE DATABASE $db ON CLUSTER replicas")
+	c.sql("CREATE TABLE $db.dim_developer ON CLUSTER replicas " + developerColumns +
+		" ENGINE = ReplicatedReplacingMergeTree('/$db/{replica}', 'only', UpsertedAt) ORDER BY DeveloperId")
+	must(t, c.developers(clickhouse.Config{Cluster: stack.ClusterOfReplicas}).Adopt(t.Context()))
+	first, second := c.developers(clickhouse.Config{}), c.other.developers(clickhouse.Config{})
+
+	// A position that names no shard counts until its server saves the next.
+	c.sql(`INSERT INTO $db.pinsync_positions (DimensionTable, ConsumerGroup, SourceTopic, SourceTopicId, NextOffset)
+		SELECT 'dim_developer/at-' || toString(serverUUID()), 'group', 'developers', '` + uuid.Max.String() + `', 2`)
+	wantOffset(t, first, 2)
+	consume(t, first, 3, 5)
+	c.other.await("SELECT count() FROM $db.pinsync_positions FINAL", "2")
+	wantOffset(t, second, 0)
+	consume(t, second, 1, 1)
+	c.await("SELECT count() FROM $db.pinsync_positions FINAL", "3")
+	wantOffset(t, first, 5)
+	wantOffset(t, second, 1)
 }
 
 func TestClusterAScanWaitsForEachReplicaBehindADistributedTable(t *testing.T) {

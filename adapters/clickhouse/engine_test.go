@@ -56,12 +56,14 @@ func TestATTLThatIsAddedLaterStopsTheInsertsUntilItIsRemoved(t *testing.T) {
 }
 
 func TestASharedTableMustKeepTheRowThatWasInsertedLast(t *testing.T) {
+	ttlPlace := map[string]string{"pinsync_positions": " SETTINGS", "pinsync_ledger": " TTL"}
+	afterTTL := map[string]string{"pinsync_positions": " SETTINGS", "pinsync_ledger": " DELETE WHERE Closed,"}
 	for name, at := range map[string]string{"pinsync_positions": "SavedAt", "pinsync_ledger": "ResolvedAt"} {
 		table, db := migrated(t)
 		create := db.sql("SELECT create_table_query FROM system.tables WHERE database = '$db' AND name = '" + name + "' FORMAT TSVRaw")
 		for _, c := range []struct{ old, replacement, want string }{
 			{"MergeTree", "MergeTree(" + at + ")", "must be a ReplacingMergeTree with no version column"},
-			{" SETTINGS", " TTL " + at + " + INTERVAL 1 YEAR SETTINGS", "which deletes rows"},
+			{ttlPlace[name], " TTL " + at + " + INTERVAL 1 YEAR" + afterTTL[name], "which deletes rows"},
 		} {
 			db.sql("DROP TABLE $db." + name + " SYNC")
 			db.sql(strings.Replace(create, c.old, c.replacement, 1))

@@ -38,4 +38,6 @@ func (t *Table[R]) filledColumns(ctx context.Context) ([]string, error) {
 }
 
 // Fills implements ports.DimensionStore.
-func (t *Table[R]) Fills(row *R) []string { return t.rowType.Fills(t.shape.Load(), row) }
+func (t *Table[R]) Fills(row *R) []string {
+	return t.rowType.Fills(t.rowType.ShapeOf(t.shape.Load(), row), row)
+}

@@ -2,6 +2,8 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
@@ -10,6 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/screen"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Insert implements ports.DimensionStore. A value that does not fit its column is an
@@ -37,11 +40,22 @@ func (t *Table[R]) insert(ctx context.Context, batch []R) error {
 			return database.AsDefect(err)
 		}
 		if err != nil {
-			t.state.Store(nil) // The table may have changed.
-			return err
+			return t.explain(ctx, s.shape, err)
 		}
 	}
 	return nil
+}
+
+// explain returns ports.ErrColumnsChanged if that is why the server has refused an insert.
+func (t *Table[R]) explain(ctx context.Context, sent *rows.Shape, err error) error {
+	t.state.Store(nil) // The table may have changed.
+	if _, answered := errors.AsType[*native.Exception](err); !answered {
+		return err
+	}
+	if s, inspectErr := t.inspect(ctx); inspectErr == nil && !s.shape.Schema.Equal(sent.Schema) {
+		return fmt.Errorf("%w: %w", ports.ErrColumnsChanged, err)
+	}
+	return err
 }
 
 // blocks sorts rows by the columns that they leave to the server, as one insert names one set.

@@ -60,6 +60,31 @@ func TestTheLastEntrySurvivesAMerge(t *testing.T) {
 	wantLedger(t, table, "group", want...)
 }
 
+func TestForgottenEntriesLeaveTheTable(t *testing.T) {
+	table, db := migrated(t)
+	old, gone, kept := ledger.SkipEvent(event.Origin{Offset: 1}), ledger.SkipEvent(event.Origin{Offset: 2}), ledger.SkipEvent(event.Origin{Offset: 3})
+	db.sql("INSERT INTO $db.pinsync_ledger (ConsumerGroup, Kind, SourceOffset, Copied) VALUES ('group', 'skip', 1, true)")
+	must(t, table.Record(t.Context(), "group", []ledger.Entry{gone, kept}))
+	must(t, table.Forget(t.Context(), "group", []ledger.Key{old.Key, gone.Key}))
+	wantOnlyKept := func() {
+		t.Helper()
+		entries, err := table.Entries(t.Context(), "group", ledger.Skip)
+		must(t, err)
+		extents, err := table.Extents(t.Context(), "group", []ledger.Range{{Last: 9}}, ledger.Skip)
+		must(t, err)
+		if !slices.Equal(entries, []ledger.Entry{kept}) || !slices.Equal(extents, []ledger.Range{{First: 3, Last: 3}}) {
+			t.Fatalf("got the entries %v and the extents %v", entries, extents)
+		}
+	}
+	wantOnlyKept()
+
+	db.sql("OPTIMIZE TABLE $db.pinsync_ledger FINAL")
+	db.sql("ALTER TABLE $db.pinsync_ledger UPDATE ResolvedAt = now() - INTERVAL 8 DAY WHERE true SETTINGS mutations_sync = 1")
+	db.sql("OPTIMIZE TABLE $db.pinsync_ledger FINAL")
+	db.want("SELECT groupArray((SourceOffset, Copied)) FROM $db.pinsync_ledger", "[(1,true),(3,false)]")
+	wantOnlyKept()
+}
+
 func TestEntriesInReadsExactlyItsRangesHoweverMany(t *testing.T) {
 	table, _ := migrated(t)
 	long := strings.Repeat("t", 300_000)

@@ -57,25 +57,6 @@ func compareKeys(a, b dimension.Key) int {
 	return bytes.Compare(a[:8], b[:8])
 }
 
-// Count implements ports.DimensionStore. A replica first waits for the rows that it lacks, so
-// that lag is not taken for a loss.
-func (t *Table[R]) Count(ctx context.Context) (int64, error) {
-	s, err := t.readable(ctx)
-	if err != nil {
-		return 0, t.wrap("count", err)
-	}
-	statement := "SELECT count() FROM " + t.name() + " FINAL" // It streams, where uniqExact holds every key.
-	if s.unwritable != nil {                                  // Its merges may not go by the key.
-		statement = "SELECT uniqExact(" + keyOf(s.shape) + ") FROM " + t.name()
-	}
-	var count int64
-	err = s.replicas.OnCurrent(ctx, t.db, func(db *database.DB) (err error) {
-		count, err = database.Value[int64](ctx, db, statement)
-		return err
-	})
-	return count, t.wrap("count", err)
-}
-
 // Scan implements ports.DimensionStore. Each page is a range of keys, read when
 // its turn comes, so page may take its time and may use the table. A replica
 // first waits for the rows that it lacks, and is an error if they do not come.
@@ -85,12 +66,17 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 		return t.wrap("scan", err)
 	}
 	size, err := t.pageRows(ctx, s.shape)
+	if database.HasCode(err, database.CodeUnknownIdentifier) { // A column has been dropped.
+		if s, err = t.inspect(ctx); err == nil {
+			size, err = t.pageRows(ctx, s.shape)
+		}
+	}
 	if err != nil {
 		return t.wrap("scan", err)
 	}
 	for remaining := "true"; remaining != ""; {
 		var found []R
-		found, remaining, err = t.firstPage(ctx, s, remaining, size)
+		found, remaining, err = t.firstPage(ctx, remaining, size)
 		if err != nil {
 			return t.wrap("scan", err)
 		}
@@ -106,7 +92,11 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 
 // firstPage returns the first entities that meet a condition on their key, and the condition for
 // the rest, which is empty if there are no more.
-func (t *Table[R]) firstPage(ctx context.Context, s *state, condition string, size int64) (page []R, rest string, err error) {
+func (t *Table[R]) firstPage(ctx context.Context, condition string, size int64) (page []R, rest string, err error) {
+	s, err := t.readable(ctx)
+	if err != nil {
+		return nil, "", err
+	}
 	key := keyOf(s.shape)
 	// Finding the page's end first spares the server from grouping all the rest.
 	end, err := database.Values[dimension.Key](ctx, t.db, fmt.Sprintf(

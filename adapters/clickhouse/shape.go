@@ -134,6 +134,11 @@ func (t *Table[R]) bind(ctx context.Context, stored catalog.Table) (*rows.Shape,
 	if err != nil {
 		return nil, err
 	}
+	if last := t.shape.Load(); last.Table.Exists() && last.Schema.Equal(shape.Schema) {
+		shape.Schema = last.Schema
+	} else {
+		t.state.Store(nil)
+	}
 	t.shape.Store(shape)
 	return shape, nil
 }

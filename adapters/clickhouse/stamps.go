@@ -7,19 +7,15 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-var (
-	wantedKey = native.Column{Name: "_pinsync_key", Type: column.Parse("UUID")}
-	int64Type = column.Parse("Int64")
-)
+var int64Type = column.Parse("Int64")
 
-// Stamps implements ports.DimensionStore. It is one statement, with the keys as a block of data.
+// Stamps implements ports.DimensionStore. It is one statement, whatever the number of keys.
 func (t *Table[R]) Stamps(ctx context.Context, keys []dimension.Key) (dimension.Stamps, error) {
 	if len(keys) == 0 {
 		return dimension.Stamps{}, nil
@@ -33,19 +29,12 @@ func (t *Table[R]) stamps(ctx context.Context, keys []dimension.Key) (dimension.
 	if err != nil {
 		return nil, err
 	}
-	block := native.NewBlock([]native.Column{wantedKey})
-	var cell []byte
-	for _, key := range keys {
-		cell = wantedKey.Type.AppendUUID(cell[:0], key)
-		block.Add(cell)
-	}
 	key := keyOf(s.shape)
 	// A version past Int64 is still above any event's.
 	selected := fmt.Sprintf("tuple(%s, %s, toInt64(least(toInt128(_stamp.2), toInt128(%d))))", key, timeSQL("_stamp.1"), int64(math.MaxInt64))
-	texts, err := t.db.Pool.QueryBlock(ctx, block, func(wanted string) string {
-		return fmt.Sprintf("SELECT %[1]s FROM (SELECT %[2]s, max((%[3]s, %[4]s)) AS _stamp FROM %[5]s WHERE %[2]s IN (SELECT * FROM %[6]s) GROUP BY %[2]s)",
-			sqltext.Cells(selected), key, rows.TimeColumn, rows.VersionColumn, t.name(), wanted)
-	})
+	texts, err := t.db.Pool.Query(ctx, fmt.Sprintf(
+		"SELECT %[1]s FROM (SELECT %[2]s, max((%[3]s, %[4]s)) AS _stamp FROM %[5]s WHERE %[2]s IN (%[6]s) GROUP BY %[2]s)",
+		sqltext.Cells(selected), key, rows.TimeColumn, rows.VersionColumn, t.name(), sqltext.SelectUUIDs(keys)))
 	if err != nil {
 		return nil, err
 	}

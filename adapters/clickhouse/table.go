@@ -92,8 +92,7 @@ func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type
 // its dimension's only declaration.
 //
 // It must be a ReplacingMergeTree(UpsertedAt) that is ordered by one UUID column, with a
-// DateTime64 UpsertedAt and an integer SourceVersion. Its columns are read once, on first
-// use: one that is added later is left to its default until the next start.
+// DateTime64 UpsertedAt and an integer SourceVersion. Each CheckShape reads its columns again.
 func NewDeclared(db *DB, table string) (*Table[dimension.Record], error) {
 	if err := validateName(table); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)

@@ -19,10 +19,10 @@ var _ ports.DimensionStore[dimension.Developer] = (*Dimension[dimension.Develope
 // shallowly, so do not change what their fields point at.
 type Dimension[R dimension.Row] struct {
 	state
-	schema  *dimension.Schema
 	rowType rowType[R]
 
 	mu        sync.Mutex
+	schema    *dimension.Schema
 	rows      map[dimension.Key]R
 	positions map[string]event.Positions // by group
 	refuse    func(R) *event.Defect
@@ -54,8 +54,31 @@ func (d *Dimension[R]) Refuse(rule func(R) *event.Defect) {
 	d.refuse = rule
 }
 
+// Alter gives a declared table other columns. A stored row keeps its value in each column whose new
+// type holds the old one, and has the default in the others.
+func (d *Dimension[R]) Alter(schema *dimension.Schema) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if schema.Equal(d.schema) {
+		return
+	}
+	d.schema = schema
+	for key, row := range d.rows {
+		d.rows[key] = d.rowType.altered(row, schema)
+	}
+}
+
+// Truncate removes every row, and leaves the positions and the ledger.
+func (d *Dimension[R]) Truncate() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	clear(d.rows)
+}
+
 // Schema implements ports.DimensionStore.
 func (d *Dimension[R]) Schema(ctx context.Context) (*dimension.Schema, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	return d.schema, ctx.Err()
 }
 
@@ -71,6 +94,9 @@ func (d *Dimension[R]) Insert(ctx context.Context, rows []R) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if err := d.checkColumns(rows); err != nil {
+		return err
+	}
 	for _, row := range rows {
 		if defect := d.refuse(row); defect != nil {
 			return defect
@@ -89,6 +115,9 @@ func (d *Dimension[R]) Insert(ctx context.Context, rows []R) error {
 func (d *Dimension[R]) Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if err := d.checkColumns(rows); err != nil {
+		return nil, err
+	}
 	defects := map[int]*event.Defect{}
 	for i, row := range rows {
 		if defect := d.refuse(row); defect != nil {
@@ -96,6 +125,15 @@ func (d *Dimension[R]) Screen(ctx context.Context, rows []R) (map[int]*event.Def
 		}
 	}
 	return defects, ctx.Err()
+}
+
+func (d *Dimension[R]) checkColumns(rows []R) error {
+	for i := range rows {
+		if !d.rowType.fits(&rows[i], d.schema) {
+			return ports.ErrColumnsChanged
+		}
+	}
+	return nil
 }
 
 // Latest implements ports.DimensionStore.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"hash/maphash"
 	"reflect"
 	"time"
@@ -10,6 +11,10 @@ import (
 
 // rowType is all that sets a Go struct's table apart from a declared one.
 type rowType[R any] interface {
+	// fits reports whether row was made for a table with that schema.
+	fits(row *R, schema *dimension.Schema) bool
+	// altered returns a stored row as it reads back once the table has that schema.
+	altered(row R, schema *dimension.Schema) R
 	// stored returns row as it reads back.
 	stored(row R) R
 	// fills leaves out a struct's fields, which every row fills.
@@ -22,9 +27,11 @@ type rowType[R any] interface {
 // structs is the rowType of a Go struct.
 type structs[R dimension.Row] struct{}
 
-func (structs[R]) stored(row R) R                 { return row }
-func (structs[R]) fills(*R) []string              { return nil }
-func (structs[R]) omitted(*R) dimension.ColumnSet { return 0 }
+func (structs[R]) fits(*R, *dimension.Schema) bool      { return true }
+func (structs[R]) altered(row R, _ *dimension.Schema) R { return row }
+func (structs[R]) stored(row R) R                       { return row }
+func (structs[R]) fills(*R) []string                    { return nil }
+func (structs[R]) omitted(*R) dimension.ColumnSet       { return 0 }
 
 func (s structs[R]) digest(row R, _ dimension.ColumnSet) uint64 {
 	s.setTime(&row, time.Unix(0, 1))
@@ -61,15 +68,45 @@ func behindPointer(row reflect.Type, index []int) bool {
 }
 
 // records is the rowType of a declared dimension.
-type records struct{ schema *dimension.Schema }
+type records struct {
+	// first is the schema of a record that names none.
+	first *dimension.Schema
+}
+
+func (r records) fits(row *dimension.Record, schema *dimension.Schema) bool {
+	return cmp.Or(row.Schema, r.first).Equal(schema)
+}
 
 func (r records) stored(row dimension.Record) dimension.Record {
+	schema := cmp.Or(row.Schema, r.first)
 	return dimension.Record{
-		ID: row.ID, SourceVersion: row.SourceVersion, UpsertedAt: r.schema.Round(row.UpsertedAt), Cells: row.Cells, Defaulted: row.Omitted,
+		ID: row.ID, SourceVersion: row.SourceVersion, UpsertedAt: schema.Round(row.UpsertedAt), Schema: schema, Cells: row.Cells, Defaulted: row.Omitted,
 	}
 }
 
-func (r records) fills(row *dimension.Record) []string            { return r.schema.Fills(row) }
+func (r records) altered(row dimension.Record, schema *dimension.Schema) dimension.Record {
+	next := dimension.Record{ID: row.ID, SourceVersion: row.SourceVersion, UpsertedAt: schema.Round(row.UpsertedAt), Schema: schema}
+	for _, c := range schema.Columns {
+		cell := c.Default
+		if cell == nil {
+			cell = c.Type.AppendEmpty(nil)
+		}
+		defaulted := true
+		for was, kept := range r.first.Cells(&row) {
+			if was.Name == c.Name && c.Type.Holds(was.Type) {
+				cell = kept
+				defaulted = was.Computed&row.Defaulted != 0 && was.Expression == c.Expression
+			}
+		}
+		next.Cells = append(next.Cells, cell...)
+		if defaulted {
+			next.Defaulted |= c.Computed
+		}
+	}
+	return next
+}
+
+func (r records) fills(row *dimension.Record) []string            { return r.first.Fills(row) }
 func (records) omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
 func (records) setTime(row *dimension.Record, at time.Time)       { row.UpsertedAt = at }
 
@@ -80,7 +117,7 @@ func (r records) digest(row dimension.Record, omitted dimension.ColumnSet) uint6
 	maphash.WriteComparable(&h, row.ID)
 	maphash.WriteComparable(&h, row.SourceVersion)
 	maphash.WriteComparable(&h, row.Omitted)
-	for c, cell := range r.schema.Cells(&row) {
+	for c, cell := range r.first.Cells(&row) {
 		if c.Computed&row.Omitted == 0 {
 			_, _ = h.Write(cell) // It never fails.
 		}

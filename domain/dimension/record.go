@@ -2,10 +2,12 @@ package dimension
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
@@ -29,6 +31,18 @@ func (s *Schema) Digest() string {
 	}
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
+}
+
+// Equal reports whether two schemas have the same columns, so that a record of one is one of the other.
+func (s *Schema) Equal(other *Schema) bool {
+	if s == other || s == nil || other == nil {
+		return s == other
+	}
+	return s.Key == other.Key && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
+		slices.EqualFunc(s.Columns, other.Columns, func(a, b Column) bool {
+			return a.Name == b.Name && a.Type.Name == b.Type.Name && a.Computed == b.Computed && a.Expression == b.Expression &&
+				bytes.Equal(a.Default, b.Default)
+		})
 }
 
 // Round drops the digits of an event's time that the table would drop, so that rows are
@@ -64,6 +78,9 @@ type Record struct {
 	ID            Key
 	SourceVersion int64
 	UpsertedAt    time.Time
+	// Schema is the one that it was decoded or read by. A store takes nil for the first that it
+	// returned, so set it in a record that you insert yourself.
+	Schema *Schema
 	// Cells has one cell for each of the Schema's Columns. See [Schema.Values].
 	Cells []byte
 
@@ -91,24 +108,28 @@ func (r Record) Omitting(omitted ColumnSet) Record {
 	return r
 }
 
-// Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it.
+// Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it. If r is
+// of another Schema, the columns are matched by name, and one that r lacks is nil.
 func (s *Schema) Values(r Record) []any {
-	cells := column.NewReader(r.Cells)
 	values := make([]any, len(s.Columns))
-	for i, c := range s.Columns {
-		values[i] = cells.Value(c.Type)
+	for c, cell := range s.Cells(&r) {
+		if i := slices.IndexFunc(s.Columns, func(own Column) bool { return own.Name == c.Name }); i >= 0 {
+			reader := column.NewReader(cell)
+			values[i] = reader.Value(c.Type)
+		}
 	}
 	return values
 }
 
-// Cells yields each of s.Columns with its cell in r.
+// Cells yields each column of r with its cell. They are those of s only if r has no Schema of its own.
 func (s *Schema) Cells(r *Record) iter.Seq2[*Column, []byte] {
 	return func(yield func(*Column, []byte) bool) {
+		columns := cmp.Or(r.Schema, s).Columns
 		cells := column.NewReader(r.Cells)
-		for i := range s.Columns {
+		for i := range columns {
 			rest := cells.Rest()
-			cells.Skip(s.Columns[i].Type)
-			if !yield(&s.Columns[i], rest[:len(rest)-len(cells.Rest())]) {
+			cells.Skip(columns[i].Type)
+			if !yield(&columns[i], rest[:len(rest)-len(cells.Rest())]) {
 				return
 			}
 		}

@@ -102,7 +102,7 @@ func declaredPrinter(ctx context.Context, table *clickhouse.Table[dimension.Reco
 	if err != nil {
 		return printer[dimension.Record]{}, err
 	}
-	entry := func(r dimension.Record) (part.Entry, error) { return recordEntry(schema, r) }
+	entry := func(r dimension.Record) (part.Entry, error) { return recordEntry(cmp.Or(r.Schema, schema), r) }
 	return printer[dimension.Record]{header: headerOf(columnNames(schema, 0)), entry: entry, stored: entry}, nil
 }
 

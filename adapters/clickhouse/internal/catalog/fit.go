@@ -2,13 +2,10 @@ package catalog
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/layout"
@@ -108,33 +105,7 @@ func (t Table) CheckReplication(options database.Options) error {
 	return nil
 }
 
-// CheckSharding makes sure that all the rows with one value of the UUID column key go to one shard.
-func (t Table) CheckSharding(ctx context.Context, db *database.DB, key string) error {
-	if !t.Distributed() {
-		return nil
-	}
-	unfit := t.Unfitf("is sharded by %s, so an entity's rows could lie on several shards, where no merge replaces the older: "+
-		"shard it by its key alone, as in cityHash64(%s)", cmp.Or(t.shardingKey, "nothing"), key)
-	if !strings.Contains(t.shardingKey, key) {
-		return unfit
-	}
-	// Given one key many times, and no other column, the expression must have one value.
-	shards, err := database.Values[int64](ctx, db, fmt.Sprintf(
-		"SELECT uniqExact(%s) FROM (SELECT materialize(toUUID(%s)) AS %s FROM numbers(100))",
-		t.shardingKey, sqltext.UUID(uuid.Max), sqltext.Quote(key)))
-	switch {
-	case database.HasCode(err, database.CodeUnknownIdentifier):
-		return unfit
-	case err != nil:
-		return err
-	case !slices.Equal(shards, []int64{1}):
-		return unfit
-	}
-	return nil
-}
-
-// SharedTable defines a table that a database's dimensions have in common. It has no version
-// column, so the row that was inserted last wins, whatever the hosts' clocks.
+// SharedTable defines a table that a database's dimensions have in common.
 type SharedTable struct {
 	Name string
 	// Columns is the list in CREATE TABLE, and Row a struct with those that are read and written.
@@ -142,6 +113,9 @@ type SharedTable struct {
 	Row     reflect.Type
 	// Key is the columns of the sorting key, with commas between them.
 	Key string
+	// Version is the engine's version column. With none the row that was inserted last wins,
+	// whatever the hosts' clocks.
+	Version string
 	// TTL is the one rule that may delete rows, if there is any, in the server's own spelling.
 	TTL string
 	// Settings are the engine's, if it needs any.
@@ -150,7 +124,11 @@ type SharedTable struct {
 
 // DDL returns what follows the name in CREATE TABLE.
 func (s SharedTable) DDL() string {
-	ddl := s.Columns + "\nENGINE = ReplacingMergeTree\nORDER BY (" + s.Key + ")"
+	engine := "ReplacingMergeTree"
+	if s.Version != "" {
+		engine += "(" + s.Version + ")"
+	}
+	ddl := s.Columns + "\nENGINE = " + engine + "\nORDER BY (" + s.Key + ")"
 	if s.TTL != "" {
 		ddl += "\nTTL " + s.TTL
 	}
@@ -169,5 +147,5 @@ func (s SharedTable) Check(stored Table) error {
 	stored.Engine.TTL = slices.DeleteFunc(slices.Clone(stored.Engine.TTL), func(rule string) bool {
 		return unbracketed(rule) == unbracketed(s.TTL)
 	})
-	return stored.CheckMerges("", parseKey(s.Key)...)
+	return stored.CheckMerges(s.Version, parseKey(s.Key)...)
 }

@@ -3,6 +3,7 @@ package native
 import (
 	"context"
 	"crypto/tls"
+	"maps"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -63,7 +64,7 @@ func (c *conn) close() {
 	_ = c.client.Close() // Nothing depends on how a socket ends.
 }
 
-// greet learns which server this is. It sends no setting, since one that is too old may lack it.
+// greet learns which server this is. It adds no setting, since a server that is too old may lack it.
 func (c *conn) greet() error {
 	var answer texts
 	if err := c.query("SELECT concat(version(), ' ', toString(serverUUID()))", nil, &answer); err != nil {
@@ -85,8 +86,10 @@ func (c *conn) query(statement string, settings settings, result ch.Model) error
 }
 
 // begin readies the client for a statement, and returns the context to run it in.
-func (c *conn) begin(settings settings) context.Context {
-	c.client.Config().QuerySettings = settings
+func (c *conn) begin(own settings) context.Context {
+	all := settings{"send_logs_level": "fatal"} // The default. The client cannot read the server's log.
+	maps.Copy(all, own)
+	c.client.Config().QuerySettings = all
 	return untilClosed{Context: context.Background(), conn: c}
 }
 

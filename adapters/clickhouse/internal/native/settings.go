@@ -59,7 +59,5 @@ func readSettings() settings {
 		"use_query_cache":         0,
 		"extremes":                0,
 		"skip_unavailable_shards": 0,
-
-		"do_not_merge_across_partitions_select_final": 0,
 	}
 }

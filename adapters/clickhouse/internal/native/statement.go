@@ -6,6 +6,8 @@ import (
 	"maps"
 )
 
+const defaultMaxQuerySize = 256 << 10
+
 var errGarbled = errors.New("a row's cells are not those of the table's columns")
 
 // Exec runs a statement that has no result and is safe to repeat.
@@ -60,7 +62,11 @@ func (p *Pool) InsertSelect(ctx context.Context, statement string) error {
 
 // Query returns the result of a statement that selects one String.
 func (p *Pool) Query(ctx context.Context, statement string) ([]string, error) {
-	return p.query(ctx, statement, readSettings())
+	settings := readSettings()
+	if size := len(statement) + 1<<10; size > defaultMaxQuerySize { // A read-only user may not set it.
+		settings["max_query_size"] = size
+	}
+	return p.query(ctx, statement, settings)
 }
 
 // QueryBlock is Query for the statement that selectFrom makes, given a table with the block's rows.

@@ -47,6 +47,7 @@ type reader struct{ group, topic string }
 type epoch struct {
 	failovers int
 	lostParts int64
+	shard     string
 }
 
 // New returns a store that reaches the positions through db.
@@ -106,7 +107,7 @@ func (s *Store) read(ctx context.Context, session database.Session, d Dimension,
 	for _, r := range saved {
 		partition := r.partition()
 		furthest[partition] = max(furthest[partition], r.NextOffset)
-		if r.DimensionTable == l.String() {
+		if l.isOwn(r) {
 			here[partition] = r.NextOffset
 		}
 	}
@@ -125,7 +126,7 @@ func (s *Store) Save(ctx context.Context, d Dimension, group string, next event.
 	if err != nil {
 		return err
 	}
-	now := epoch{failovers: session.Moves, lostParts: l.lostParts}
+	now := epoch{failovers: session.Moves, lostParts: l.lostParts, shard: l.shard}
 	for partition := range next {
 		if err := s.checkNoRowsMissing(ctx, session, d, reader{group, partition.Topic}, now); err != nil {
 			return err
@@ -169,12 +170,13 @@ func (s *Store) labelOn(ctx context.Context, session database.Session, d Dimensi
 	if d.PositionsReplicated {
 		l.server = session.Server
 	}
-	lostParts, err := d.Replicas.Check(ctx, session)
+	status, err := d.Replicas.Check(ctx, session)
 	if err != nil {
 		return label{}, err
 	}
-	l.lostParts = lostParts
-	s.noteFirstEpoch(lostParts)
+	l.lostParts = status.LostParts
+	l.shard = shardOf(status.Path)
+	s.noteFirstEpoch(l)
 	return l, nil
 }
 
@@ -187,6 +189,9 @@ func (s *Store) checkNoRowsMissing(ctx context.Context, session database.Session
 	was := s.swapEpoch(r, now)
 	if was == now {
 		return nil
+	}
+	if was.shard != now.shard {
+		return errMoved
 	}
 	if was.lostParts != now.lostParts {
 		return errPartsLost
@@ -201,11 +206,11 @@ func (s *Store) checkNoRowsMissing(ctx context.Context, session database.Session
 	return nil
 }
 
-func (s *Store) noteFirstEpoch(lostParts int64) {
+func (s *Store) noteFirstEpoch(l label) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.epochs == nil {
-		s.firstEpoch = epoch{lostParts: lostParts}
+		s.firstEpoch = epoch{lostParts: l.lostParts, shard: l.shard}
 		s.epochs = map[reader]epoch{}
 	}
 }

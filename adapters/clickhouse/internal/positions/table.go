@@ -2,8 +2,12 @@ package positions
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -44,7 +48,7 @@ func (r row) partition() event.Partition {
 }
 
 // label names the rows that a position vouches for. It is stored in DimensionTable, as in
-// dim_building/UUID/lost-2/at-SERVER, where all but the name may be missing.
+// dim_building/UUID/lost-2/at-SERVER/in-SHARD, where all but the name may be missing.
 type label struct {
 	table string
 	// tableID is set for a declared table, which may be dropped and made again at any time.
@@ -53,13 +57,54 @@ type label struct {
 	lostParts int64
 	// server took the rows. It is empty if every server that has the positions has the rows too.
 	server string
+	// shard stands for the servers that replicate those rows. It is empty if the table is not replicated.
+	shard string
+}
+
+const shardPrefix = "/in-"
+
+func shardOf(keeperPath string) string {
+	if keeperPath == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(keeperPath))
+	return hex.EncodeToString(sum[:8])
 }
 
 func (l label) String() string {
 	if l.server == "" {
 		return l.withoutServer()
 	}
-	return l.withoutServer() + "/at-" + l.server
+	if l.shard == "" {
+		return l.withoutShard()
+	}
+	return l.withoutShard() + shardPrefix + l.shard
+}
+
+func (l label) withoutShard() string { return l.withoutServer() + "/at-" + l.server }
+
+// isOwn reports whether r was saved on the server of l.
+func (l label) isOwn(r row) bool {
+	return r.DimensionTable == l.String() || r.DimensionTable == l.withoutShard()
+}
+
+// inShard returns those of saved whose rows can reach the server of l. One that names no shard
+// counts until its server has saved one that does.
+func (l label) inShard(saved []row) []row {
+	type saver struct {
+		label     string
+		partition event.Partition
+	}
+	replaced := map[saver]bool{}
+	for _, r := range saved {
+		if server, _, named := strings.Cut(r.DimensionTable, shardPrefix); named && l.shard != "" {
+			replaced[saver{server, r.partition()}] = true
+		}
+	}
+	return slices.DeleteFunc(saved, func(r row) bool {
+		_, shard, named := strings.Cut(r.DimensionTable, shardPrefix)
+		return named && shard != l.shard || replaced[saver{r.DimensionTable, r.partition()}]
+	})
 }
 
 func (l label) withoutServer() string {
@@ -73,12 +118,13 @@ func (l label) withoutServer() string {
 	return text
 }
 
-// readRows returns what each server has saved for the table of l. Once merged, the rows of two
-// servers have no order.
+// readRows returns what each server of its shard has saved for the table of l. Once merged, the
+// rows of two servers have no order.
 func readRows(ctx context.Context, db *database.DB, l label, group string) ([]row, error) {
-	return database.Query[row](ctx, db, fmt.Sprintf(`SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s
+	saved, err := database.Query[row](ctx, db, fmt.Sprintf(`SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s
 		WHERE (DimensionTable = '%[3]s' OR startsWith(DimensionTable, '%[3]s/at-')) AND ConsumerGroup = %[4]s GROUP BY %[1]s`,
 		Table.Key, db.Qualify(Table.Name), l.withoutServer(), sqltext.Text(group)))
+	return l.inShard(saved), err
 }
 
 // HasDropped reports whether there are positions of a table that no longer exists.

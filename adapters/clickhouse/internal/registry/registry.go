@@ -29,7 +29,7 @@ const (
 	maxTokens = 16
 )
 
-// Table has a row for each revision of each section. It sets how long tokens are remembered, since
+// Table keeps the last revision of each section. It sets how long tokens are remembered, since
 // a plain table remembers none by default, and a server's configuration may say so of any.
 var Table = catalog.SharedTable{
 	Name: "pinsync_definitions",
@@ -40,7 +40,8 @@ var Table = catalog.SharedTable{
     DefinedAt DateTime('UTC') DEFAULT now()
 )`,
 	Row:      reflect.TypeFor[row](),
-	Key:      "Section, Revision",
+	Key:      "Section",
+	Version:  "Revision",
 	Settings: "non_replicated_deduplication_window = 1000, replicated_deduplication_window = 1000, replicated_deduplication_window_seconds = 604800",
 }
 

@@ -38,31 +38,47 @@ func Of(main catalog.Table, others ...catalog.FullName) Set {
 	return Set{main: main, condition: "(" + strings.Join(conditions, " OR ") + ")"}
 }
 
-// Check returns how many parts the replicas have given up for lost. If the session's server has
-// lost its Keeper, it returns an error, and has the pool try another.
-func (s Set) Check(ctx context.Context, session database.Session) (lostParts int64, err error) {
+// Status is what the replicas of a Set have in common.
+type Status struct {
+	// Path is where Keeper has the main table. Servers with different ones share no rows.
+	Path string
+	// LostParts is how many parts the replicas have given up.
+	LostParts int64
+}
+
+// Check returns the replicas' Status. If the session's server has lost its Keeper, it returns an
+// error, and has the pool try another.
+func (s Set) Check(ctx context.Context, session database.Session) (Status, error) {
 	if !s.main.Replicated() {
-		return 0, nil
+		return Status{}, nil
 	}
-	type status struct {
-		Table     string
-		CutOff    bool
-		LostParts int64
+	type row struct {
+		Table, Path string
+		CutOff      bool
+		LostParts   int64
 	}
 	// The queue adds no row, but a missing right to it then shows now, and not first in a failover.
-	statuses, err := database.Query[status](ctx, session.DB, "SELECT table, "+cutOff+", lost_part_count FROM system.replicas WHERE "+s.condition+
-		" UNION ALL SELECT table, 0, 0 FROM system.replication_queue WHERE false")
+	found, err := database.Query[row](ctx, session.DB, "SELECT table, zookeeper_path, "+cutOff+", lost_part_count FROM system.replicas WHERE "+s.condition+
+		" UNION ALL SELECT table, '', 0, 0 FROM system.replication_queue WHERE false")
 	if err != nil {
-		return 0, s.nameGrants(err)
+		return Status{}, s.nameGrants(err)
 	}
-	for _, status := range statuses {
-		if status.CutOff {
+	var status Status
+	for _, r := range found {
+		if r.CutOff {
 			session.Leave()
-			return 0, fmt.Errorf("the replica of %s on %s is read-only, as when it cannot reach its Keeper: %w", status.Table, session.Addr(), ports.ErrUnavailable)
+			return Status{}, fmt.Errorf("the replica of %s on %s is read-only, as when it cannot reach its Keeper: %w", r.Table, session.Addr(), ports.ErrUnavailable)
 		}
-		lostParts += status.LostParts
+		if r.Table == s.main.Storage.Table {
+			status.Path = r.Path
+		}
+		status.LostParts += r.LostParts
 	}
-	return lostParts, nil
+	if status.Path == "" {
+		return Status{}, fmt.Errorf("table %s is replicated, but system.replicas on %s does not show it to this user: drop any row policy that hides it",
+			s.main.Name, session.Addr())
+	}
+	return status, nil
 }
 
 // backlog is the numbers of the first and the last entry that a replica has yet to deal with.

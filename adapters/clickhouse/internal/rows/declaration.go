@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
@@ -17,9 +18,15 @@ const maxComputed = 64
 
 // declaration is what a declared table says of its rows.
 type declaration struct {
+	table  catalog.Table
 	schema *dimension.Schema
 	// defaultedSQL adds up the Computed bits of the columns in which a row holds its DEFAULT.
 	defaultedSQL string
+}
+
+// describes reports whether stored has the columns and the key from which d was made.
+func (d *declaration) describes(stored catalog.Table) bool {
+	return slices.Equal(d.table.Columns, stored.Columns) && slices.Equal(d.table.SortingKey, stored.SortingKey)
 }
 
 func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*declaration, error) {
@@ -58,7 +65,7 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*decla
 		}
 		schema.Columns = append(schema.Columns, declared)
 	}
-	return &declaration{schema: schema, defaultedSQL: strings.Join(terms, " + ")}, nil
+	return &declaration{table: stored, schema: schema, defaultedSQL: strings.Join(terms, " + ")}, nil
 }
 
 // tryDefault returns the cell of a constant DEFAULT. For another it returns a condition

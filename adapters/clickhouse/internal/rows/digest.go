@@ -22,6 +22,7 @@ func Digest[R any](rowType RowType[R], s *Shape, row *R, omitted dimension.Colum
 	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	defer cellBuffers.Put(buffer)
 	timeless := *row
+	s = rowType.ShapeOf(s, &timeless)
 	*rowType.StampTime(&timeless) = time.Unix(0, 0)
 	omitted &= rowType.Defaulted(&timeless)
 	encoded, err := rowType.Encode((*buffer)[:0], s, &timeless)

@@ -16,14 +16,17 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // records is the RowType of a declared dimension. Its shape has the key, the version and the
 // time, and then the schema's columns.
 type records struct {
 	db *database.DB
-	// first is the declaration for good, since the records in flight are made for it.
-	first atomic.Pointer[declaration]
+	// first is the schema of a record that names none.
+	first atomic.Pointer[dimension.Schema]
+	// last spares a table that has not changed the statements that try its defaults.
+	last atomic.Pointer[declaration]
 }
 
 const stampColumns = 3
@@ -33,40 +36,58 @@ var (
 	columnSetType = column.Parse("UInt64")
 )
 
-// Records returns the RowType whose columns are those of the first table that it is bound to.
+// Records returns the RowType whose columns are those of the table that it is bound to.
 func Records(db *database.DB) RowType[dimension.Record] { return &records{db: db} }
 
 func (*records) Guess() *Shape { return &Shape{Schema: guessSchema("")} }
 
 func (r *records) Bind(ctx context.Context, stored catalog.Table) (*Shape, error) {
-	if r.first.Load() == nil {
-		d, err := declare(ctx, r.db, stored)
+	d := r.last.Load()
+	if d == nil || !d.describes(stored) {
+		var err error
+		d, err = declare(ctx, r.db, stored)
 		if err != nil {
 			return nil, err
 		}
-		r.first.CompareAndSwap(nil, d)
+		r.first.CompareAndSwap(nil, d.schema)
+		r.last.Store(d)
 	}
-	d := r.first.Load()
-	s := &Shape{Table: stored, Schema: d.schema, DefaultedSQL: d.defaultedSQL}
-	stamp := []dimension.Column{
-		{Name: d.schema.Key, Type: keyType}, {Name: VersionColumn, Type: d.schema.Version}, {Name: TimeColumn, Type: d.schema.Time},
-	}
-	for _, was := range slices.Concat(stamp, d.schema.Columns) {
-		now := writableType(stored, was.Name)
-		if !now.Holds(was.Type) {
-			c, _ := stored.Column(was.Name)
-			return nil, stored.Unfitf("has changed: the column %s was %s, and is %s; restart to read the columns again",
-				was.Name, was.Type.Name, cmp.Or(c.Type, "gone"))
-		}
-		s.Columns = append(s.Columns, native.Column{Name: was.Name, Type: now})
-		s.computed = append(s.computed, was.Computed)
-	}
+	s := shapeOf(d.schema)
+	s.Table = stored
+	s.DefaultedSQL = d.defaultedSQL
 	return s, nil
 }
 
-func (*records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, error) {
+// shapeOf returns a Shape that can encode records, but has no table.
+func shapeOf(schema *dimension.Schema) *Shape {
+	s := &Shape{Schema: schema}
+	stamp := []dimension.Column{
+		{Name: schema.Key, Type: keyType}, {Name: VersionColumn, Type: schema.Version}, {Name: TimeColumn, Type: schema.Time},
+	}
+	for _, c := range slices.Concat(stamp, schema.Columns) {
+		s.Columns = append(s.Columns, native.Column{Name: c.Name, Type: c.Type})
+		s.computed = append(s.computed, c.Computed)
+	}
+	return s
+}
+
+func (r *records) schemaOf(row *dimension.Record) *dimension.Schema {
+	return cmp.Or(row.Schema, r.first.Load())
+}
+
+func (r *records) ShapeOf(current *Shape, row *dimension.Record) *Shape {
+	if schema := r.schemaOf(row); schema != nil && !schema.Equal(current.Schema) {
+		return shapeOf(schema)
+	}
+	return current
+}
+
+func (r *records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, error) {
 	if s.Columns == nil {
 		return dst, errors.New("the table's columns have not been read")
+	}
+	if !s.Schema.Equal(r.schemaOf(row)) {
+		return dst, ports.ErrColumnsChanged
 	}
 	dst = keyType.AppendUUID(dst, row.ID)
 	dst, fits := s.Schema.Version.AppendInt(dst, row.SourceVersion)
@@ -81,6 +102,7 @@ func (*records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, err
 }
 
 func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) error {
+	row.Schema = s.Schema
 	row.ID = cells.UUID()
 	if version := s.Schema.Version; version.Kind == column.Int {
 		row.SourceVersion = cells.Int(version)

@@ -32,7 +32,10 @@ type RowType[R any] interface {
 	Guess() *Shape
 	// Bind returns how the table holds the rows, or why it cannot.
 	Bind(ctx context.Context, stored catalog.Table) (*Shape, error)
-	// Encode adds a cell for each of the shape's columns, or returns an *event.Defect.
+	// ShapeOf returns the shape that row was made for, which is current unless the columns have changed.
+	ShapeOf(current *Shape, row *R) *Shape
+	// Encode adds a cell for each of the shape's columns. It returns an *event.Defect for a value
+	// that does not fit, and ports.ErrColumnsChanged for a row of another shape.
 	Encode(dst []byte, s *Shape, row *R) ([]byte, error)
 	// Decode fills a zero row from a cell for each column, and then one for Shape.DefaultedSQL.
 	Decode(cells *column.Reader, s *Shape, row *R) error
@@ -110,6 +113,9 @@ func (s *Shape) CheckWritable(ctx context.Context, db *database.DB) error {
 		return err
 	}
 	if err := s.Table.CheckSharding(ctx, db, s.Schema.Key); err != nil {
+		return err
+	}
+	if err := s.Table.CheckShardReplicas(ctx, db); err != nil {
 		return err
 	}
 	return s.Table.CheckReplication(db.Options)

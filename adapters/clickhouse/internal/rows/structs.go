@@ -53,6 +53,8 @@ func (r *structs[R]) Bind(_ context.Context, stored catalog.Table) (*Shape, erro
 	return &Shape{Table: stored, Schema: schema, Columns: columns}, nil
 }
 
+func (*structs[R]) ShapeOf(current *Shape, _ *R) *Shape { return current }
+
 func (r *structs[R]) Encode(dst []byte, s *Shape, row *R) ([]byte, error) {
 	return r.fields.Encode(dst, s.Columns, reflect.ValueOf(row).Elem())
 }

@@ -44,6 +44,16 @@ func Literal(text string) string {
 // UUID returns id as a string literal.
 func UUID(id uuid.UUID) string { return "'" + id.String() + "'" }
 
+// SelectUUIDs returns a SELECT of ids, of which there must be some. They are one literal, since
+// the server takes long to plan thousands.
+func SelectUUIDs(ids []uuid.UUID) string {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = id.String()
+	}
+	return "SELECT toUUID(arrayJoin(splitByChar(',', materialize('" + strings.Join(texts, ",") + "')))) AS _id"
+}
+
 // Cells returns an expression for the cells of a value or a tuple. The client reads only
 // this string, since it lacks many types and misreads others.
 func Cells(expression string) string { return "formatRow('RowBinary', " + expression + ")" }

@@ -84,7 +84,7 @@ var cellBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Read returns the record of an event that has the given time. o notes any fault.
 func (r *Reader) Read(o *decode.Object, at time.Time) dimension.Record {
-	record := dimension.Record{ID: decode.Required(o, r.idField, scalar.GUID), UpsertedAt: at.Truncate(r.schema.Time.Tick())}
+	record := dimension.Record{ID: decode.Required(o, r.idField, scalar.GUID), UpsertedAt: r.schema.Round(at), Schema: r.schema}
 	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	defer cellBuffers.Put(buffer)
 	w := cellWriter{Object: o}
