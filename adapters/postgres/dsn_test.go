@@ -36,11 +36,21 @@ func TestLibpqKeysWork(t *testing.T) {
 	}
 }
 
+// PgBouncer refuses a connection that sends it.
+func TestTCPUserTimeoutStaysOnTheClient(t *testing.T) {
+	db := open(t, stacktest.PostgresDSN(t)+"&tcp_user_timeout=9000")
+	var source string
+	must(t, db.QueryRowContext(t.Context(), "SELECT source FROM pg_settings WHERE name = 'tcp_user_timeout'").Scan(&source))
+	if source == "client" {
+		t.Error("the server was sent tcp_user_timeout")
+	}
+}
+
 func TestAKeyThatCannotWorkIsNamed(t *testing.T) {
 	for _, pair := range []string{
 		"gssencmode=require", "gssdelegation=1", "load_balance_hosts=random", "requirepeer=hunter2", "requiressl=1",
 		"sslcrl=hunter2", "sslcrldir=hunter2", "sslkeylogfile=hunter2", "scram_client_key=hunter2", "oauth_client_secret=hunter2",
-		"keepalives=hunter2", "keepalives_idle=-1", "ssl_min_protocol_version=hunter2", "hostaddr=hunter2", "hostaddr=127.0.0.1,::1",
+		"keepalives=hunter2", "keepalives_idle=-1", "tcp_user_timeout=hunter2", "ssl_min_protocol_version=hunter2", "hostaddr=hunter2", "hostaddr=127.0.0.1,::1",
 		"sslmode=hunter2", "connect_timeout=hunter2", "target_session_attrs=hunter2", "channel_binding=hunter2", "require_auth=hunter2",
 	} {
 		key, _, _ := strings.Cut(pair, "=")

@@ -20,7 +20,7 @@ func TestTwoInstancesMigrateAndRelayThroughPgBouncer(t *testing.T) {
 	t.Cleanup(func() { must(t, bouncer.Close()) })
 	direct, err := url.Parse(s.setting(postgresDSN))
 	must(t, err)
-	s.set(postgresDSN + "=" + bouncer.DSN(direct.Path[1:]))
+	s.set(postgresDSN + "=" + bouncer.DSN(direct.Path[1:]) + "&tcp_user_timeout=9000")
 
 	var hosts errgroup.Group
 	for range 2 {

@@ -104,7 +104,7 @@ func (p params) refuseUnsupported() error {
 
 func (p params) applyTCP(hosts []*pgx.ConnConfig) error {
 	numbers := map[string]int{"keepalives": 1}
-	for _, key := range []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count"} {
+	for _, key := range []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"} {
 		given := p.take(key)
 		if given.value == "" {
 			continue
@@ -121,8 +121,7 @@ func (p params) applyTCP(hosts []*pgx.ConnConfig) error {
 		Interval: time.Duration(numbers["keepalives_interval"]) * time.Second,
 		Count:    numbers["keepalives_count"],
 	}}
-	// The server has a setting of this name too, so it stays and holds for both ends.
-	if milliseconds, _ := strconv.Atoi(p["tcp_user_timeout"]); milliseconds > 0 {
+	if milliseconds := numbers["tcp_user_timeout"]; milliseconds > 0 {
 		dialer.Control = userTimeout(milliseconds)
 	}
 	for _, host := range hosts {
