@@ -3,35 +3,14 @@ package outbox
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync/atomic"
-
-	"github.com/google/uuid"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/schema"
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/ports"
 )
-
-// maxDispatchBytes ends a page of large payloads early, to bound memory.
-const maxDispatchBytes = 16 << 20
-
-// selectWaiting always starts from the oldest row. A cursor would miss a row that
-// took its seq early and committed late. Rows are tested for a hold only if there is
-// one, and OFFSET 0 keeps that test an index probe, whatever the statistics say.
-const selectWaiting = `
-	SELECT seq, message_id, aggregate_id, version, occurred_at, topic, aggregate_type,
-		traceparent, tracestate, correlation_id, payload, failures
-	FROM (
-		SELECT *, sum(octet_length(payload)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - octet_length(payload) AS bytes_before
-		FROM {schema}.pinsync_outbox AS o
-		WHERE NOT EXISTS (SELECT FROM {schema}.pinsync_outbox WHERE held_until > now()) OR NOT EXISTS (
-			SELECT FROM {schema}.pinsync_outbox AS h
-			WHERE h.aggregate_id = o.aggregate_id AND h.held_until > now() OFFSET 0)
-		ORDER BY seq LIMIT $1
-	) AS page
-	WHERE coalesce(bytes_before, 0) < $2
-	ORDER BY seq`
 
 // Outbox is the relay's side of the table.
 type Outbox struct {
@@ -61,19 +40,21 @@ func (o *Outbox) Committed(w *Writer) {
 	}
 }
 
-// Dispatch implements ports.Outbox. An advisory lock, held until the transaction
-// ends, picks the one instance that sends.
+// Dispatch implements ports.Outbox.
 func (o *Outbox) Dispatch(ctx context.Context, limit int, send func(context.Context, []ports.Waiting) ports.Dispatched) (int, error) {
-	var waiting []ports.Waiting
-	err := o.pool.Atomically(ctx, func(ctx context.Context, on session.Session) error {
+	var (
+		waiting   []ports.Waiting
+		atBarrier bool // The watchdog's error does not say what it cut short.
+	)
+	err := o.pool.WithBarrier(ctx, func(ctx context.Context, on session.Session, barrier session.Barrier) (err error) {
 		if err := o.check(ctx, on); err != nil {
 			return err
 		}
-		ours, err := session.QueryValue[bool](ctx, on, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", "pinsync outbox "+on.Schema)
-		if err != nil || !ours {
+		waiting, err = takePage(ctx, on, limit, func(ctx context.Context) error {
+			err := barrier(ctx)
+			atBarrier = err != nil
 			return err
-		}
-		waiting, err = session.Query(ctx, on, waitingFields, selectWaiting, limit, maxDispatchBytes)
+		})
 		if err != nil || len(waiting) == 0 {
 			return err
 		}
@@ -82,6 +63,9 @@ func (o *Outbox) Dispatch(ctx context.Context, limit int, send func(context.Cont
 		defer cancel()
 		return record(ctx, on, send(sending, waiting))
 	})
+	if atBarrier {
+		return 0, fmt.Errorf("wait until the events are on disk, and on any synchronous standby: %w", err)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -106,13 +90,6 @@ func (o *Outbox) check(ctx context.Context, on session.Session) error {
 	}
 	o.checked.Store(true)
 	return nil
-}
-
-func waitingFields(w *ports.Waiting) []any {
-	return []any{
-		&w.Seq, (*uuid.UUID)(&w.MessageID), &w.AggregateID, &w.Version, &w.OccurredAt, &w.Topic, &w.AggregateType,
-		&w.Trace.Parent, &w.Trace.State, &w.Trace.CorrelationID, &w.Payload, &w.Failures,
-	}
 }
 
 func record(ctx context.Context, on session.Session, result ports.Dispatched) error {
