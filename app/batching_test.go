@@ -42,8 +42,8 @@ func endingOf(t *testing.T, history []event.Message, batchSize int) (end ending)
 	inWorld(t, func(w *world) {
 		w.addProject(1, 7, "Kazan")
 		w.addProject(2, 8, "Bugulma")
-		w.send(history...)
 		w.run(w.handbook(app.HandbookConfig{BatchSize: batchSize}))
+		w.send(history...)
 		w.equal("offsets", w.committed(cities)+w.committed(regions), len(history))
 
 		end = ending{

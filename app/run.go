@@ -88,8 +88,8 @@ func (s *Stream[R]) Refusal() error {
 }
 
 // WaitCaughtUp returns once the copy holds every event that its topics held at
-// the call, whichever instance stored them. It waits out outages; if ctx ends
-// first, the error also says what was in the way.
+// the call, whichever instance stored them, and a new copy's projects are reconciled.
+// It waits out outages; if ctx ends first, the error also says what was in the way.
 func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
@@ -99,6 +99,9 @@ func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 		_, err := s.gate.Recheck(ctx)
 		if err == nil {
 			err = s.progress.WaitCaughtUp(ctx)
+		}
+		if err == nil {
+			err = s.waitBootstrapped(ctx)
 		}
 		if err == nil {
 			return nil

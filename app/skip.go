@@ -11,7 +11,8 @@ import (
 
 // Skip has the consumer, wherever it runs, dead-letter the event at an offset as
 // SKIPPED and go on, within CheckEvery. It is the way out for an event that fails with
-// an error which pinsync cannot tell from an outage. at.UnixMilli is ignored.
+// an error which pinsync cannot tell from an outage. A skip is used up by its letter.
+// at.UnixMilli is ignored.
 func (s *Stream[R]) Skip(ctx context.Context, at event.Origin) error {
 	if _, err := s.gate.Check(ctx); err != nil {
 		return err
@@ -44,5 +45,16 @@ func (s *Stream[R]) Skip(ctx context.Context, at event.Origin) error {
 	if m == nil || m.Value == nil {
 		return fmt.Errorf("there is no event at %s, only a tombstone, a transaction's marker or a gap", at)
 	}
-	return s.state.Record(ctx, ledger.SkipEvent(m.Origin()))
+	origin := m.Origin()
+	entries, err := s.state.EntriesIn(ctx, ledger.RangesOf([]event.Origin{origin}), ledger.DecisionKinds()...)
+	if err != nil {
+		return err
+	}
+	decided := ledger.Decisions{}
+	decided.Add(entries)
+	skip := decided[origin].Skip(origin)
+	if len(skip) == 0 {
+		return fmt.Errorf("the stream already passes over %s, which was discarded, corrected or overruled", at)
+	}
+	return s.state.Record(ctx, skip...)
 }

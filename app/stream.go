@@ -41,6 +41,8 @@ type Stream[R any] struct {
 	sampler      *Sampler
 	// background runs beside the loop.
 	background []func(context.Context)
+	// awaited says that WaitCaughtUp waits for finishBootstraps.
+	awaited chan struct{}
 	// storeRefusal and groupRefusal are what Run last met.
 	storeRefusal, groupRefusal task.Refusal
 	// unresolvedLetters is the count that this instance last made, while it led.
@@ -112,11 +114,12 @@ func newStream[R any](
 		progress:     progress.Tracker{Stream: names, State: group},
 		letters:      letters.Reader{Stream: names, State: group},
 		letterWriter: letters.NewWriter(broker, names.LetterTopic),
+		awaited:      make(chan struct{}, 1),
 	}
 	s.loop = &consume.Loop[R]{
 		Settings: settings.Settings, Gate: s.gate, State: group, Broker: broker, Handler: h, Letters: s.letterWriter, Reporter: reporter,
 	}
-	s.background = append(s.background, s.keepBookmark)
+	s.background = append(s.background, s.keepBookmark, s.finishBootstraps)
 	if settings.verifyEvery > 0 {
 		s.background = append(s.background, s.verifyRegularly)
 	}

@@ -68,7 +68,7 @@ func oldNotes() []oldRow {
 		{"#waiting", second, "resolved", ledger.Straggle(second, true)},
 		{"#corrections", event.Origin{Topic: id.String(), Offset: 7}, "corrected", ledger.Correct(id, 7)},
 		{"#corrections", event.Origin{Topic: id.String(), Offset: -1}, "corrected", ledger.Correct(id, -1)},
-		{"#starts", at(5), "started", ledger.StartAt(span(5, 9), 0)},
+		{"#starts", at(5), "started", ledger.StartAt(span(5, 0), 0)},
 		{"#losses", at(5), "lost before 120", ledger.Lose(span(5, 120))},
 		{"#losses", at(200), "accepted before 1099511627776", ledger.Accept(span(200, 1<<40))},
 	}

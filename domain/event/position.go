@@ -71,7 +71,7 @@ func (p Positions) Rest(bounds Span) Span {
 type Lag struct {
 	// Offsets is an upper bound on the number of events: compaction may have removed some.
 	Offsets int64
-	// Oldest is the Kafka timestamp of the oldest, or zero.
+	// Oldest is since when the oldest has waited, or zero.
 	Oldest time.Time
 }
 

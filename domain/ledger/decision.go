@@ -9,7 +9,8 @@ type Decision struct {
 	// Resolution is how its dead letter was settled, if it was.
 	Resolution event.Resolution
 	Overruled  bool
-	Skipped    bool
+	// Skipped says that the event has a skip which is not closed.
+	Skipped bool
 }
 
 // Resolved reports whether the event has a dead letter that is settled.
@@ -30,6 +31,25 @@ func (d Decision) Offered() bool {
 	return !d.Barred() && (d.Resolved() || !d.Unresolved)
 }
 
+// Skips reports whether a consumer must dead-letter the event. A skip is used up by its letter, so
+// one that was never closed stops counting when the letter is resolved.
+func (d Decision) Skips() bool { return d.Skipped && !d.Resolved() }
+
+// ReopensOnFailure reports whether a new letter of the event is unresolved again. A replay settled
+// one attempt. The other resolutions say that the copy does not need the event.
+func (d Decision) ReopensOnFailure() bool { return d.Resolution == event.Replayed && !d.Overruled }
+
+// Skip returns the entries after which d.Skips is true, or none if the event is barred.
+func (d Decision) Skip(origin event.Origin) []Entry {
+	switch {
+	case d.Barred():
+		return nil
+	case d.Resolved():
+		return []Entry{Reopen(origin), SkipEvent(origin)}
+	}
+	return []Entry{SkipEvent(origin)}
+}
+
 // Decisions holds the decision about each event that has one.
 type Decisions map[event.Origin]Decision
 
@@ -46,7 +66,7 @@ func (all Decisions) Add(entries []Entry) {
 		case Overruled:
 			d.Overruled = !entry.Closed
 		case Skip:
-			d.Skipped = true
+			d.Skipped = !entry.Closed
 		default:
 			continue
 		}
@@ -66,6 +86,9 @@ func Resolve(letter event.Origin, how event.Resolution) Entry {
 	return Entry{Key: Key{Kind: Letter, Origin: letter}, Resolution: how}
 }
 
+// Reopen returns the entry that takes Resolve back.
+func Reopen(letter event.Origin) Entry { return Resolve(letter, "") }
+
 // Overrule returns the entry after which neither the consumer nor an audit counts an event.
 func Overrule(origin event.Origin) Entry { return Entry{Key: Key{Kind: Overruled, Origin: origin}} }
 
@@ -76,6 +99,11 @@ func Reinstate(origin event.Origin) Entry {
 
 // SkipEvent returns the entry that has the consumer dead-letter an event.
 func SkipEvent(origin event.Origin) Entry { return Entry{Key: Key{Kind: Skip, Origin: origin}} }
+
+// CloseSkip returns the entry that says that a skip is used up.
+func CloseSkip(origin event.Origin) Entry {
+	return Entry{Key: Key{Kind: Skip, Origin: origin}, Closed: true}
+}
 
 // Correct returns the entry by which an audit tells a corrected row from one that is wrongly ahead.
 func Correct(record [16]byte, version int64) Entry {

@@ -13,16 +13,19 @@ type Kind string
 
 // The kinds, each with the fields of an Entry that it uses.
 const (
-	// Letter is a dead letter that is resolved: Origin and Resolution.
+	// Letter is a dead letter that is resolved: Origin and Resolution, which is empty if
+	// the event has failed again since.
 	Letter Kind = "letter"
 	// Overruled is an event that a rebuild has put below another: Origin. It is Closed once a
 	// rebuild has taken that back.
 	Overruled Kind = "overruled"
-	// Skip is an event that the consumer is to dead-letter: Origin.
+	// Skip is an event that the consumer is to dead-letter: Origin. It is Closed once the
+	// consumer is past it.
 	Skip Kind = "skip"
 	// Correction is a row that came from a corrected event, which no topic holds: Record and Version.
 	Correction Kind = "correction"
-	// Start is the offset at which the copy began in a partition: Origin and TopicID.
+	// Start is the offset at which the copy began in a partition: Origin, TopicID, and End, which
+	// is where the log then ended, or 0. It is Closed once that is stored and the projects are reconciled.
 	Start Kind = "start"
 	// Loss is offsets that retention removed before they were stored: Origin, TopicID and End.
 	// It is Closed once an operator has accepted it.

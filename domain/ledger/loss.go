@@ -15,7 +15,7 @@ func StartAt(bounds event.Span, committed int64) Entry {
 	if committed > 0 {
 		first = min(first, committed)
 	}
-	return Entry{Key: offsetKey(Start, bounds.Partition, first)}
+	return Entry{Key: offsetKey(Start, bounds.Partition, first), End: bounds.To}
 }
 
 // WithStarts returns stored, with each position raised to its partition's start.
@@ -41,7 +41,7 @@ func Accept(span event.Span) Entry {
 	return entry
 }
 
-// Span returns the offsets of a Loss.
+// Span returns the offsets of a Loss, or the first backlog of a Start.
 func (e Entry) Span() event.Span {
 	partition := event.Partition{Topic: e.Origin.Topic, TopicID: e.TopicID, Index: e.Origin.Partition}
 	return event.Span{Partition: partition, From: e.Origin.Offset, To: e.End}

@@ -23,6 +23,16 @@ func (r Range) Contains(origin event.Origin) bool {
 	return origin.Topic == r.Topic && origin.Partition == r.Partition && r.First <= origin.Offset && origin.Offset <= r.Last
 }
 
+// Of reports whether r lies in p.
+func (r Range) Of(p event.Partition) bool { return r.Topic == p.Topic && r.Partition == p.Index }
+
+// Within returns the offsets that r shares with span, and reports whether there are any.
+func (r Range) Within(span event.Span) (Range, bool) {
+	r.First = max(r.First, span.From)
+	r.Last = min(r.Last, span.To-1)
+	return r, r.Of(span.Partition) && r.First <= r.Last
+}
+
 // RangesOf returns ranges that hold all of origins, and little else.
 func RangesOf(origins []event.Origin) []Range {
 	sorted := slices.SortedFunc(slices.Values(origins), compareOrigins)

@@ -34,6 +34,8 @@ type storedSpan struct {
 	span  event.Span
 	// frontier is the partition's in batch.Result.Frontiers.
 	frontier time.Time
+	// usedSkips are recorded after the position, since the span may be read again until then.
+	usedSkips []ledger.Entry
 }
 
 func newCheckpointer(store state.Group) *checkpointer {
@@ -80,7 +82,10 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 	c.mu.Unlock()
 
 	// Ask each claim once: one that was revoked midway would otherwise leave a gap.
-	var spans []event.Span
+	var (
+		spans     []event.Span
+		usedSkips []ledger.Entry
+	)
 	latest := map[event.Partition]storedSpan{}
 	revoked := map[ports.Claim]bool{}
 	for _, p := range pending {
@@ -91,6 +96,7 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 			continue
 		}
 		spans = append(spans, p.span)
+		usedSkips = append(usedSkips, p.usedSkips...)
 		if !p.frontier.IsZero() {
 			latest[p.span.Partition] = p
 		}
@@ -116,7 +122,7 @@ func (c *checkpointer) checkpoint(ctx context.Context) (wrote bool, err error) {
 	for _, p := range pending {
 		p.claim.Commit(p.span.To)
 	}
-	return true, nil
+	return true, c.store.Record(ctx, usedSkips...)
 }
 
 // recordFrontiers comes before the positions. A frontier that is too late only costs a look-up.

@@ -120,7 +120,7 @@ func (l *Loop[R]) join(ctx context.Context, owner definition.Owner) error {
 		return err
 	}
 	src := pass.Source
-	m := &member[R]{Loop: l, source: src, decisions: newDecisions()}
+	m := &member[R]{Loop: l, source: src, decisions: newDecisions(l.State, l.CheckEvery)}
 	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: src.Group, Topics: src.TopicNames(), Owner: owner, Resume: m.resume})
 	if err != nil {
 		return fmt.Errorf("subscribe: %w", err)
@@ -154,14 +154,19 @@ func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
 		if err != nil {
 			return fmt.Errorf("poll: %w", err)
 		}
+		src := m.source
+		if pass := m.Gate.Last(); pass != nil {
+			src = pass.Source
+		}
 		parts := make([]*part[R], len(deliveries))
 		for i, d := range deliveries {
 			if d.Removed > 0 {
-				if err := m.Reporter.Retry(ctx, m.Retry, func() error { return m.recordLoss(ctx, d) }); err != nil {
+				removed := event.Span{Partition: d.Span.Partition, From: d.Span.From, To: d.Span.From + d.Removed}
+				if err := m.Reporter.Retry(ctx, m.Retry, func() error { return m.recordLoss(ctx, removed) }); err != nil {
 					return err
 				}
 			}
-			parts[i] = newPart(d, m.source.Decode(d.Messages))
+			parts[i] = newPart(d, src)
 		}
 		select {
 		case decoded <- parts:
@@ -174,6 +179,7 @@ func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
 // attempt is a batch that has been offered to the store.
 type attempt[R any] struct {
 	parts    []*part[R]
+	began    time.Time
 	lookedUp bool
 	err      error
 }
@@ -184,6 +190,7 @@ type attempt[R any] struct {
 func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R]) (outcome error) {
 	q := newQueue[R](m.Settings)
 	attempts := make(chan attempt[R])
+	var skippedAt time.Time
 	for running := 0; ; {
 		stopping := ctx.Err() != nil
 		for ; running < m.Concurrency && outcome == nil; running++ {
@@ -192,11 +199,13 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 				break
 			}
 			lockWaits := q.lockWaits(parts)
+			began := time.Now()
 			go func() {
 				result, err := m.store(work, parts, lockWaits)
-				attempts <- attempt[R]{parts, result.LookedUp, err}
+				attempts <- attempt[R]{parts, began, result.LookedUp, err}
 			}()
 		}
+		q.shed()
 
 		ending := stopping || outcome != nil
 		if ending && running == 0 {
@@ -227,12 +236,16 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 			case a.err == nil:
 				q.stored(a.parts)
 				q.lookedUp = a.lookedUp
-			case errors.Is(a.err, batch.ErrStoreBehind):
+			case errors.Is(a.err, batch.ErrStoreBehind), errors.Is(a.err, errLogChanged):
 				outcome = a.err
 			default:
 				m.fail(work, q, a)
+				if a.began.Before(skippedAt) {
+					q.retryNow() // The batch may have begun too early to see the skip.
+				}
 			}
 		case <-m.decisions.newSkip:
+			skippedAt = time.Now()
 			q.retryNow()
 		case <-alarm:
 		case <-done:

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
-	"github.com/pin-chessboard/pinsync/app/internal/source"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -17,57 +15,9 @@ const readAhead = 10_000
 // lookUpBatch is how many events of a backlog may share one look-up.
 const lookUpBatch = 32_000
 
-// maxHeldBytes bounds what waits in all, since every partition that fails keeps what
-// was read of it.
-const maxHeldBytes = 3 * batch.MaxBytes
-
-// part is a run of one partition's events.
-type part[R any] struct {
-	claim   ports.Claim
-	span    event.Span
-	events  []*source.Event[R]
-	bytes   int
-	arrived time.Time
-	// deadLettered holds the offsets whose dead letters the broker has acknowledged.
-	deadLettered map[int64]bool
-}
-
-func newPart[R any](d ports.Delivery, events []*source.Event[R]) *part[R] {
-	p := &part[R]{claim: d.Claim, span: d.Span, events: events, deadLettered: map[int64]bool{}}
-	for _, m := range d.Messages {
-		p.bytes += m.Size()
-	}
-	return p
-}
-
-// split leaves p its first n events and returns the rest.
-func (p *part[R]) split(n int) *part[R] {
-	at := p.events[n].Message.Offset
-	rest := &part[R]{
-		claim: p.claim, span: event.Span{Partition: p.span.Partition, From: at, To: p.span.To},
-		events: p.events[n:], bytes: p.bytes * (len(p.events) - n) / len(p.events),
-		arrived: p.arrived, deadLettered: p.deadLettered,
-	}
-	p.events = p.events[:n]
-	p.span.To = at
-	p.bytes -= rest.bytes
-	return rest
-}
-
-// needLetters returns the defective events that have no dead letter yet.
-func (p *part[R]) needLetters() []*source.Event[R] {
-	var found []*source.Event[R]
-	for _, e := range p.events {
-		if e.Defect != nil && !p.deadLettered[e.Message.Offset] {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
 // queue forms batches. A partition is in one batch at a time, which keeps its
-// order. One whose batch failed sits out until its retry and is not fetched
-// meanwhile, so the others go on and memory stays bounded.
+// order. One whose batch failed sits out until its retry. It is not polled meanwhile
+// and lets go of its events, so the others go on and memory stays bounded.
 type queue[R any] struct {
 	Settings
 	parts []*part[R]
@@ -123,7 +73,7 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 	var events, size int
 	for _, p := range q.parts {
 		if matches(p) {
-			events += len(p.events)
+			events += len(p.offsets)
 			size += p.bytes
 		}
 	}
@@ -140,20 +90,30 @@ func (q *queue[R]) capacity() int {
 
 // full reports whether reading more would only use memory.
 func (q *queue[R]) full() bool {
-	healthy := func(p *part[R]) bool { return !q.blocked(p.claim) && !q.suspected(p.claim) }
-	return q.heldBytes() >= maxHeldBytes || q.reaches(q.capacity(), q.ready) || q.reaches(max(readAhead, q.capacity()), healthy)
+	healthy := func(p *part[R]) bool { return q.failing[p.claim] == nil }
+	ready := func(p *part[R]) bool { return healthy(p) && q.ready(p) }
+	return q.reaches(q.capacity(), ready) || q.reaches(max(readAhead, q.capacity()), healthy)
 }
 
-// heldBytes leaves out the partition that holds most, so that one alone never stops the others.
-func (q *queue[R]) heldBytes() int {
-	var all, most int
-	held := map[ports.Claim]int{}
-	for _, p := range q.parts {
-		held[p.claim] += p.bytes
-		all += p.bytes
-		most = max(most, held[p.claim])
+// shed lets go of the events of the failing partitions that are in no batch. Call it once every batch
+// that can start has been taken, so that a retry which follows at once has kept its events.
+func (q *queue[R]) shed() {
+	if len(q.failing) == 0 {
+		return
 	}
-	return all - most
+	var kept []*part[R]
+	last := map[ports.Claim]*part[R]{}
+	for _, p := range q.parts {
+		if q.failing[p.claim] != nil && !q.busy[p.claim] {
+			p.letGo()
+			if before := last[p.claim]; before != nil && before.absorb(p) {
+				continue
+			}
+			last[p.claim] = p
+		}
+		kept = append(kept, p)
+	}
+	q.parts = kept
 }
 
 // due returns when the next batch is to be stored, if any part is ready.
@@ -205,11 +165,11 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 		if state := q.failing[p.claim]; len(taken) == 0 && state != nil && state.suspected && state.limit > 0 {
 			room = state.limit
 		}
-		if len(p.events) > room {
+		if len(p.offsets) > room {
 			rest = append(rest, p.split(room))
 		}
 		taken = append(taken, p)
-		room -= len(p.events)
+		room -= len(p.offsets)
 		size += p.bytes
 	}
 	q.parts = rest

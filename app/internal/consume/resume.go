@@ -10,7 +10,6 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // errRecreated means that a partition in hand is of a topic that was deleted since.
@@ -29,7 +28,7 @@ func (m *member[R]) resume(ctx context.Context, committed event.Positions) (star
 		if err := m.recordStarts(ctx, committed, stored); err != nil {
 			return fmt.Errorf("note where the copy starts: %w", err)
 		}
-		if err := m.loadDecisions(ctx, start); err != nil {
+		if _, err := m.decisions.locate(ctx, start); err != nil {
 			return err
 		}
 		return m.Handler.Resume(ctx, start, stored)
@@ -73,22 +72,9 @@ func (m *member[R]) recordStarts(ctx context.Context, committed, stored event.Po
 	return m.State.Record(ctx, entries...)
 }
 
-// loadDecisions reads the ledger for the offsets from start on.
-func (m *member[R]) loadDecisions(ctx context.Context, start event.Positions) error {
-	for _, kind := range []ledger.Kind{ledger.Overruled, ledger.Skip, ledger.Letter} {
-		entries, err := m.State.EntriesIn(ctx, ledger.RangesFrom(start), kind)
-		if err != nil {
-			return err
-		}
-		m.decisions.add(entries)
-	}
-	return nil
-}
-
 // recordLoss enters in the ledger what the copy lacks of the offsets that retention
-// took from a delivery. That must come before the position passes them, and hides them.
-func (m *member[R]) recordLoss(ctx context.Context, d ports.Delivery) error {
-	removed := event.Span{Partition: d.Span.Partition, From: d.Span.From, To: d.Span.From + d.Removed}
+// has removed. That must come before the position passes them, and hides them.
+func (m *member[R]) recordLoss(ctx context.Context, removed event.Span) error {
 	losses, err := m.State.Losses(ctx, removed)
 	if err != nil {
 		return err
@@ -103,13 +89,11 @@ func (m *member[R]) recordLoss(ctx context.Context, d ports.Delivery) error {
 }
 
 // watchPositions notices a restore, or a recreated topic, on partitions that have no
-// traffic, and new skips. It ignores outages, which the watchers of the dependencies report.
+// traffic, and new decisions. It ignores outages, which the watchers of the dependencies report.
 func (m *member[R]) watchPositions(ctx context.Context) error {
 	for task.Sleep(ctx, m.CheckEvery) {
 		consumed := m.consumer.Positions()
-		if skips, err := m.State.EntriesIn(ctx, ledger.RangesFrom(consumed), ledger.Skip); err == nil {
-			m.decisions.add(skips)
-		}
+		_ = m.decisions.check(ctx, consumed)
 		_ = m.Handler.Refresh(ctx, consumed)
 		if stored, err := m.State.Positions(ctx); err == nil {
 			for partition, at := range consumed {

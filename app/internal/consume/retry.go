@@ -32,6 +32,8 @@ func (m *member[R]) fail(ctx context.Context, q *queue[R], a attempt[R]) {
 	f := failure{lockWait: errors.Is(a.err, ports.ErrLockWait), ownFault: !storeDown}
 	if errors.Is(a.err, errDeadLetterWrite) {
 		concerned = slices.DeleteFunc(slices.Clone(a.parts), func(p *part[R]) bool { return len(p.needLetters()) == 0 })
+	}
+	if errors.Is(a.err, errDeadLetterWrite) || errors.Is(a.err, errFetch) {
 		f = failure{}
 	}
 	wait := q.failed(a.parts, concerned, f, time.Now())
@@ -93,7 +95,7 @@ func (s *retryState) fail(f failure, events int, backoff event.Backoff) time.Dur
 // since it holds no other record meanwhile.
 func (q *queue[R]) lockWaits(parts []*part[R]) int {
 	state := q.failing[parts[0].claim]
-	if state == nil || len(parts) > 1 || len(parts[0].events) > 1 {
+	if state == nil || len(parts) > 1 || len(parts[0].offsets) > 1 {
 		return 0
 	}
 	return state.lockWaits
@@ -108,7 +110,7 @@ func (q *queue[R]) failed(parts, concerned []*part[R], f failure, now time.Time)
 	}
 	events := map[ports.Claim]int{}
 	for _, p := range concerned {
-		events[p.claim] += len(p.events)
+		events[p.claim] += len(p.offsets)
 	}
 	f.shared = len(events) > 1
 

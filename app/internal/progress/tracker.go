@@ -4,6 +4,7 @@ package progress
 
 import (
 	"context"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/app/internal/state"
@@ -55,6 +56,13 @@ func (t Tracker) Extent(ctx context.Context, topics ...string) (Extent, error) {
 
 // Lag returns what extent holds beyond stored.
 func (t Tracker) Lag(ctx context.Context, extent Extent, stored event.Positions) (event.Lag, error) {
+	return t.lag(ctx, extent, stored, func(_ event.Span, stamped time.Time) time.Time { return stamped })
+}
+
+// lag asks since how long each span has waited, given the timestamp of its first message.
+func (t Tracker) lag(
+	ctx context.Context, extent Extent, stored event.Positions, since func(waiting event.Span, stamped time.Time) time.Time,
+) (event.Lag, error) {
 	var lag event.Lag
 	for _, span := range extent.Bounds {
 		first, err := t.Stream.FirstMessage(ctx, stored.Rest(span))
@@ -62,11 +70,12 @@ func (t Tracker) Lag(ctx context.Context, extent Extent, stored event.Positions)
 			return event.Lag{}, err
 		}
 		if first != nil {
-			lag.Add(span.To-first.Offset, first.Timestamp)
+			span.From = first.Offset
+			lag.Add(span.To-span.From, since(span, first.Timestamp))
 		}
 	}
 	for _, open := range extent.Open {
-		lag.Add(open.Hidden.To-open.Hidden.From, open.Since)
+		lag.Add(open.Hidden.To-open.Hidden.From, since(open.Hidden, open.Since))
 	}
 	return lag, nil
 }

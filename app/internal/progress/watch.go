@@ -3,6 +3,7 @@ package progress
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,7 +15,7 @@ import (
 
 // WatchBroker measures lag until ctx ends, and warns of what about the broker could make the copy wrong.
 func (t Tracker) WatchBroker(ctx context.Context, reporter task.Reporter, every time.Duration) {
-	w := &brokerWatch{Tracker: t, reporter: reporter}
+	w := &brokerWatch{Tracker: t, reporter: reporter, sightings: map[event.Partition]*event.Sightings{}}
 	reporter.Watch(ctx, ports.DependencyBroker, every, w.check)
 }
 
@@ -26,6 +27,8 @@ type brokerWatch struct {
 	warnedTooOld bool
 	// unreadable says since when a topic's next record batch has been too large to read.
 	unreadable map[string]time.Time
+	// sightings are of the partitions in which events wait.
+	sightings map[event.Partition]*event.Sightings
 }
 
 func (w *brokerWatch) check(ctx context.Context) error {
@@ -42,7 +45,7 @@ func (w *brokerWatch) check(ctx context.Context) error {
 		}
 		var lag event.Lag
 		if err == nil {
-			lag, err = w.lag(ctx, topic.Name, stored)
+			lag, err = w.topicLag(ctx, topic.Name, stored)
 		}
 		switch {
 		case errors.Is(err, ports.ErrNoTopic):
@@ -63,7 +66,7 @@ func (w *brokerWatch) check(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-func (w *brokerWatch) lag(ctx context.Context, topic string, stored event.Positions) (event.Lag, error) {
+func (w *brokerWatch) topicLag(ctx context.Context, topic string, stored event.Positions) (event.Lag, error) {
 	extent, err := w.Extent(ctx, topic)
 	if err != nil {
 		return event.Lag{}, err
@@ -73,7 +76,36 @@ func (w *brokerWatch) lag(ctx context.Context, topic string, stored event.Positi
 		w.reporter.Log.ErrorContext(ctx, "the broker is too old: it gives no topic ids, so events of a topic that is "+
 			"deleted and created again would be missed; pinsync needs Kafka 2.8 or later", "topic", topic)
 	}
-	return w.Lag(ctx, extent, stored)
+
+	now := time.Now()
+	for _, bounds := range extent.Bounds {
+		w.see(bounds, extent.Open, now)
+	}
+	waiting := map[event.Partition]bool{}
+	lag, err := w.lag(ctx, extent, stored, func(span event.Span, stamped time.Time) time.Time {
+		waiting[span.Partition] = true
+		if seen := w.sightings[span.Partition]; seen != nil {
+			return seen.WaitingSince(span.From, stamped)
+		}
+		return stamped
+	})
+	if err == nil {
+		maps.DeleteFunc(w.sightings, func(p event.Partition, _ *event.Sightings) bool { return p.Topic == topic && !waiting[p] })
+	}
+	return lag, err
+}
+
+// see notes where a partition ends, counting what an open transaction hides.
+func (w *brokerWatch) see(bounds event.Span, transactions []ports.OpenTransaction, now time.Time) {
+	for _, open := range transactions {
+		if open.Hidden.Partition == bounds.Partition {
+			bounds.To = max(bounds.To, open.Hidden.To)
+		}
+	}
+	if w.sightings[bounds.Partition] == nil {
+		w.sightings[bounds.Partition] = new(event.Sightings)
+	}
+	w.sightings[bounds.Partition].See(bounds.To, now)
 }
 
 func (w *brokerWatch) warnOfForeignMembers(ctx context.Context) {

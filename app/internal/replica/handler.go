@@ -31,6 +31,8 @@ type Handler struct {
 	// ConflictWait spaces out the attempts of a name refresh that loses to edits.
 	ConflictWait event.Backoff
 	Reporter     task.Reporter
+
+	backlog firstBacklog
 }
 
 // Validated returns decode with the replica's validation.
@@ -52,12 +54,6 @@ func (h *Handler) Decoder(context.Context) (source.Decoder[handbook.Record], str
 }
 
 var outcomeMessages = map[event.Outcome]string{event.Applied: "applied", event.Duplicate: "skipped-duplicate", event.Stale: "skipped-stale"}
-
-// Resume implements consume.Handler.
-func (h *Handler) Resume(context.Context, event.Positions, event.Positions) error { return nil }
-
-// Refresh implements consume.Handler.
-func (h *Handler) Refresh(context.Context, event.Positions) error { return nil }
 
 // LogBatch writes a line for each event's outcome, and for each rename.
 func (h *Handler) LogBatch(ctx context.Context, b batch.Batch[handbook.Record], written result, _ time.Duration) {

@@ -149,7 +149,7 @@ func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]ev
 		return nil, result{}, err
 	}
 	traceOf := func(cause int) event.Trace { return events[cause].Meta.Trace }
-	done, err := w.refresh(ctx, tx, plan.Renames, w.refreshPasses, traceOf)
+	done, err := w.refresh(ctx, tx, w.dueRenames(plan.Renames, events), w.refreshPasses, traceOf)
 	if err != nil {
 		return nil, result{}, err
 	}

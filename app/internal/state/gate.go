@@ -46,7 +46,8 @@ func (id Identity) Owner() definition.Owner {
 type Pass[R any] struct {
 	Identity
 	Source source.Source[R]
-	at     time.Time
+	// began and at are when the check began and ended.
+	began, at time.Time
 }
 
 // Identify reads both definitions, and compares nothing. A store that is not migrated has no record.
@@ -103,12 +104,13 @@ func (g *Gate[R]) Check(ctx context.Context) (Pass[R], error) {
 }
 
 func (g *Gate[R]) check(ctx context.Context) (Pass[R], error) {
+	began := time.Now()
 	id, err := g.Compare(ctx)
 	if err != nil {
 		return Pass[R]{}, err
 	}
 	src, err := g.Fit(ctx)
-	return Pass[R]{Identity: id, Source: src, at: time.Now()}, err
+	return Pass[R]{Identity: id, Source: src, began: began, at: time.Now()}, err
 }
 
 // Fit is the part of Check that is about the tables.
@@ -124,6 +126,14 @@ func (g *Gate[R]) Fit(ctx context.Context) (source.Source[R], error) {
 // frozen goes on writing under a definition that has been replaced.
 func (g *Gate[R]) Recheck(ctx context.Context) (Pass[R], error) {
 	if pass := g.last.Load(); pass != nil && time.Since(pass.at) < g.ValidFor {
+		return *pass, nil
+	}
+	return g.Check(ctx)
+}
+
+// CheckSince is Check, unless one that began after t has passed.
+func (g *Gate[R]) CheckSince(ctx context.Context, t time.Time) (Pass[R], error) {
+	if pass := g.last.Load(); pass != nil && pass.began.After(t) {
 		return *pass, nil
 	}
 	return g.Check(ctx)
