@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// maxSightings keeps the error of WaitingSince within a tenth of the wait, for a week of checks.
+// maxSightings bounds memory, and still keeps WaitingSince within about a tenth of a long wait.
 const maxSightings = 256
 
 // Sightings remembers when the offsets of a partition were first seen, since a timestamp is only

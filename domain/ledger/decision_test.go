@@ -37,3 +37,30 @@ func TestWhatEachDecisionMeans(t *testing.T) {
 		}
 	}
 }
+
+func TestADecisionIsAboutOneAttempt(t *testing.T) {
+	origin := event.Origin{Topic: "t", Offset: 7, UnixMilli: 1}
+	skip := ledger.SkipEvent(origin)
+	replayed := ledger.Resolve(origin, event.Replayed)
+	type meaning struct{ skips, reopens, canBeSkipped bool }
+	for name, c := range map[string]struct {
+		entries []ledger.Entry
+		want    meaning
+	}{
+		"a skip":                 {[]ledger.Entry{skip}, meaning{skips: true, canBeSkipped: true}},
+		"a closed one":           {[]ledger.Entry{ledger.CloseSkip(origin)}, meaning{canBeSkipped: true}},
+		"skipped and replayed":   {[]ledger.Entry{skip, replayed}, meaning{reopens: true, canBeSkipped: true}},
+		"reopened":               {[]ledger.Entry{ledger.Reopen(origin)}, meaning{canBeSkipped: true}},
+		"superseded":             {[]ledger.Entry{skip, ledger.Resolve(origin, event.Superseded)}, meaning{canBeSkipped: true}},
+		"discarded":              {[]ledger.Entry{skip, ledger.Resolve(origin, event.Discarded)}, meaning{}},
+		"replayed and overruled": {[]ledger.Entry{replayed, ledger.Overrule(origin)}, meaning{}},
+	} {
+		all := ledger.Decisions{}
+		all.Add(c.entries)
+		d := all[origin]
+		all.Add(d.Skip(origin))
+		if got := (meaning{d.Skips(), d.ReopensOnFailure(), all[origin].Skips()}); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
