@@ -3,6 +3,7 @@ package app_test
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,13 +18,13 @@ import (
 // countingBroker counts the dead letters that are read.
 type countingBroker struct {
 	ports.Broker
-	read int
+	read atomic.Int64
 }
 
 func (b *countingBroker) Read(ctx context.Context, span event.Span) ([]event.Message, int64, error) {
 	messages, next, err := b.Broker.Read(ctx, span)
 	if span.Partition.Topic == handbookLetters {
-		b.read += len(messages)
+		b.read.Add(int64(len(messages)))
 	}
 	return messages, next, err
 }
@@ -33,7 +34,7 @@ func (w *world) waitingAndRead() []int {
 	broker := &countingBroker{Broker: w.broker}
 	status, err := app.NewHandbookSync(broker, w.store, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Status(w.Context())
 	w.must(err)
-	return []int{status.DeadLetters, broker.read}
+	return []int{status.DeadLetters, int(broker.read.Load())}
 }
 
 func (w *world) withBlankCities(n int64) *app.Stream[handbook.Record] {
@@ -58,12 +59,33 @@ func TestStatusReadsNoResolvedLetterEvenBehindOneThatWaits(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.withBlankCities(300)
 		w.discard(stream, 200, 300)
-		w.equal("with too many waiting to pass", w.waitingAndRead(), []int{200, 300})
+		w.equal("with many waiting", w.waitingAndRead(), []int{200, 200})
 		w.discard(stream, 2, 200)
 		w.equal("with two old ones waiting", w.waitingAndRead(), []int{2, 2})
 		w.equal("letters listed", w.listed(app.LetterFilter{}), []string{"1", "2"})
 		w.discard(stream, 0, 2)
 		w.equal("with none", w.waitingAndRead(), []int{0, 0})
+		w.equal("stragglers", w.stragglers(), 0)
+	})
+}
+
+func (w *world) stragglers() int {
+	entries, err := w.store.Entries(w.Context(), handbookGroup, ledger.Straggler)
+	w.must(err)
+	return len(entries)
+}
+
+func TestScatteredLettersAreAllListedThoughTheStragglersAreBounded(t *testing.T) {
+	inWorld(t, func(w *world) {
+		stream := w.withBlankCities(1000)
+		var even app.LetterFilter
+		for offset := 0; offset < 1000; offset += 2 {
+			even.IDs = append(even.IDs, fmt.Sprintf("%s:0:%d", cities, offset))
+		}
+		_, err := stream.Discard(w.Context(), even)
+		w.must(err)
+		w.equal("letters listed", len(w.listed(app.LetterFilter{})), 500)
+		w.equal("stragglers", w.stragglers(), 200)
 	})
 }
 

@@ -2,18 +2,16 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/event"
-	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
 // LetterFilter selects dead letters by their source record.
 type LetterFilter = event.LetterFilter
 
-// DeadLetters gives each unresolved dead letter that matches filter to each. A
-// record that was dead-lettered twice, as can happen after a crash, is given once.
+// DeadLetters gives each dead letter that matches filter to each: an unresolved one, unless
+// filter.Discarded is set. A record that was dead-lettered twice, as after a crash, is given once.
 func (s *Stream[R]) DeadLetters(ctx context.Context, filter LetterFilter, each func(event.Letter) error) error {
 	if err := s.gate.Look(ctx); err != nil {
 		return err
@@ -25,7 +23,7 @@ func (s *Stream[R]) matchingLetters(ctx context.Context, filter LetterFilter, m 
 	if err := filter.Check(); err != nil {
 		return err
 	}
-	return s.letters.Unresolved(ctx, m, func(letter event.Letter) error {
+	return s.readLetters(ctx, filter.Discarded, m, func(letter event.Letter) error {
 		if !filter.Matches(letter) {
 			return nil
 		}
@@ -33,25 +31,25 @@ func (s *Stream[R]) matchingLetters(ctx context.Context, filter LetterFilter, m 
 	})
 }
 
-// Discard resolves the dead letters that match filter without applying them, and returns how
-// many. They stay in the topic until it expires them. To discard every letter, set filter.All.
-func (s *Stream[R]) Discard(ctx context.Context, filter LetterFilter) (int, error) {
-	if filter.MatchesAll() && !filter.All {
-		return 0, errors.New("the filter is empty: set its All to discard every letter")
+func (s *Stream[R]) readLetters(ctx context.Context, discarded bool, m *source.Meter, each func(event.Letter) error) error {
+	if discarded {
+		return s.letters.Discarded(ctx, m, each)
 	}
-	if _, err := s.gate.Check(ctx); err != nil {
-		return 0, err
+	return s.letters.Unresolved(ctx, m, each)
+}
+
+// decodeLetters returns the event of each letter. One that was cut has a defect, even if it decodes.
+func decodeLetters[R any](src source.Source[R], letters []event.Letter) []*source.Event[R] {
+	messages := make([]event.Message, len(letters))
+	for i, letter := range letters {
+		messages[i] = letter.Source
 	}
-	var entries []ledger.Entry
-	err := s.matchingLetters(ctx, filter, &source.Meter{}, func(letter event.Letter) error {
-		entries = append(entries, ledger.Resolve(letter.ID(), event.Discarded))
-		return nil
-	})
-	if err != nil {
-		return 0, err
+	events := src.Decode(messages)
+	for i, letter := range letters {
+		if letter.Truncated {
+			events[i].Defect = event.Defectf(event.CodeTooLarge,
+				"the letter was cut to fit its topic; replay a file with the whole value and no x-dlq-truncated header")
+		}
 	}
-	if err := s.state.Record(ctx, entries...); err != nil {
-		return 0, err
-	}
-	return len(entries), s.letters.MoveBookmark(ctx)
+	return events
 }

@@ -112,8 +112,8 @@ func (s *Stream[R]) recordDefinition(ctx context.Context, id state.Identity) err
 	return state.RecordDefinitions(ctx, s.state.Store, id.Sections[1:]...)
 }
 
-// hasConsumed reports whether the store has a position in the stream's group and topics. The
-// dead letters' bookmark is not one.
+// hasConsumed reports whether the store has a position in the stream's group and topics. An earlier
+// release's bookmark in the dead-letter topic is not one.
 func (s *Stream[R]) hasConsumed(ctx context.Context) (bool, error) {
 	positions, err := s.state.Positions(ctx)
 	if errors.Is(err, ports.ErrNotMigrated) {

@@ -3,6 +3,8 @@ package app
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -11,11 +13,14 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
+// rowsPerRead bounds the stored rows that a replay holds, each of which may be a megabyte.
+const rowsPerRead = 32
+
 // ReplayOptions says what to replay, and how.
 type ReplayOptions struct {
 	Filter LetterFilter
 	// DryRun reports what would happen and changes nothing. On a dimension it
-	// cannot foresee that the table would refuse a row.
+	// may miss a row that the table would refuse.
 	DryRun   bool
 	Progress Progress
 }
@@ -32,6 +37,8 @@ type ReplayReport struct {
 // Replay applies dead letters as the consumer would, and resolves those that no
 // longer fail. It writes nothing to any topic: on the source topic, compaction
 // would keep the old snapshot and other consumers would see it.
+//
+// With Filter.Discarded it takes discards back. A letter that fails again stays discarded.
 func (s *Stream[R]) Replay(ctx context.Context, opts ReplayOptions) (ReplayReport, error) {
 	r := replay[R]{Stream: s, dryRun: opts.DryRun}
 	return r.run(ctx, func(add func(replayed) error) error {
@@ -55,10 +62,17 @@ func (s *Stream[R]) correctedLetters(ctx context.Context, events []event.Message
 		return err
 	}
 	// A corrected event may lack its letter's timestamp, so the letters go by their ids as text.
-	unresolved := map[string]replayed{}
-	err := s.letters.Unresolved(ctx, &source.Meter{}, func(letter event.Letter) error {
-		timestampOnly := event.Letter{Source: event.Message{Timestamp: letter.Source.Timestamp}}
-		unresolved[letter.ID().String()] = replayed{timestampOnly, letter.ID()}
+	wanted := map[string]bool{}
+	for _, corrected := range events {
+		letter, _ := event.ParseLetter(corrected)
+		wanted[letter.ID().String()] = true
+	}
+	originals := map[string]replayed{}
+	err := s.readLetters(ctx, opts.Filter.Discarded, &source.Meter{}, func(letter event.Letter) error {
+		if id := letter.ID().String(); wanted[id] {
+			timestampOnly := event.Letter{Source: event.Message{Timestamp: letter.Source.Timestamp}}
+			originals[id] = replayed{timestampOnly, letter.ID()}
+		}
 		return nil
 	})
 	if unlessNoTopic(err) != nil {
@@ -71,7 +85,7 @@ func (s *Stream[R]) correctedLetters(ctx context.Context, events []event.Message
 		meter.Advance(1)
 		letter, named := event.ParseLetter(corrected)
 		next := replayed{letter: letter}
-		if original, ok := unresolved[letter.ID().String()]; ok && named {
+		if original, ok := originals[letter.ID().String()]; ok && named {
 			next.resolves = original.resolves
 			next.letter.Source.Timestamp = original.letter.Source.Timestamp
 		}
@@ -118,11 +132,15 @@ func (r *replay[R]) run(ctx context.Context, read func(add func(replayed) error)
 // apply writes the ledger after the store. A crash between the two leaves
 // letters listed, and replaying those again changes nothing.
 func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []replayed) error {
-	events := decodeLetters(src, letters)
+	sources := make([]event.Letter, len(letters))
+	for i, next := range letters {
+		sources[i] = next.letter
+	}
+	events := decodeLetters(src, sources)
 	if _, err := r.write(ctx, batch.Batch[R]{Events: events, Purpose: batch.Replay, DryRun: r.dryRun}); err != nil {
 		return err
 	}
-	stored, err := r.rowsThatWon(ctx, events)
+	stored, err := r.storedAlready(ctx, events)
 	if err != nil {
 		return err
 	}
@@ -131,7 +149,7 @@ func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []r
 	var corrections, resolutions []ledger.Entry
 	for i, e := range events {
 		r.report.Add(e.Outcome)
-		how, settled := event.ResolutionOf(e.Outcome, r.corrected, r.isStored(e, stored))
+		how, settled := event.ResolutionOf(e.Outcome, r.corrected, stored[e])
 		if !settled && len(r.report.StillDead) < audit.MaxExamples {
 			r.report.StillDead = append(r.report.StillDead, cmp.Or(letters[i].resolves, e.Message.Origin()).String()+": "+e.Defect.Error())
 		}
@@ -153,47 +171,47 @@ func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []r
 	return nil
 }
 
-func decodeLetters[R any](src source.Source[R], letters []replayed) []*source.Event[R] {
-	messages := make([]event.Message, len(letters))
-	for i, next := range letters {
-		messages[i] = next.letter.Source
-	}
-	events := src.Decode(messages)
-	for i, next := range letters {
-		if next.letter.Truncated {
-			events[i].Defect = event.Defectf(event.CodeTooLarge,
-				"the letter was cut to fit its topic; replay a file with the whole value and no x-dlq-truncated header")
-		}
-	}
-	return events
-}
-
-// rowsThatWon returns the rows that made events stale. One of them may be the event's
-// own, from a replay that ended before it wrote the ledger.
-func (r *replay[R]) rowsThatWon(ctx context.Context, events []*source.Event[R]) (map[audit.Key]*R, error) {
-	var keys []audit.Key
+// storedAlready returns the stale events whose own row is what made them so. A replay that ended
+// before it wrote the ledger leaves such rows, perhaps with a later time than their own.
+func (r *replay[R]) storedAlready(ctx context.Context, events []*source.Event[R]) (map[*source.Event[R]]bool, error) {
+	stale := map[audit.Key][]*source.Event[R]{}
 	for _, e := range events {
 		if e.Outcome == event.Stale {
-			keys = append(keys, r.handler.Key(&e.Row))
+			key := r.handler.Key(&e.Row)
+			stale[key] = append(stale[key], e)
 		}
 	}
-	stored := map[audit.Key]*R{}
-	if len(keys) == 0 {
-		return stored, nil
+	if len(stale) == 0 {
+		return nil, nil
 	}
-	rows, err := r.handler.Rows(ctx, keys)
-	for i := range rows {
-		stored[r.handler.Key(&rows[i])] = &rows[i]
+	versions, err := r.handler.Versions(ctx, slices.Collect(maps.Keys(stale)))
+	if err != nil {
+		return nil, err
 	}
-	return stored, err
+	var sameVersion []audit.Key
+	for key, version := range versions {
+		if slices.ContainsFunc(stale[key], func(e *source.Event[R]) bool { return r.handler.Version(&e.Row) == version }) {
+			sameVersion = append(sameVersion, key)
+		}
+	}
+
+	stored := map[*source.Event[R]]bool{}
+	for keys := range slices.Chunk(sameVersion, rowsPerRead) {
+		rows, err := r.handler.Rows(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			for _, e := range stale[r.handler.Key(&rows[i])] {
+				stored[e] = r.isRowOf(e, &rows[i])
+			}
+		}
+	}
+	return stored, nil
 }
 
-// isStored reports whether a stale event's own row is among stored.
-func (r *replay[R]) isStored(e *source.Event[R], stored map[audit.Key]*R) bool {
-	if e.Outcome != event.Stale {
-		return false
-	}
+func (r *replay[R]) isRowOf(e *source.Event[R], row *R) bool {
 	offered := r.handler.Fingerprint(&e.Row, 0)
-	row := stored[offered.Key]
-	return row != nil && r.handler.Fingerprint(row, offered.Omitted) == offered
+	stored := r.handler.Fingerprint(row, offered.Omitted)
+	return stored.Version == offered.Version && stored.Digest == offered.Digest
 }

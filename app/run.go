@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -16,8 +15,7 @@ import (
 const (
 	// firstChore is the longest wait for a chore's first run, or for a retry. Without it, an
 	// instance that is restarted often would never run a chore that is due rarely.
-	firstChore    = time.Minute
-	bookmarkEvery = time.Hour
+	firstChore = time.Minute
 	// restAfterRefusal is how many times longer Run rests than it took to find a refusal, which
 	// may have meant reading the whole topic.
 	restAfterRefusal = 10
@@ -35,7 +33,7 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	passed := make(chan struct{}, 1)
 	wg.Go(func() { s.watchStore(ctx, passed) })
 	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
-	wg.Go(func() { s.warnOfMissingLetterTopic(ctx) })
+	wg.Go(func() { s.checkLetterTopic(ctx) })
 
 	var failures task.FailureLog
 	var refusedSince time.Time
@@ -146,13 +144,6 @@ func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 	})
 }
 
-// warnOfMissingLetterTopic speaks up before the first defect halts a partition.
-func (s *Stream[R]) warnOfMissingLetterTopic(ctx context.Context) {
-	if _, err := s.names.Log.Bounds(ctx, s.names.LetterTopic); errors.Is(err, ports.ErrNoTopic) {
-		s.reporter.Log.WarnContext(ctx, "the first dead letter will halt its partition", "error", err)
-	}
-}
-
 func (s *Stream[R]) verifyRegularly(ctx context.Context) {
 	s.repeat(ctx, s.settings.verifyEvery, func() error {
 		report, err := s.Verify(ctx, nil)
@@ -161,16 +152,6 @@ func (s *Stream[R]) verifyRegularly(ctx context.Context) {
 		}
 		s.reporter.Verified(ctx, report.Drift(), report.Complete())
 		return nil
-	})
-}
-
-// keepBookmark moves the dead letters' bookmark, for when a Replay or a Discard did not get to it.
-func (s *Stream[R]) keepBookmark(ctx context.Context) {
-	s.repeat(ctx, bookmarkEvery, func() error {
-		if err := s.letters.MoveBookmark(ctx); err != nil && ctx.Err() == nil {
-			s.reporter.Log.DebugContext(ctx, "the dead letters' bookmark was not moved", "error", err)
-		}
-		return nil // An old bookmark only makes commands slower.
 	})
 }
 

@@ -15,6 +15,9 @@ type Status struct {
 	Topics []TopicStatus
 	// DeadLetters counts those that are not resolved.
 	DeadLetters int
+	// LostLetters counts the offsets of the dead-letter topic that were removed before they were
+	// resolved, until an operator accepts the loss.
+	LostLetters int64
 	// Members are those of the consumer group.
 	Members []ports.Member
 	// Refusal is the *definition.GroupRefusal that Run would meet, or nil.
@@ -66,11 +69,12 @@ func (s *Stream[R]) Status(ctx context.Context) (Status, error) {
 	if _, err := group.Admit(id.Owner()); definition.IsRefusal(err) {
 		status.Refusal = err
 	}
-	err = s.letters.Unresolved(ctx, &source.Meter{}, func(event.Letter) error {
-		status.DeadLetters++
-		return nil
-	})
-	return status, unlessNoTopic(err)
+	unresolved, lost, err := s.letters.Count(ctx)
+	status.DeadLetters = unresolved
+	for _, span := range lost {
+		status.LostLetters += span.To - span.From
+	}
+	return status, err
 }
 
 func (s *Stream[R]) topicStatus(ctx context.Context, topic source.Topic, stored event.Positions) (TopicStatus, error) {

@@ -57,6 +57,8 @@ type handler[R any] interface {
 
 	// Key identifies row.
 	Key(row *R) audit.Key
+	// Version returns that of row, which may be a defective event's.
+	Version(row *R) int64
 	// Fingerprint returns what an audit compares of row. For a stored row, omitted is that
 	// of its event's fingerprint.
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
@@ -67,6 +69,8 @@ type handler[R any] interface {
 	Count(ctx context.Context, topic string) (int64, error)
 	// Rows returns the stored rows of keys.
 	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
+	// Versions returns the version of each of keys that has a row, and reads no more of it than it must.
+	Versions(ctx context.Context, keys []audit.Key) (map[audit.Key]int64, error)
 	// Scan gives every row to page. It may add findings of its own to report.
 	Scan(ctx context.Context, report *audit.Report, page func([]R) error) error
 	// AuditProjects reports the projects that show other names than the rows and, with
@@ -112,14 +116,14 @@ func newStream[R any](
 		},
 		state:        group,
 		progress:     progress.Tracker{Stream: names, State: group},
-		letters:      letters.Reader{Stream: names, State: group},
+		letters:      letters.Reader{Stream: names, State: group, Reporter: reporter},
 		letterWriter: letters.NewWriter(broker, names.LetterTopic),
 		awaited:      make(chan struct{}, 1),
 	}
 	s.loop = &consume.Loop[R]{
 		Settings: settings.Settings, Gate: s.gate, State: group, Broker: broker, Handler: h, Letters: s.letterWriter, Reporter: reporter,
 	}
-	s.background = append(s.background, s.keepBookmark, s.finishBootstraps)
+	s.background = append(s.background, s.tendLetters, s.finishBootstraps)
 	if settings.verifyEvery > 0 {
 		s.background = append(s.background, s.verifyRegularly)
 	}

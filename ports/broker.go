@@ -36,6 +36,9 @@ type Log interface {
 	// were deleted meanwhile are passed over.
 	Read(ctx context.Context, span event.Span) (messages []event.Message, next int64, err error)
 
+	// Retention returns when topic's settings let records go, or ErrNoTopic or ErrSettingsHidden.
+	Retention(ctx context.Context, topic string) (event.Retention, error)
+
 	// Committed returns the group's offsets in topic.
 	Committed(ctx context.Context, group, topic string) (event.Positions, error)
 

@@ -28,6 +28,9 @@ var (
 	// ErrNoTopic means that a topic does not exist.
 	ErrNoTopic = errors.New("the topic does not exist")
 
+	// ErrSettingsHidden means that the broker will not show a topic's settings to this user.
+	ErrSettingsHidden = errors.New("the user lacks the DescribeConfigs right")
+
 	// ErrTooLarge means that the broker refused one message for its size or, from
 	// Log.Read, that a record batch is too large to read.
 	ErrTooLarge = errors.New("the message is too large for its topic")

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -16,7 +18,7 @@ import (
 type dlqCmd struct {
 	List    dlqListCmd    `cmd:"" help:"Show the dead letters that are not resolved."`
 	Replay  dlqReplayCmd  `cmd:"" help:"Apply dead letters through the handler; exit 1 if any stay dead."`
-	Discard dlqDiscardCmd `cmd:"" help:"Resolve dead letters without applying them."`
+	Discard dlqDiscardCmd `cmd:"" help:"Resolve dead letters without applying them; exit 1 if a filter matches none."`
 }
 
 type letterFlags struct {
@@ -32,72 +34,75 @@ func (f letterFlags) filter() app.LetterFilter {
 	return app.LetterFilter{IDs: f.IDs, Topic: f.Topic, Key: f.Key, Code: event.Code(strings.ToUpper(f.Code)), Since: f.Since, Until: f.Until}
 }
 
+// rowsPerTable is how many letters are aligned together, since a table is held until its end.
+const rowsPerTable = 1000
+
 type dlqListCmd struct {
-	Stream  streamArg   `embed:""`
-	Letters letterFlags `embed:""`
-	JSON    bool        `name:"json" help:"Print an event file, which replay --file takes once it is corrected."`
+	Stream    streamArg   `embed:""`
+	Letters   letterFlags `embed:""`
+	Discarded bool        `help:"Show the discarded letters instead."`
+	JSON      bool        `name:"json" help:"Print an event file, which replay --file takes once it is corrected."`
 }
 
 func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
-	return c.Stream.with(ctx, sys, func(st stream) error {
-		if c.JSON {
-			return st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
-				m := l.Message(l.Source.Topic)
-				m.Timestamp = l.Source.Timestamp
-				return eventfile.WriteLine(safeJSON{con.out}, m)
-			})
-		}
-		t := newTable(con.out)
-		listed := 0
-		err := st.DeadLetters(ctx, c.Letters.filter(), func(l event.Letter) error {
-			if listed == 0 {
-				t.row("ID", "PRODUCED", "KEY", "CODE", "REASON")
-			}
-			listed++
-			if l.Truncated {
-				l.Defect.Reason += " (truncated)"
-			}
-			if l.ID() != l.Source.Origin() {
-				l.Defect.Reason += fmt.Sprintf(" (from %s, offset %d)", l.Source.Topic, l.Source.Offset)
-			}
-			t.row(l.ID(), l.Source.Timestamp.UTC().Format(time.RFC3339), fmt.Sprintf("%.40s", l.Source.Key), l.Defect.Code, l.Defect.Reason)
-			return nil
-		})
-		if err == nil && listed == 0 {
-			t.row("No dead letters.")
-		}
-		return errors.Join(err, t.Flush())
-	})
-}
-
-type dlqDiscardCmd struct {
-	Stream  streamArg   `embed:""`
-	Letters letterFlags `embed:""`
-	All     bool        `help:"Discard every letter; needed when there is no filter."`
-	Format  format      `embed:""`
-}
-
-func (c *dlqDiscardCmd) Run(ctx context.Context, sys *system, con console) error {
 	filter := c.Letters.filter()
-	filter.All = c.All
-	if filter.MatchesAll() && !filter.All {
-		return errors.New("choose the letters with a filter such as --id, or give --all")
+	filter.Discarded = c.Discarded
+	list := listAsTable
+	if c.JSON {
+		list = listAsEvents
 	}
 	return c.Stream.with(ctx, sys, func(st stream) error {
-		discarded, err := st.Discard(ctx, filter)
-		if err != nil {
-			return err
-		}
-		return c.Format.print(con, map[string]int{"discarded": discarded}, func(t *table) { t.row("discarded:", discarded) })
+		out := bufio.NewWriter(con.out)
+		err := list(ctx, st, filter, out)
+		return errors.Join(err, out.Flush())
 	})
+}
+
+func listAsEvents(ctx context.Context, st stream, filter app.LetterFilter, out io.Writer) error {
+	return st.DeadLetters(ctx, filter, func(l event.Letter) error {
+		m := l.Message(l.Source.Topic)
+		m.Timestamp = l.Source.Timestamp
+		return eventfile.WriteLine(safeJSON{out}, m)
+	})
+}
+
+func listAsTable(ctx context.Context, st stream, filter app.LetterFilter, out io.Writer) error {
+	t := newTable(out)
+	listed := 0
+	err := st.DeadLetters(ctx, filter, func(l event.Letter) error {
+		if listed == 0 {
+			t.row("ID", "PRODUCED", "KEY", "CODE", "REASON")
+		}
+		if l.Truncated {
+			l.Defect.Reason += " (truncated)"
+		}
+		if l.ID() != l.Source.Origin() {
+			l.Defect.Reason += fmt.Sprintf(" (from %s, offset %d)", l.Source.Topic, l.Source.Offset)
+		}
+		t.row(l.ID(), l.Source.Timestamp.UTC().Format(time.RFC3339), fmt.Sprintf("%.40s", l.Source.Key), l.Defect.Code, l.Defect.Reason)
+		listed++
+		if listed%rowsPerTable == 0 {
+			return t.Flush()
+		}
+		return nil
+	})
+	switch {
+	case err != nil || listed > 0:
+	case filter.Discarded:
+		t.row("No discarded letters.")
+	default:
+		t.row("No dead letters.")
+	}
+	return errors.Join(err, t.Flush())
 }
 
 type dlqReplayCmd struct {
-	Stream  streamArg   `embed:""`
-	Letters letterFlags `embed:""`
-	File    string      `placeholder:"FILE" help:"Apply the corrected events in this file, or - for standard input. Each resolves the letter that its headers name."`
-	DryRun  bool        `help:"Report what would happen and change nothing."`
-	Format  format      `embed:""`
+	Stream    streamArg   `embed:""`
+	Letters   letterFlags `embed:""`
+	File      string      `placeholder:"FILE" help:"Apply the corrected events in this file, or - for standard input. Each resolves the letter that its headers name."`
+	Discarded bool        `help:"Apply discarded letters instead. One that fails again stays discarded."`
+	DryRun    bool        `help:"Report what would happen and change nothing."`
+	Format    format      `embed:""`
 }
 
 type replayJSON struct {
@@ -119,6 +124,7 @@ func (c *dlqReplayCmd) Run(ctx context.Context, sys *system, con console) error 
 	return c.Stream.with(ctx, sys, func(st stream) error {
 		r, err := withProgress(con, "replaying", func(progress app.Progress) (app.ReplayReport, error) {
 			opts := app.ReplayOptions{Filter: c.Letters.filter(), DryRun: c.DryRun, Progress: progress}
+			opts.Filter.Discarded = c.Discarded
 			if c.File != "" {
 				return st.ReplayCorrected(ctx, corrected, opts)
 			}

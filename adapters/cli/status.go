@@ -24,6 +24,7 @@ type statusReport struct {
 type streamStatus struct {
 	Stream      string         `json:"stream"`
 	DeadLetters int            `json:"dead_letters"`
+	LostLetters int64          `json:"lost_letters"`
 	Topics      []topicStatus  `json:"topics"`
 	Members     []memberStatus `json:"members"`
 	// Refusal says why run may not join the group.
@@ -117,7 +118,7 @@ func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxSt
 }
 
 func newStreamStatus(name string, status app.Status, adviser adviser) streamStatus {
-	entry := streamStatus{Stream: name, DeadLetters: status.DeadLetters}
+	entry := streamStatus{Stream: name, DeadLetters: status.DeadLetters, LostLetters: status.LostLetters}
 	if status.Refusal != nil {
 		entry.Refusal = adviser.explain(status.Refusal)
 	}
@@ -177,6 +178,9 @@ func (s streamStatus) memberRows(t *table) {
 func (s streamStatus) warnings(t *table, program string) {
 	if s.Refusal != "" {
 		t.line("%s: run waits, since %s.", s.Stream, s.Refusal)
+	}
+	if s.LostLetters > 0 {
+		t.line("%s: %s of its dead-letter topic lost unresolved; see `%s verify %s`.", s.Stream, counted(s.LostLetters, "offset"), program, s.Stream)
 	}
 	for _, topic := range s.Topics {
 		if open := topic.OpenTransaction; open != nil {

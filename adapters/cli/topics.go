@@ -21,14 +21,23 @@ type topicsCmd struct {
 
 func (c *topicsCmd) Help() string {
 	return "It shows how each topic is read and, where the cure is plain, prints the config file that reads it better. " +
-		"Exit 1 means that a topic is missing or that a sampled event is a defect. With no DSN set, it checks the topics of every stream."
+		"Exit 1 means that a topic is missing, that a dead-letter topic is compacted or expires, or that a sampled event is a defect. " +
+		"With no DSN set, it checks the topics of every stream."
 }
 
 const (
 	topicMissing = "missing"
 	topicCreated = "created"
 	topicOK      = "ok"
+	// topicLossy is a dead-letter topic that removes records.
+	topicLossy = "lossy"
 )
+
+// writtenTopic is a topic that the program writes.
+type writtenTopic struct {
+	part.TopicSpec
+	holdsLetters bool
+}
 
 func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err := sys.openStores(); err != nil {
@@ -61,7 +70,7 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(reports, func(r topicReport) bool { return r.State == topicMissing || r.Defects > 0 }) {
+	if slices.ContainsFunc(reports, topicReport.fails) {
 		return errFound
 	}
 	return nil
@@ -104,7 +113,7 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 }
 
 // choose returns the streams and written topics of the open stores, or of all stores if none is open.
-func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []part.TopicSpec) {
+func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []writtenTopic) {
 	wanted := func(store *part.Store) bool { return len(sys.stores) == 0 || sys.isOpen(store) }
 	for _, st := range sys.plan.Streams {
 		if !wanted(st.Store) {
@@ -117,16 +126,18 @@ func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []part.
 			streams = append(streams, st)
 		}
 		// A dead letter must wait for a person, however long that takes.
-		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1"}
-		written = append(written, part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep})
+		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
+		spec := part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep}
+		written = append(written, writtenTopic{TopicSpec: spec, holdsLetters: true})
 	}
 	if outbox := sys.plan.Outbox; outbox != nil && wanted(outbox.Store) {
-		written = append(written, part.TopicSpec{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas})
+		spec := part.TopicSpec{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas}
+		written = append(written, writtenTopic{TopicSpec: spec})
 	}
 	return streams, written
 }
 
-func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, spec part.TopicSpec) (topicReport, error) {
+func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, spec writtenTopic) (topicReport, error) {
 	report := topicReport{Topic: spec.Name, Use: "write", State: topicOK}
 	bounds, err := broker.Client.Bounds(ctx, spec.Name)
 	if errors.Is(err, ports.ErrNoTopic) {
@@ -134,14 +145,17 @@ func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, s
 			report.State = topicMissing
 			return report, nil
 		}
-		if err := broker.CreateTopic(ctx, spec); err != nil {
+		if err := broker.CreateTopic(ctx, spec.TopicSpec); err != nil {
 			return report, err
 		}
 		report.State = topicCreated
 		bounds, err = broker.Client.Bounds(ctx, spec.Name)
 	}
 	report.Partitions = len(bounds)
-	return report, err
+	if err != nil || !spec.holdsLetters || report.State == topicCreated {
+		return report, err
+	}
+	return report.withRetention(broker.Client.Retention(ctx, spec.Name))
 }
 
 func stateOf(partitions int) string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // The text shows at most this many items of each list. The JSON shows all.
@@ -29,6 +32,8 @@ type topicReport struct {
 	Defects          int    `json:"defects"`
 	UnknownContracts int    `json:"unknown_contracts"`
 	FirstDefect      string `json:"first_defect,omitempty"`
+	// Retention says how a dead-letter topic removes records, or why that is not known.
+	Retention string `json:"retention,omitempty"`
 
 	Stored         jsontext.Value `json:"stored,omitzero"`
 	CommonDefects  []defectReport `json:"common_defects,omitempty"`
@@ -67,6 +72,24 @@ func newTopicReport(section configfile.Key, s app.TopicSample, d part.Descriptio
 	return r
 }
 
+// withRetention adds the answer to ports.Log.Retention to the report of a dead-letter topic.
+func (r topicReport) withRetention(retention event.Retention, err error) (topicReport, error) {
+	switch {
+	case errors.Is(err, ports.ErrSettingsHidden):
+		r.Retention = "its retention could not be checked, since " + ports.ErrSettingsHidden.Error()
+	case err != nil:
+		return r, err
+	case retention.Removal() != "":
+		r.State = topicLossy
+		r.Retention = "it " + retention.Removal() + ", so unresolved dead letters can be lost; " + event.KeepForever
+	}
+	return r, nil
+}
+
+func (r topicReport) fails() bool {
+	return r.State == topicMissing || r.State == topicLossy || r.Defects > 0
+}
+
 func topicsTable(t *table, program string, reports []topicReport) {
 	t.row("TOPIC", "USE", "STATE", "PARTITIONS", "SAMPLED", "DEFECTS")
 	var notes []string
@@ -77,6 +100,8 @@ func topicsTable(t *table, program string, reports []topicReport) {
 			notes = append(notes, r.Topic+": create it with `"+program+" topics --create`")
 		case r.State == topicMissing && !isWritten(reports, r.Topic):
 			notes = append(notes, r.Topic+": its producer must create it")
+		case r.Retention != "":
+			notes = append(notes, r.Topic+": "+r.Retention)
 		}
 		if r.UnknownContracts > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %d events have a ContractVersion other than 1", r.Topic, r.UnknownContracts))

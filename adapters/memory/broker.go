@@ -148,6 +148,12 @@ func (b *Broker) Bounds(ctx context.Context, topic string) ([]event.Span, error)
 	return bounds, ctx.Err()
 }
 
+// Retention implements ports.Log. No topic removes a message by itself.
+func (b *Broker) Retention(ctx context.Context, topic string) (event.Retention, error) {
+	_, err := b.Bounds(ctx, topic)
+	return event.Retention{}, err
+}
+
 // Read implements ports.Log.
 func (b *Broker) Read(ctx context.Context, span event.Span) (messages []event.Message, next int64, err error) {
 	b.mu.Lock()

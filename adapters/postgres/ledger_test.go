@@ -64,8 +64,8 @@ func oldNotes() []oldRow {
 	return []oldRow{
 		{"#overruled", first, "overruled", ledger.Overrule(first)},
 		{"#skipped", first, "skipped", ledger.SkipEvent(first)},
-		{"#waiting", first, "waiting", ledger.Straggle(first, false)},
-		{"#waiting", second, "resolved", ledger.Straggle(second, true)},
+		{"#waiting", first, "waiting", ledger.Entry{Key: ledger.Key{Kind: ledger.Straggler, Origin: first}}},
+		{"#waiting", second, "resolved", ledger.Entry{Key: ledger.Key{Kind: ledger.Straggler, Origin: second}, Closed: true}},
 		{"#corrections", event.Origin{Topic: id.String(), Offset: 7}, "corrected", ledger.Correct(id, 7)},
 		{"#corrections", event.Origin{Topic: id.String(), Offset: -1}, "corrected", ledger.Correct(id, -1)},
 		{"#starts", at(5), "started", ledger.StartAt(span(5, 0), 0)},

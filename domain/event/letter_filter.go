@@ -17,6 +17,8 @@ type LetterFilter struct {
 	Code  Code
 	// Since and Until bound the Kafka timestamp; Until is excluded.
 	Since, Until time.Time
+	// Discarded selects among the discarded letters, in place of the unresolved ones.
+	Discarded bool
 	// All says that a filter which sets nothing else is meant. Without it, such a filter discards
 	// nothing, since it may come from a value that was left empty by mistake.
 	All bool

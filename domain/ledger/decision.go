@@ -109,9 +109,3 @@ func CloseSkip(origin event.Origin) Entry {
 func Correct(record [16]byte, version int64) Entry {
 	return Entry{Key: Key{Kind: Correction, Record: record, Version: version}}
 }
-
-// Straggle returns the entry that lists a record of the dead-letter topic as unresolved or,
-// if closed, takes it off that list.
-func Straggle(place event.Origin, closed bool) Entry {
-	return Entry{Key: Key{Kind: Straggler, Origin: place}, Closed: closed}
-}

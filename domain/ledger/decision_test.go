@@ -23,7 +23,7 @@ func TestWhatEachDecisionMeans(t *testing.T) {
 		"a discarded one":        {entries: []ledger.Entry{ledger.Resolve(origin, event.Discarded)}, want: meaning{barred: true, hasLetter: true}},
 		"replayed and overruled": {entries: []ledger.Entry{ledger.Overrule(origin), ledger.Resolve(origin, event.Replayed)}, want: meaning{barred: true, hasLetter: true}},
 		"a skip, not yet used":   {entries: []ledger.Entry{ledger.SkipEvent(origin)}, want: meaning{offered: true}},
-		"a straggler":            {entries: []ledger.Entry{ledger.Straggle(origin, false)}, want: meaning{offered: true}},
+		"a straggler":            {entries: []ledger.Entry{{Key: ledger.Key{Kind: ledger.Straggler, Origin: origin}}}, want: meaning{offered: true}},
 		"another at that offset": {entries: []ledger.Entry{ledger.Overrule(event.Origin{Topic: "t", Offset: 7, UnixMilli: 2})}, want: meaning{offered: true}},
 	} {
 		all := ledger.Decisions{}

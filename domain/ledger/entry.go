@@ -30,8 +30,10 @@ const (
 	// Loss is offsets that retention removed before they were stored: Origin, TopicID and End.
 	// It is Closed once an operator has accepted it.
 	Loss Kind = "loss"
-	// Straggler is a record of the dead-letter topic that was unresolved when the bookmark
-	// passed it: Origin. It is Closed once it is resolved.
+	// Bookmark is how far a partition of the dead-letter topic has been read: Origin, TopicID and End.
+	Bookmark Kind = "bookmark"
+	// Straggler is a run of unresolved letters before the Bookmark: Origin, TopicID, and its end
+	// as both Version and End.
 	Straggler Kind = "straggler"
 	// Frontier is the latest time that a dimension has stored of a partition, up to its position:
 	// Origin, TopicID, and End in Unix nanoseconds.
@@ -42,7 +44,7 @@ const (
 
 // Kinds returns every kind.
 func Kinds() []Kind {
-	return []Kind{Letter, Overruled, Skip, Correction, Start, Loss, Straggler, Frontier, Census}
+	return []Kind{Letter, Overruled, Skip, Correction, Start, Loss, Bookmark, Straggler, Frontier, Census}
 }
 
 // Key says what an entry is about. The fields that its kind does not use are zero.

@@ -26,6 +26,7 @@ func Broker(t *testing.T, open func(t *testing.T) BrokerFixture) {
 		{"messages with one key keep one partition and their order", keysKeepOrder},
 		{"a message that is too large fails alone", tooLargeFailsAlone},
 		{"a missing topic is ErrNoTopic", missingTopicIsReported},
+		{"Retention tells a missing topic from one that is not compacted", retentionIsReported},
 		{"Read keeps within its span", readKeepsWithinSpan},
 
 		{"a new group reads every topic from the start", newGroupReadsAll},

@@ -2,6 +2,7 @@ package porttest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -107,4 +108,13 @@ func readKeepsWithinSpan(ctx context.Context, t *testing.T, f BrokerFixture) {
 	equal(t, "offsets read from 6 to 9", []int64{6, 7, 8}, offsetsOf(f.read(ctx, t, span)))
 	span.From, span.To = 1, 3
 	equal(t, "offsets then read from 1 to 3", []int64{1, 2}, offsetsOf(f.read(ctx, t, span)))
+}
+
+func retentionIsReported(ctx context.Context, t *testing.T, f BrokerFixture) {
+	topic := f.NewTopic(1)
+	retention, err := f.Broker.Retention(ctx, topic)
+	must(t, "Retention", err)
+	equal(t, "whether a new topic is compacted", false, retention.Compacted)
+	_, err = f.Broker.Retention(ctx, topic+"-missing")
+	equal(t, "whether the error of a missing topic is ErrNoTopic", true, errors.Is(err, ports.ErrNoTopic))
 }

@@ -51,7 +51,8 @@ func entriesOfEveryKind() map[ledger.Kind][]ledger.Entry {
 		ledger.Correction: {ledger.Correct(numberedID(1), -1), ledger.Correct(numberedID(1), math.MaxInt64), ledger.Correct(numberedID(2), -1)},
 		ledger.Start:      {ledger.StartAt(span, 0), ledger.StartAt(recreated, 0)},
 		ledger.Loss:       {ledger.Lose(span), ledger.Accept(recreated)},
-		ledger.Straggler:  {ledger.Straggle(origin, false)},
+		ledger.Straggler:  {ledger.Straggle(span)},
+		ledger.Bookmark:   {ledger.BookmarkAt(span.Partition, span.To)},
 		ledger.Frontier:   {{Key: frontier, End: 1_740_823_200_123_456_789}},
 		ledger.Census:     {{Key: ledger.Key{Kind: ledger.Census}, End: 1 << 40}},
 	}
@@ -162,7 +163,7 @@ func ledgerFindsExtents(ctx context.Context, t *testing.T, store ports.Store) {
 	}
 	must(t, "Record", store.Record(ctx, testGroup, []ledger.Entry{
 		ledger.SkipEvent(at("cities", 0, 2)), ledger.SkipEvent(at("cities", 0, 5)), ledger.SkipEvent(at("cities", 0, 6)),
-		ledger.Overrule(at("cities", 0, 8)), ledger.Straggle(at("cities", 0, 9), false), ledger.Overrule(at("cities", 0, 11)),
+		ledger.Overrule(at("cities", 0, 8)), {Key: ledger.Key{Kind: ledger.Straggler, Origin: at("cities", 0, 9)}}, ledger.Overrule(at("cities", 0, 11)),
 		ledger.SkipEvent(at("cities", 1, 0)), ledger.Overrule(at(awkwardText, 0, math.MaxInt64)),
 	}))
 	must(t, "Record", store.Record(ctx, otherGroup, []ledger.Entry{ledger.SkipEvent(at("cities", 0, 4))}))

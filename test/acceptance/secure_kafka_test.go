@@ -128,7 +128,7 @@ func TestTheDocumentedKafkaACLsAreEnough(t *testing.T) {
 
 	s.wantWorking()
 	s.consume(city(2, "", 1), emptyGUID())
-	s.run(0, "topics", "--sample=0")
+	s.contains(s.run(0, "topics", "--sample=0").Stdout, "could not be checked", "DescribeConfigs")
 	s.run(0, "verify", "handbook")
 	s.run(1, "dlq", "replay", "developer")
 	s.set("PINSYNC_HANDBOOK_GROUP=another")

@@ -66,6 +66,9 @@ func header(r *kgo.Record, name string) string {
 
 func (s *site) createTopic(topic string, partitions int32, configs map[string]*string) {
 	s.Helper()
+	if configs == nil && strings.HasSuffix(strings.ToLower(topic), "_dlq") {
+		configs = map[string]*string{"retention.ms": new("-1")}
+	}
 	var err error
 	s.eventually("a former topic of that name to go", func() bool { // which takes a while on ZooKeeper
 		_, err = s.admin.CreateTopic(s.Context(), partitions, -1, configs, s.topic(topic))

@@ -10,7 +10,7 @@ import (
 )
 
 func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
-	afterEachUpgrade(t, "work", nil, func(s *site, snapshot map[string]string) {
+	afterEachUpgrade(t, "work", func(s *site, snapshot map[string]string) {
 		if strings.Contains(snapshot["clickhouse"], "pinsync_positions") {
 			s.wantToGoOn(onlyTheUnread)
 		} else {
@@ -22,9 +22,9 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 	})
 }
 
-// afterEachUpgrade restores each release's snapshot of a scenario, with its text edited
-// unless edit is nil, migrates it, and calls check before anything has run.
-func afterEachUpgrade(t *testing.T, scenario string, edit func(string) string, check func(s *site, snapshot map[string]string)) {
+// afterEachUpgrade restores each release's snapshot of a scenario, migrates it, and calls check
+// before anything has run.
+func afterEachUpgrade(t *testing.T, scenario string, check func(s *site, snapshot map[string]string)) {
 	t.Parallel()
 	files, err := filepath.Glob(snapshotFile("*", scenario))
 	must(t, err)
@@ -33,11 +33,7 @@ func afterEachUpgrade(t *testing.T, scenario string, edit func(string) string, c
 	}
 	for _, file := range files {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
-			text := readSnapshot(t, file)
-			if edit != nil {
-				text = edit(text)
-			}
-			s, snapshot := siteFrom(t, text, nil)
+			s, snapshot := siteFrom(t, readSnapshot(t, file), nil)
 			wantSameRows := s.rememberRows()
 			s.run(0, "migrate")
 			wantSameRows()

@@ -10,64 +10,52 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// maxStragglers bounds the unresolved letters that the bookmark may pass in a partition,
-// since each then costs a fetch of its own.
-const maxStragglers = 50
-
-var errEnoughStragglers = errors.New("enough stragglers")
-
-// MoveBookmark moves the bookmark past the letters that are resolved.
+// MoveBookmark moves the bookmark to the topic's end, and leaves the unresolved letters as its
+// stragglers. Call it after resolving letters: a straggler that is removed counts as lost.
 func (r Reader) MoveBookmark(ctx context.Context) error {
-	mark, err := r.bookmark(ctx)
+	view, err := r.View(ctx)
 	if errors.Is(err, ports.ErrNoTopic) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	var changes []ledger.Entry
-	moved := event.Positions{}
-	for _, bounds := range mark.bounds {
-		stragglers, to, err := r.findStragglers(ctx, mark, bounds)
-		if err != nil {
-			return err
-		}
-		for place := range stragglers {
-			if !mark.stragglers[place] {
-				changes = append(changes, ledger.Straggle(place, false))
-			}
-		}
-		for place := range mark.stragglers {
-			// One at or past our bookmark stays: another command may be about to move the bookmark past it.
-			if place.Partition == bounds.Partition.Index && place.Offset < to && !stragglers[place] {
-				changes = append(changes, ledger.Straggle(place, true))
-			}
-		}
-		if to > mark.positions.Rest(bounds).From {
-			moved[bounds.Partition] = to
-		}
-	}
-	if err := r.State.Record(ctx, changes...); err != nil || len(moved) == 0 {
+	found, err := r.survey(ctx, view, &source.Meter{}, func(event.Letter) error { return nil })
+	if err != nil {
 		return err
 	}
-	return r.State.SavePositions(ctx, moved)
+	if err := r.recordLosses(ctx, found); err != nil {
+		return err
+	}
+
+	var stragglers, bookmarks ledger.Marks
+	for _, bounds := range view.bounds {
+		for _, run := range found.unresolved[bounds.Partition] {
+			stragglers = append(stragglers, ledger.Straggle(run))
+		}
+		bookmarks = append(bookmarks, ledger.BookmarkAt(bounds.Partition, bounds.To))
+	}
+	// In this order, every unresolved letter is open after each step.
+	if err := r.State.Record(ctx, stragglers.Without(view.marks)...); err != nil {
+		return err
+	}
+	if err := r.State.Record(ctx, bookmarks.Without(view.marks)...); err != nil {
+		return err
+	}
+	return r.State.Forget(ctx, view.marks.Obsolete(append(stragglers, bookmarks...))...)
 }
 
-// findStragglers returns how far the bookmark may move in a partition, and the unresolved letters before that.
-func (r Reader) findStragglers(ctx context.Context, mark bookmark, bounds event.Span) (stragglers map[event.Origin]bool, to int64, err error) {
-	stragglers = map[event.Origin]bool{}
-	from := mark.positions.Rest(bounds).From
-	to = bounds.To
-	err = r.scan(ctx, mark.unread(bounds), &source.Meter{}, func(record event.Message, _ event.Letter) error {
-		if len(stragglers) >= maxStragglers && record.Offset >= from {
-			to = record.Offset
-			return errEnoughStragglers
-		}
-		stragglers[event.Origin{Topic: r.Stream.LetterTopic, Partition: record.Partition, Offset: record.Offset}] = true
-		return nil
-	})
-	if errors.Is(err, errEnoughStragglers) {
-		err = nil
+// recordLosses must come before the bookmark passes them, and hides them.
+func (r Reader) recordLosses(ctx context.Context, found survey) error {
+	losses, err := r.losses(ctx, found)
+	if err != nil {
+		return err
 	}
-	return stragglers, to, err
+	for _, span := range losses.Fresh {
+		if err := r.State.Record(ctx, ledger.Lose(span)); err != nil {
+			return err
+		}
+		r.Reporter.Lost(ctx, span)
+	}
+	return nil
 }

@@ -96,7 +96,7 @@ type Operations interface {
 	WaitCaughtUp(context.Context) error
 	Status(context.Context) (app.Status, error)
 	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
-	Discard(context.Context, app.LetterFilter) (int, error)
+	DiscardWith(context.Context, app.DiscardOptions) (app.DiscardReport, error)
 	Skip(context.Context, event.Origin) error
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)

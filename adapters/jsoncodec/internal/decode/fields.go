@@ -53,11 +53,14 @@ func Reference[T comparable](o *Object, name string, t scalar.Type[T]) *T {
 	return nil
 }
 
-// Convert reads a value that is, or is within, the named field.
+// Convert reads a value that is, or is within, the named field. It returns zero for one of another
+// type, so that a half-read id never names a record.
 func Convert[T any](o *Object, name string, value jsontext.Value, t scalar.Type[T]) T {
 	result, ok := t.Parse(value)
 	if !ok {
 		o.FailType(name, t.Want, value)
+		var zero T
+		return zero
 	}
 	return result
 }

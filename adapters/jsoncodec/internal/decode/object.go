@@ -106,6 +106,7 @@ func (o *Object) Lookup(name string) jsontext.Value {
 				prefixed = m.Value
 			case found != nil && !bytes.Equal(found, m.Value):
 				o.Failf(event.CodeInvalidField, name, "is given twice, with different values")
+				return nil
 			default:
 				found = m.Value
 			}
