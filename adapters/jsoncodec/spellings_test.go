@@ -55,7 +55,7 @@ func TestALayoutIsAdvisedOnlyIfTheSampleRulesOutTheOthers(t *testing.T) {
 
 func TestAHeaderMayBeAJSONString(t *testing.T) {
 	equal(t, "metadata", metadata(t, "MessageId", `"`+guid+`"`, "ContractVersion", `"1"`, "CorrelationId", `"a\u0026b"`, "tracestate", `"open`),
-		event.Metadata{MessageID: guid, Time: produced, Trace: event.Trace{CorrelationID: "a&b", State: `"open`}})
+		event.Metadata{MessageID: guid, Time: produced, TimeFromKafka: true, Trace: event.Trace{CorrelationID: "a&b", State: `"open`}})
 }
 
 func TestAnEnumIsStoredInItsOwnSpelling(t *testing.T) {

@@ -45,7 +45,7 @@ func (t Table) CheckShardReplicas(ctx context.Context, db *database.DB) error {
 	if !t.Distributed() || t.Engine.family() != t.Engine.Name {
 		return nil
 	}
-	cluster := sqltext.Unquote(strings.Trim(t.Cluster, "'"))
+	cluster := sqltext.Unquote(t.Cluster)
 	replicas, err := database.Value[int64](ctx, db, "SELECT max(replica_num) FROM system.clusters WHERE cluster = "+expandSQL(cluster))
 	switch {
 	case database.HasCode(err, database.CodeAccessDenied):
