@@ -103,9 +103,10 @@ func TestClusterTheDocumentedGrantsAreEnough(t *testing.T) {
 			grants, onCluster := s.statementsUnder("docs/operations.md", "Rights")[0], ""
 			if setUp != "one server" {
 				more := s.statementsUnder("docs/clusters.md", "ClickHouse rights on a cluster")[0]
-				if setUp == "replicas" {
-					more = more[:len(more)-1]
-				}
+				more = slices.DeleteFunc(more, func(grant string) bool { // Some are only for one kind of Distributed table.
+					forPlainShards := strings.Contains(grant, "system.macros") || strings.Contains(grant, "system.clusters") && strings.Contains(grant, "_run")
+					return forPlainShards || setUp == "replicas" && strings.Contains(grant, "REMOTE")
+				})
 				grants, onCluster = append(grants, more...), " ON CLUSTER replicas"
 				s.set(onReplicas, "PINSYNC_CLICKHOUSE_QUORUM=2")
 			}

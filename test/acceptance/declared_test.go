@@ -56,6 +56,25 @@ func TestDeclaredDimensionWaitsForItsTableAndGetsEveryCommand(t *testing.T) {
 	s.contains(s.run(0, "get", "building", guid(1)).Stdout, "FLOORS", "9007199254740993.10")
 }
 
+func TestARunningConsumerTakesUpChangedColumns(t *testing.T) {
+	s := developerSite(t)
+	s.declare("building")
+	s.createPriced("building", ", Tier String DEFAULT 'old', Gone Nullable(String)")
+	s.run(0, "migrate")
+	s.start()
+	wantRow := func(n int, columns, want string) {
+		s.produce(priced("building", n, "1"))
+		s.eventually("the row "+want, func() bool {
+			return s.clickHouse("SELECT concatWithSeparator(' ', "+columns+") FROM {db}.dim_building FINAL WHERE Key = '"+guid(n)+"'") == want
+		})
+	}
+	wantRow(1, "Tier", "old")
+
+	s.clickHouse("ALTER TABLE {db}.dim_building ADD COLUMN Floors Nullable(UInt8), MODIFY COLUMN Tier DEFAULT 'new', DROP COLUMN Gone")
+	wantRow(2, "Tier, toString(Floors)", "new 9")
+	equal(t, "dead letters", s.end("building_dlq"), 0)
+}
+
 func TestSixDimensionsRunThoughOneIsStuck(t *testing.T) {
 	s := developerSite(t)
 	sound := []string{"project", "layout_group", "layout", "property_object"}
