@@ -128,6 +128,8 @@ func TestRenameOverManyProjectsDrainsOnIndexesUnderAnOldSnapshot(t *testing.T) {
 	s.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM handbook_cities")
 	s.set("PINSYNC_CHECK_EVERY=1h") // the backlog gauge counts the whole outbox
 	in := s.start()
+	// In a first backlog, the rename would have every project read.
+	s.awaitRows("SELECT count(*) FROM pinsync_resolved_letters WHERE kind = 'start'", "4")
 	s.consume(city(1, "New", 1))
 	s.eventually("the last event", func() bool { return s.end(projects) == many })
 	in.stop() // a backend reports its statistics as it ends

@@ -116,6 +116,24 @@ func (s *site) consume(records ...*kgo.Record) {
 		topics = append(topics, r.Topic)
 	}
 	s.awaitCommitted(slices.Compact(topics)...)
+	s.awaitReconciled()
+}
+
+// awaitReconciled lets a first backlog that is stored end, or its reconciliation would mend the
+// projects that a test goes on to outdate. A released schema, or a site without checks, has no such end.
+func (s *site) awaitReconciled() {
+	s.Helper()
+	if s.db == nil || s.setting("PINSYNC_CHECK_EVERY") == "1h" {
+		return
+	}
+	s.eventually("the projects to be reconciled", func() bool {
+		var due bool
+		err := s.db.QueryRow(s.Context(), `
+			SELECT coalesce(bool_and(coalesce(next_offset, 0) >= end_offset), false)
+			FROM pinsync_resolved_letters LEFT JOIN pinsync_positions USING (consumer_group, topic, topic_id, partition)
+			WHERE consumer_group = $1 AND kind = 'start' AND NOT closed AND end_offset > source_offset`, s.group(cities)).Scan(&due)
+		return err != nil || !due
+	})
 }
 
 func (s *site) awaitCommitted(topics ...string) {
