@@ -48,6 +48,7 @@ func TestFailingPartitionsHoldNoEventsAndHoldUpNoOther(t *testing.T) {
 			w.send(message(currencies, `{"Id":1,"Name":"Rouble","Code":"RUB","ReplicaVersion":1}`))
 			w.equal("offset of the currencies", w.committed(currencies), 1)
 			runtime.GC()
+			runtime.GC() // The decoder's pool keeps its last message through one.
 			mu.Lock()
 			held := slices.DeleteFunc(values, func(value weak.Pointer[byte]) bool { return value.Value() == nil })
 			mu.Unlock()
