@@ -181,8 +181,9 @@ func (r *replay[R]) storedAlready(ctx context.Context, events []*source.Event[R]
 			stale[key] = append(stale[key], e)
 		}
 	}
+	stored := map[*source.Event[R]]bool{}
 	if len(stale) == 0 {
-		return nil, nil
+		return stored, nil
 	}
 	versions, err := r.handler.Versions(ctx, slices.Collect(maps.Keys(stale)))
 	if err != nil {
@@ -195,7 +196,6 @@ func (r *replay[R]) storedAlready(ctx context.Context, events []*source.Event[R]
 		}
 	}
 
-	stored := map[*source.Event[R]]bool{}
 	for keys := range slices.Chunk(sameVersion, rowsPerRead) {
 		rows, err := r.handler.Rows(ctx, keys)
 		if err != nil {
