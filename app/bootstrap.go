@@ -46,7 +46,11 @@ func (s *Stream[R]) finishBootstrap(ctx context.Context) error {
 		return err
 	}
 	var report audit.Report
-	if err := s.handler.AuditProjects(ctx, &report, true); err != nil {
+	names, err := s.handler.AuditProjects(ctx, &report)
+	if err == nil {
+		err = s.handler.RefreshProjects(ctx, names, &report)
+	}
+	if err != nil {
 		return fmt.Errorf("reconcile the projects: %w", err)
 	}
 	if report.Unrepaired.Count > 0 {

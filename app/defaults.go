@@ -9,6 +9,8 @@ import (
 const (
 	defaultCheckEvery  = 2 * time.Second
 	defaultVerifyEvery = 24 * time.Hour
+	// checksPerChore is how many checks of an idle stream pass between two looks at all its rows.
+	checksPerChore = 5
 	// defaultConcurrency keeps the store busy with one batch while we prepare another.
 	defaultConcurrency = 2
 )

@@ -110,13 +110,16 @@ func newDimensionStream[R dimension.Row](
 ) *Stream[R] {
 	cfg = cfg.WithDefaults(sampler.Name())
 	reporter := task.NewReporter(sampler.Name(), cfg.Logger, cfg.Observer)
-	h := &ingest.Handler[R]{Store: store, NewDecoder: newDecoder, Reporter: reporter}
+	h := &ingest.Handler[R]{
+		Store: store, NewDecoder: newDecoder, Stream: sampler.names, State: state.Group{Store: store, Name: cfg.Group},
+		BatchSize: cfg.BatchSize, RefreshEvery: checksPerChore * cfg.CheckEvery, Reporter: reporter,
+	}
 	return newStream(sampler, broker, store, h, reporter, streamSettings{
 		Settings: consume.Settings{
 			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, FlushAfter: cfg.FlushAfter, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
 			Checkpoints: true,
 		},
-		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, section: cfg.section(sampler.Name()),
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.Name()),
 	})
 }
 

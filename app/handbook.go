@@ -103,7 +103,7 @@ func NewHandbookSync(
 		Settings: consume.Settings{
 			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry, RetryApart: true,
 		},
-		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, section: cfg.section(sampler.names),
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.names),
 	})
 	stream.background = append(stream.background, h.ExpireMarks)
 	return stream

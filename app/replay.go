@@ -158,7 +158,7 @@ func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []r
 		}
 		if r.corrected && e.Storable() {
 			row := r.handler.Fingerprint(&e.Row, 0)
-			corrections = append(corrections, ledger.Correct(row.Key, row.Version))
+			corrections = append(corrections, ledger.Correct(letters[i].resolves, row.Key, row.Version))
 		}
 	}
 	if r.dryRun {

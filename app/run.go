@@ -143,30 +143,3 @@ func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 		return err
 	})
 }
-
-func (s *Stream[R]) verifyRegularly(ctx context.Context) {
-	s.repeat(ctx, s.settings.verifyEvery, func() error {
-		report, err := s.Verify(ctx, nil)
-		if err != nil {
-			return fmt.Errorf("verify: %w", err)
-		}
-		s.reporter.Verified(ctx, report.Drift(), report.Complete())
-		return nil
-	})
-}
-
-// repeat does a chore until ctx ends, on one of the group's instances.
-func (s *Stream[R]) repeat(ctx context.Context, every time.Duration, chore func() error) {
-	soon := min(every, firstChore)
-	for wait := soon; task.Sleep(ctx, wait); {
-		if !s.loop.Leads() {
-			wait = s.settings.CheckEvery
-			continue
-		}
-		wait = every
-		if err := chore(); err != nil {
-			wait = soon
-			s.reporter.Retrying(ctx, err, wait)
-		}
-	}
-}

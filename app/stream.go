@@ -15,6 +15,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -39,6 +40,8 @@ type Stream[R any] struct {
 	letterWriter *letters.Writer
 	loop         *consume.Loop[R]
 	sampler      *Sampler
+	// limits are those of its audits.
+	limits auditLimits
 	// background runs beside the loop.
 	background []func(context.Context)
 	// awaited says that WaitCaughtUp waits for finishBootstraps.
@@ -57,8 +60,12 @@ type handler[R any] interface {
 
 	// Key identifies row.
 	Key(row *R) audit.Key
-	// Version returns that of row, which may be a defective event's.
+	// ParseKey reads a message's Kafka key as that of a row, if it can be one.
+	ParseKey(m *event.Message) (audit.Key, bool)
+	// Version returns row's, also if the rest of it could not be read.
 	Version(row *R) int64
+	// Rule returns the rule by which the consumer picks a row.
+	Rule(ctx context.Context) (audit.Rule, error)
 	// Fingerprint returns what an audit compares of row. For a stored row, omitted is that
 	// of its event's fingerprint.
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
@@ -71,11 +78,13 @@ type handler[R any] interface {
 	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
 	// Versions returns the version of each of keys that has a row, and reads no more of it than it must.
 	Versions(ctx context.Context, keys []audit.Key) (map[audit.Key]int64, error)
-	// Scan gives every row to page. It may add findings of its own to report.
-	Scan(ctx context.Context, report *audit.Report, page func([]R) error) error
-	// AuditProjects reports the projects that show other names than the rows and, with
-	// repair, refreshes them.
-	AuditProjects(ctx context.Context, report *audit.Report, repair bool) error
+	// Scan gives every row to page.
+	Scan(ctx context.Context, page func([]R) error) error
+	// AuditReferences reports the rows that refer to one which is not there.
+	AuditReferences(ctx context.Context, report *audit.Report) error
+	// AuditProjects reports the projects that show other names than the rows, and RefreshProjects mends them.
+	AuditProjects(ctx context.Context, report *audit.Report) (audit.Names, error)
+	RefreshProjects(ctx context.Context, names audit.Names, report *audit.Report) error
 	// ForecastNames says what the events of src would do to the projects.
 	ForecastNames(ctx context.Context, src source.Source[R], meter *source.Meter) (project.Forecast, error)
 
@@ -96,6 +105,7 @@ func formatOf(stated definition.Definition) definition.Definition {
 type streamSettings struct {
 	consume.Settings
 	freshness, verifyEvery time.Duration
+	repair                 bool
 	// section is the stream's definition, without what its store adds.
 	section definition.Section
 }
@@ -110,6 +120,7 @@ func newStream[R any](
 	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
 		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
+		limits: auditLimits{records: recordsPerReading, turn: &auditTurn},
 		gate: &state.Gate[R]{
 			Stream: names, Store: store, Sections: []definition.Section{settings.section}, Decoder: h.Decoder,
 			ValidFor: checksPerPass * settings.CheckEvery,
@@ -123,9 +134,9 @@ func newStream[R any](
 	s.loop = &consume.Loop[R]{
 		Settings: settings.Settings, Gate: s.gate, State: group, Broker: broker, Handler: h, Letters: s.letterWriter, Reporter: reporter,
 	}
-	s.background = append(s.background, s.tendLetters, s.finishBootstraps)
+	s.background = append(s.background, s.tendLetters, s.finishBootstraps, s.keepCensus)
 	if settings.verifyEvery > 0 {
-		s.background = append(s.background, s.verifyRegularly)
+		s.background = append(s.background, s.auditWhenDue)
 	}
 	return s
 }

@@ -3,7 +3,6 @@ package memory
 import (
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -43,7 +42,7 @@ func (t *topic) append(m event.Message) error {
 	m.Partition = log.partition.Index
 	m.Offset = log.next()
 	m.Timestamp = m.Timestamp.Truncate(time.Millisecond)
-	log.messages = append(log.messages, cloneMessage(m))
+	log.messages = append(log.messages, m.Clone())
 	return nil
 }
 
@@ -72,18 +71,7 @@ func (l *partitionLog) read(from, to int64) []event.Message {
 	from = min(max(from, l.start), to)
 	messages := make([]event.Message, 0, to-from)
 	for _, m := range l.messages[from:to] {
-		messages = append(messages, cloneMessage(m))
+		messages = append(messages, m.Clone())
 	}
 	return messages
-}
-
-// cloneMessage keeps nil apart from empty, since only a nil value is a tombstone.
-func cloneMessage(m event.Message) event.Message {
-	m.Key = slices.Clone(m.Key)
-	m.Value = slices.Clone(m.Value)
-	m.Headers = slices.Clone(m.Headers)
-	for i, h := range m.Headers {
-		m.Headers[i].Value = slices.Clone(h.Value)
-	}
-	return m
 }

@@ -20,24 +20,25 @@ func TestWhatACopyIsExpectedToHold(t *testing.T) {
 		finding  audit.Finding
 		expected bool
 	}{
-		"a consumed event":               {event: valid(true, decision{}), expected: true},
-		"a tombstone":                    {event: audit.Event{Consumed: true}},
-		"one that waits":                 {event: valid(false, decision{}), finding: audit.Pending},
-		"one that waits, in a rebuild":   {event: valid(false, decision{}), scope: audit.AllEvents, expected: true},
-		"an unresolved letter":           {event: valid(true, decision{Unresolved: true}), finding: audit.DeadLettered},
-		"a replayed one":                 {event: valid(true, decision{Resolution: event.Replayed}), expected: true},
-		"one replayed during the audit":  {event: valid(true, decision{Unresolved: true, Resolution: event.Replayed}), expected: true},
-		"a discarded one":                {event: valid(true, decision{Resolution: event.Discarded}), finding: audit.DeadLettered},
-		"a corrected one":                {event: valid(true, decision{Resolution: event.Corrected}), finding: audit.DeadLettered},
-		"an overruled event":             {event: valid(true, decision{Overruled: true}), finding: audit.Overruled},
-		"a defect with a letter":         {event: audit.Event{Defective: true, Consumed: true, Decision: decision{Unresolved: true}}, finding: audit.DeadLettered},
-		"a defect with none":             {event: audit.Event{Defective: true, Consumed: true}, finding: audit.LetterMissing},
-		"a defect to come, in a rebuild": {event: audit.Event{Defective: true}, scope: audit.AllEvents, finding: audit.DeadLettered},
+		"a consumed event":                {event: valid(true, decision{}), expected: true},
+		"a tombstone":                     {event: audit.Event{Consumed: true}},
+		"one that waits":                  {event: valid(false, decision{}), finding: audit.Pending},
+		"one that waits, in a rebuild":    {event: valid(false, decision{}), scope: audit.AllEvents, expected: true},
+		"an unresolved letter":            {event: valid(true, decision{Unresolved: true}), finding: audit.DeadLettered},
+		"a replayed one":                  {event: valid(true, decision{Resolution: event.Replayed}), expected: true},
+		"one replayed during the audit":   {event: valid(true, decision{Unresolved: true, Resolution: event.Replayed}), expected: true},
+		"a discarded one":                 {event: valid(true, decision{Resolution: event.Discarded}), finding: audit.DeadLettered},
+		"a corrected one":                 {event: valid(true, decision{Resolution: event.Corrected}), finding: audit.DeadLettered},
+		"an overruled event":              {event: valid(true, decision{Overruled: true}), finding: audit.Overruled},
+		"a defect with a letter":          {event: audit.Event{Defective: true, Consumed: true, Decision: decision{Unresolved: true}}, finding: audit.DeadLettered},
+		"a defect with none":              {event: audit.Event{Defective: true, Consumed: true}, finding: audit.LetterMissing},
+		"a replayed one that fails again": {event: audit.Event{Defective: true, Consumed: true, Decision: decision{Resolution: event.Replayed}}, finding: audit.LetterMissing},
+		"a defect to come, in a rebuild":  {event: audit.Event{Defective: true}, scope: audit.AllEvents, finding: audit.DeadLettered},
 	} {
-		x := audit.NewExpectation(c.scope)
-		finding, _ := x.Add(c.event)
-		x.EndEvents()
-		if expected := len(slices.Collect(x.Missing())) > 0; finding != c.finding || expected != c.expected {
+		x := audit.NewExpectation(audit.ReplicaRule, c.scope, audit.FirstShard(), 100)
+		x.Add(c.event)
+		finding := c.event.Finding(c.scope)
+		if expected := len(slices.Collect(x.EndRows())) > 0; finding != c.finding || expected != c.expected {
 			t.Errorf("%s: got %q, and its row is expected: %t", name, finding, expected)
 		}
 	}

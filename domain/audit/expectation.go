@@ -1,189 +1,239 @@
 package audit
 
 import (
-	"iter"
-	"math"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 )
 
-// entry is the snapshot that a row should equal.
+// maxLetters is how many of a record's last dead letters may explain its row.
+const maxLetters = 8
+
+// entry is the snapshot that a row should equal. There is one for every record, so all that
+// only some records have is in maps of its own.
 type entry struct {
 	version int64
 	digest  uint64
 	time    int64
-	// stored says that Compare has seen the row, and sound that it needs no repair.
-	stored, sound bool
+
+	// expected is false of a record that has only events which the copy need not hold.
+	expected bool
+	// postdated says that time is not the event's own, and superseded that the event is a letter
+	// which lost to a row. Such a letter wins no tie.
+	postdated, superseded bool
+	// mayFall says that an event is on its way which replaces the row with a lower version.
+	mayFall bool
+
+	state rowState
+	// drift indexes Findings while the state is drifted.
+	drift uint8
 }
 
-func (e entry) fingerprint(key Key) Fingerprint {
-	return Fingerprint{Key: key, Version: e.version, Digest: e.digest, Time: e.time}
-}
+type rowState uint8
 
-// Expectation is what a copy should hold. Add the events, in partition order, and call
-// EndEvents. Then Compare each stored row, and ask what is Missing.
+const (
+	unseen rowState = iota
+	sound
+	drifted
+	repairing
+	repaired
+)
+
+// Expectation is what a shard of a copy should hold: what the consumer's Rule makes of its events.
+// Add them in partition order, Compare each stored row, and ask what is Missing.
 type Expectation struct {
-	scope   Scope
+	rule  Rule
+	scope Scope
+	shard *Shard
+	// capacity is how many records it keeps before it narrows the shard.
+	capacity int
+
 	entries map[Key]entry
-	// allowed is the highest version that a row may have without an expected event.
-	allowed map[Key]int64
-	// timeToBeat holds, for a row, the latest time of a lower version. A repair must be later still.
-	timeToBeat map[Key]int64
-	// omitted holds each entry's Fingerprint.Omitted. It is a separate map since few copies have any.
 	omitted map[Key]dimension.ColumnSet
-	// superseded are the dead letters that were stale when they were replayed.
-	superseded []Fingerprint
+	// highest has the version of each record that a lower one has replaced.
+	highest map[Key]int64
+	// pending has the highest version among the events that are on their way to replace a row.
+	pending map[Key]int64
+	// losers has each record's last event, if that is not the one expected.
+	losers map[Key]loser
+	// letters may be in the table, if only a view refused them.
+	letters     map[Key][]Fingerprint
+	corrections map[Key][]ledger.Entry
 }
 
-// NewExpectation returns an Expectation of an empty copy.
-func NewExpectation(scope Scope) *Expectation {
-	return &Expectation{
-		scope:      scope,
-		entries:    map[Key]entry{},
-		allowed:    map[Key]int64{},
-		timeToBeat: map[Key]int64{},
-		omitted:    map[Key]dimension.ColumnSet{},
-	}
+// NewExpectation returns that of an empty shard. It narrows the shard to keep about capacity records.
+func NewExpectation(rule Rule, scope Scope, shard *Shard, capacity int) *Expectation {
+	x := &Expectation{rule: rule, scope: scope, shard: shard, capacity: capacity, entries: map[Key]entry{}}
+	x.Reset(nil)
+	return x
 }
 
-// Add takes in an event. If the copy need not hold it, Add returns the finding that says why.
-func (x *Expectation) Add(e Event) (Finding, bool) {
-	finding := e.finding(x.scope)
-	switch {
-	case !e.HasRow, finding == Overruled:
-	case finding == "":
-		x.expect(e.Snapshot)
-	case e.Decision.Resolution == event.Superseded:
-		x.superseded = append(x.superseded, e.Snapshot)
-	case e.Decision.Resolution == event.Corrected:
-		x.Allow(e.Snapshot.Key, math.MaxInt64) // The correction may be of any version.
-	default:
-		x.Allow(e.Snapshot.Key, e.Snapshot.Version)
-	}
-	return finding, finding != ""
-}
-
-// EndEvents expects each superseded letter, unless an allowed event of at least its version
-// explains why it was stale.
-func (x *Expectation) EndEvents() {
-	for _, snapshot := range x.superseded {
-		if !x.allows(snapshot.Key, snapshot.Version) {
-			x.expect(snapshot)
-		}
-	}
-	x.superseded = nil
-}
-
-// expect keeps the event of the highest version. Among equal versions that is the one with
-// the latest Time, and then the first.
-func (x *Expectation) expect(event Fingerprint) {
-	e, known := x.entries[event.Key]
-	if known && event.compare(e.fingerprint(event.Key)) <= 0 {
-		if event.Time > e.time {
-			x.mustBeat(event.Key, event.Time)
-		}
-		return
-	}
-	if known && e.time > event.Time {
-		x.mustBeat(event.Key, e.time)
-	}
-	x.entries[event.Key] = entry{version: event.Version, digest: event.Digest, time: event.Time}
-	if event.Omitted == 0 {
-		delete(x.omitted, event.Key)
-	} else {
-		x.omitted[event.Key] = event.Omitted
+// Reset begins again, for the shard as it is now. corrections are the ledger's.
+func (x *Expectation) Reset(corrections []ledger.Entry) {
+	clear(x.entries) // Its memory serves the next shard.
+	x.omitted = map[Key]dimension.ColumnSet{}
+	x.highest = map[Key]int64{}
+	x.pending = map[Key]int64{}
+	x.losers = map[Key]loser{}
+	x.letters = map[Key][]Fingerprint{}
+	x.corrections = map[Key][]ledger.Entry{}
+	for _, correction := range corrections {
+		key := Key(correction.Record)
+		x.corrections[key] = append(x.corrections[key], correction)
 	}
 }
 
-func (x *Expectation) mustBeat(key Key, time int64) { x.timeToBeat[key] = max(x.timeToBeat[key], time) }
-
-// Allow notes a snapshot that may or may not be stored. Its row is then no finding at any
-// version up to this one.
-func (x *Expectation) Allow(key Key, version int64) {
-	if !x.allows(key, version) {
-		x.allowed[key] = version
-	}
+// size counts what the other maps hold as so many entries.
+func (x *Expectation) size() int {
+	return len(x.entries) + len(x.omitted) + len(x.highest) + len(x.pending) + 3*len(x.losers) + maxLetters*len(x.letters)
 }
 
-func (x *Expectation) allows(key Key, version int64) bool {
-	limit, ok := x.allowed[key]
-	return ok && version <= limit
-}
-
-// Omitted returns the Fingerprint.Omitted of the event that the row of key should equal.
-func (x *Expectation) Omitted(key Key) dimension.ColumnSet { return x.omitted[key] }
-
-// Compare returns the finding for a stored row, or false if it has none.
-func (x *Expectation) Compare(row Fingerprint) (Finding, bool) {
-	e, expected := x.entries[row.Key]
-	if !expected {
-		if _, allowed := x.allowed[row.Key]; allowed {
-			return "", false
-		}
-		return Expired, true
+// Add takes in an event, and reports whether it changes what its row should hold.
+func (x *Expectation) Add(e Event) (changes bool) {
+	for x.size() > x.capacity {
+		x.shard.narrow()
+		trim(x.entries, x.shard)
+		trim(x.omitted, x.shard)
+		trim(x.highest, x.shard)
+		trim(x.pending, x.shard)
+		trim(x.losers, x.shard)
+		trim(x.letters, x.shard)
 	}
-
-	var finding Finding
-	order := row.compare(e.fingerprint(row.Key))
-	switch {
-	case order > 0 && x.allows(row.Key, row.Version):
-	case row.Version > e.version:
-		finding = Ahead
-	case order < 0 && row.Time > e.time:
-		finding = Outranked
-	case order < 0:
-		finding = Older
-	case row.Digest != e.digest: // a row that is only later was written by a repair
-		finding = Different
-	}
-
-	if finding != "" && row.Time > e.time {
-		x.mustBeat(row.Key, row.Time)
-	} else if finding == Ahead && row.Time == e.time && row.Time != 0 {
-		x.mustBeat(row.Key, row.Time+1) // at the same time, its version would win
-	}
-	e.stored = true
-	e.sound = !finding.Drift()
-	x.entries[row.Key] = e
-	return finding, finding != ""
-}
-
-// Missing yields the keys that were expected and never compared.
-func (x *Expectation) Missing() iter.Seq[Key] {
-	return func(yield func(Key) bool) {
-		for key, e := range x.entries {
-			if !e.stored && !yield(key) {
-				return
-			}
-		}
-	}
-}
-
-// MarkDrifted has Repairs treat a row that is Ahead as one to repair.
-func (x *Expectation) MarkDrifted(key Key) {
-	if e, expected := x.entries[key]; expected {
-		e.sound = false
-		x.entries[key] = e
-	}
-}
-
-// Repairs reports whether event is the one that a drifted row should equal. It
-// says so once for each row.
-func (x *Expectation) Repairs(event Fingerprint) bool {
-	event.Omitted = 0 // The digest covers it.
-	e, expected := x.entries[event.Key]
-	if !expected || e.sound || e.fingerprint(event.Key) != event {
+	if !e.HasRow || e.Decision.Overruled || !x.shard.Has(e.Snapshot.Key) {
 		return false
 	}
-	e.sound = true
-	x.entries[event.Key] = e
-	return true
+	switch {
+	case !e.Offered():
+		x.addLetter(e)
+	case e.Finding(x.scope) == Pending:
+		x.addPending(e)
+	default:
+		return x.fold(e)
+	}
+	return false
 }
 
-// TimeToBeat returns the time that the row must be later than when event repairs it. It reports
-// false if the event's own time is late enough.
-func (x *Expectation) TimeToBeat(event Fingerprint) (time int64, ok bool) {
-	time, ok = x.timeToBeat[event.Key]
-	return time, ok && time > event.Time
+func (x *Expectation) fingerprint(key Key, e entry) Fingerprint {
+	return Fingerprint{Key: key, Version: e.version, Digest: e.digest, Time: e.time, Omitted: x.omitted[key]}
+}
+
+// succeed is the Rule for e and the event that is expected so far.
+func (x *Expectation) succeed(before entry, e Event) (at int64, wins bool) {
+	offered := e.Snapshot
+	superseded := e.Decision.Resolution == event.Superseded
+	switch {
+	case !before.expected:
+		return offered.Time, true
+	case superseded && offered.Version <= before.version:
+		return 0, false
+	case before.superseded && offered.Version == before.version:
+		return offered.Time, true
+	}
+	return x.rule(Fingerprint{Version: before.version, Time: before.time}, offered, e.OwnTime)
+}
+
+func (x *Expectation) fold(e Event) (changes bool) {
+	key := e.Snapshot.Key
+	before := x.entries[key]
+	at, wins := x.succeed(before, e)
+	x.noteOrder(before, e, wins)
+	if !wins {
+		return false
+	}
+
+	after := before
+	after.version = e.Snapshot.Version
+	after.digest = e.Snapshot.Digest
+	after.time = at
+	after.expected = true
+	after.postdated = at != e.Snapshot.Time
+	after.superseded = e.Decision.Resolution == event.Superseded
+	x.entries[key] = after
+	if e.Snapshot.Omitted == 0 {
+		delete(x.omitted, key)
+	} else {
+		x.omitted[key] = e.Snapshot.Omitted
+	}
+	return !before.expected || before.version != after.version || before.digest != after.digest
+}
+
+// noteOrder keeps what tells that a record's versions do not rise with its events.
+func (x *Expectation) noteOrder(before entry, e Event, wins bool) {
+	key := e.Snapshot.Key
+	version := e.Snapshot.Version
+	highest, lowered := x.highest[key]
+	switch {
+	case !wins:
+	case lowered && version >= highest:
+		delete(x.highest, key)
+		lowered = false
+	case !lowered && before.expected && version < before.version:
+		x.highest[key] = before.version
+		lowered = true
+	}
+
+	same := version == before.version && e.Snapshot.Digest == before.digest
+	if (lowered || !wins && !same) && e.Decision.Resolution != event.Superseded {
+		x.losers[key] = loser{snapshot: e.Snapshot, origin: e.Origin}
+	} else {
+		delete(x.losers, key)
+	}
+
+	// A correction stands for the row only until the producer goes back behind it.
+	if corrections, corrected := x.corrections[key]; corrected {
+		x.corrections[key] = slices.DeleteFunc(corrections, func(c ledger.Entry) bool {
+			return c.Origin.Topic == e.Origin.Topic && e.follows(c.Origin) && version < c.Version
+		})
+	}
+}
+
+// addPending notes an event that the consumer may store at any moment.
+func (x *Expectation) addPending(e Event) {
+	key := e.Snapshot.Key
+	before := x.entries[key]
+	if _, wins := x.succeed(before, e); !wins {
+		return
+	}
+	if before.expected && e.Snapshot.Version < before.version {
+		before.mayFall = true
+	} else if highest, rising := x.pending[key]; !rising || e.Snapshot.Version > highest {
+		x.pending[key] = e.Snapshot.Version
+	}
+	x.entries[key] = before
+	delete(x.losers, key)
+}
+
+func (x *Expectation) addLetter(e Event) {
+	key := e.Snapshot.Key
+	letters := append(x.letters[key], e.Snapshot)
+	x.letters[key] = letters[max(0, len(letters)-maxLetters):]
+	if _, recorded := x.corrections[key]; !recorded && e.Decision.Resolution == event.Corrected {
+		// Format 1 did not record a correction's version.
+		x.corrections[key] = []ledger.Entry{ledger.Correct(e.Origin, key, anyVersion)}
+	}
+}
+
+// AddLate takes in an event that has come while rows are compared.
+func (x *Expectation) AddLate(e Event) {
+	key := e.Snapshot.Key
+	// A row that there is no room for is only called Expired.
+	if _, known := x.entries[key]; e.Offered() && x.shard.Has(key) && (known || x.size() <= x.capacity) {
+		x.addPending(e)
+	}
+}
+
+// Follow takes in, while rows are repaired, an event that the copy was not yet expected to hold. It
+// reports whether the event must be written too, since a repair may be inserted after it.
+func (x *Expectation) Follow(e Event) bool {
+	before := x.entries[e.Snapshot.Key]
+	if !e.Offered() || before.state < drifted {
+		return false
+	}
+	_, wins := x.succeed(before, e)
+	if wins {
+		x.fold(e)
+	}
+	return wins
 }

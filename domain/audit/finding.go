@@ -7,7 +7,7 @@ type Finding string
 const (
 	Missing     Finding = "missing"      // a consumed event has no row
 	Older       Finding = "older"        // the row's version is below the topic's
-	Outranked   Finding = "outranked"    // the row's version is below the topic's, but its time is later
+	Outranked   Finding = "outranked"    // a lower version has replaced a higher one, by its own later time
 	Different   Finding = "different"    // the same version, other content
 	ProjectName Finding = "project-name" // a project shows another name than the replica
 )
@@ -28,7 +28,7 @@ const (
 	DeadLettered Finding = "dead-lettered"        // an event that was set aside
 	Unresolved   Finding = "unresolved-reference" // a reference to a record that is not in the replica
 	Expired      Finding = "expired"              // the topic no longer has an event for the row
-	Overruled    Finding = "overruled"            // an event that a rebuild with TrustLog set aside
+	Overruled    Finding = "overruled"            // an event that a rebuild has set aside
 )
 
 // Findings returns every finding, drift first.
@@ -43,6 +43,9 @@ func Findings() []Finding {
 func (f Finding) Drift() bool {
 	return f == Missing || f == Older || f == Outranked || f == Different || f == ProjectName
 }
+
+// Repairable reports whether f is drift that has one right answer.
+func (f Finding) Repairable() bool { return f.Drift() && f != Outranked }
 
 // Incomplete reports whether f means that the copy cannot be called complete.
 func (f Finding) Incomplete() bool {

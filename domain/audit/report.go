@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -42,16 +43,17 @@ func (f *Found) Add(cases int64, describe func() string) {
 }
 
 // Note counts one case.
-func (r *Report) Note(finding Finding, describe func() string) { r.add(finding, 1, describe) }
+func (r *Report) Note(finding Finding, describe func() string) { r.NoteCases(finding, 1, describe) }
 
 // NoteSpan counts every offset of span as a case. The example is the span, followed by why.
 func (r *Report) NoteSpan(finding Finding, span event.Span, why string) {
-	r.add(finding, span.To-span.From, func() string {
+	r.NoteCases(finding, span.To-span.From, func() string {
 		return fmt.Sprintf("%s:%d:%d-%d%s", span.Partition.Topic, span.Partition.Index, span.From, span.To-1, why)
 	})
 }
 
-func (r *Report) add(finding Finding, cases int64, describe func() string) {
+// NoteCases counts cases, which make one example.
+func (r *Report) NoteCases(finding Finding, cases int64, describe func() string) {
 	if r.Findings == nil {
 		r.Findings = map[Finding]Found{}
 	}
@@ -71,13 +73,20 @@ func (r Report) Drift() int64 {
 	return drift
 }
 
-// Complete reports whether the copy has all that it should: no drift, no unresolved
-// dead letter, no row that is ahead, and no event that is lost or overdue.
-func (r Report) Complete() bool {
+// Complete reports whether the copy has all that it should: no unresolved dead letter, and no
+// finding that is Incomplete.
+func (r Report) Complete() bool { return r.Verdict(nil, time.Time{}).Complete }
+
+// Verdict returns what is left of the findings once so many of each are mended.
+func (r Report) Verdict(mended map[Finding]int64, at time.Time) Verdict {
+	left := map[Finding]int64{}
 	for finding, found := range r.Findings {
-		if finding.Incomplete() && found.Count > 0 {
-			return false
+		if cases := found.Count - mended[finding]; finding.Incomplete() && cases > 0 {
+			left[finding] = cases
 		}
 	}
-	return r.UnresolvedLetters == 0
+	return Verdict{At: at, Findings: left, Complete: len(left) == 0 && r.UnresolvedLetters == 0}
 }
+
+// Names holds the name of each region and city that some project does not show.
+type Names map[Key]string

@@ -3,6 +3,9 @@
 package definition
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -54,6 +57,12 @@ func (d Definition) Of(program string) Definition {
 		}
 	}
 	return own
+}
+
+// Digest is the same for equal definitions, in any process.
+func (d Definition) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", d)) // A map is printed in key order.
+	return hex.EncodeToString(sum[:8])
 }
 
 // IsGoCode reports whether a value stands for some program's own code.

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/pin-chessboard/pinsync/domain/audit"
 )
 
 // Record is what a store remembers of one section.
@@ -21,6 +23,8 @@ type Record struct {
 	// Claim is the copy's on Group.
 	Group string
 	Claim Claim
+	// Audits is what the copy remembers of them.
+	Audits audit.History
 }
 
 // Redefine replaces the definition. Another table, or another way to fill it, needs its columns checked again.

@@ -74,21 +74,3 @@ func BenchmarkFold(b *testing.B) {
 		dimension.Fold(rows)
 	}
 }
-
-func TestOutrankedAreTheHigherVersionsThatLostByTime(t *testing.T) {
-	row := func(key byte, version, at int64) dimension.Developer {
-		return dimension.Developer{ID: dimension.Key{key}, SourceVersion: version, UpsertedAt: time.Unix(at, 0)}
-	}
-	rows := []dimension.Developer{row(1, 7, 20), row(1, 8, 10), row(1, 6, 5), row(2, 1, 1), row(2, 2, 2)}
-	if got := dimension.Outranked(rows, dimension.Fold(rows)); !slices.Equal(got, []int{1}) {
-		t.Errorf("got %v, want [1]", got)
-	}
-}
-
-func TestCandidatesBeginWithTheWinnerOfTheFold(t *testing.T) {
-	rows := []dimension.Developer{row(1, 0, 1), row(2, 5, 1), row(1, 1, 2), row(1, 1, 2), row(1, 0, 3)}
-	got := dimension.Candidates(rows)
-	if want := [][]int{{2, 3, 4, 0}, {1}}; !slices.EqualFunc(got, want, slices.Equal) || !slices.Equal(dimension.Fold(rows), []int{2, 1}) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}

@@ -49,9 +49,6 @@ func (s *Schema) Equal(other *Schema) bool {
 // folded and compared as they are stored.
 func (s *Schema) Round(at time.Time) time.Time { return at.Truncate(s.Time.Tick()) }
 
-// TimeAfter returns the first time past at that the table can store.
-func (s *Schema) TimeAfter(at time.Time) time.Time { return s.Round(at).Add(s.Time.Tick()).UTC() }
-
 // Column is a column of a Schema.
 type Column struct {
 	Name string

@@ -5,7 +5,7 @@ type Anomaly string
 
 // The anomalies.
 const (
-	// AnomalyOutranked is a dimension's event that lost to a lower version with a later time.
+	// AnomalyOutranked is a dimension's event that has replaced a higher version by its own later time.
 	AnomalyOutranked Anomaly = "outranked"
 	// AnomalyForeignMember is a consumer of another program in the stream's group.
 	AnomalyForeignMember Anomaly = "foreign-member"

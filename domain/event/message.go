@@ -2,7 +2,10 @@
 // positions in a topic, defects, dead letters and outgoing events.
 package event
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // MaxValueBytes is the largest value that is decoded. A larger one is a defect.
 const MaxValueBytes = 1 << 20
@@ -47,6 +50,18 @@ func (m Message) Header(name string) []byte {
 		}
 	}
 	return nil
+}
+
+// Clone returns a copy that shares no memory with m. It keeps nil apart from empty, since only a
+// nil value is a tombstone.
+func (m Message) Clone() Message {
+	m.Key = slices.Clone(m.Key)
+	m.Value = slices.Clone(m.Value)
+	m.Headers = slices.Clone(m.Headers)
+	for i, h := range m.Headers {
+		m.Headers[i].Value = slices.Clone(h.Value)
+	}
+	return m
 }
 
 // Size is the number of bytes in the key, the value and the headers.

@@ -106,6 +106,6 @@ func CloseSkip(origin event.Origin) Entry {
 }
 
 // Correct returns the entry by which an audit tells a corrected row from one that is wrongly ahead.
-func Correct(record [16]byte, version int64) Entry {
-	return Entry{Key: Key{Kind: Correction, Record: record, Version: version}}
+func Correct(letter event.Origin, record [16]byte, version int64) Entry {
+	return Entry{Key: Key{Kind: Correction, Origin: letter, Record: record, Version: version}}
 }

@@ -22,7 +22,8 @@ const (
 	// Skip is an event that the consumer is to dead-letter: Origin. It is Closed once the
 	// consumer is past it.
 	Skip Kind = "skip"
-	// Correction is a row that came from a corrected event, which no topic holds: Record and Version.
+	// Correction is a row that came from a corrected event, which no topic holds: Record and Version,
+	// and the Origin of its letter if that is known.
 	Correction Kind = "correction"
 	// Start is the offset at which the copy began in a partition: Origin, TopicID, and End, which
 	// is where the log then ended, or 0. It is Closed once that is stored and the projects are reconciled.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -29,4 +30,10 @@ func Entities(entries []Entry) int64 {
 		return 0
 	}
 	return entries[0].End
+}
+
+// Trimmed reports whether some partition no longer starts where the copy began.
+func Trimmed(bounds []event.Span, starts []Entry) bool {
+	began := WithStarts(nil, starts)
+	return slices.ContainsFunc(bounds, func(span event.Span) bool { return span.From > began[span.Partition] })
 }

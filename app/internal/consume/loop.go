@@ -60,17 +60,12 @@ type Loop[R any] struct {
 	Letters  *letters.Writer
 	Reporter task.Reporter
 
-	current    atomic.Pointer[member[R]]
-	lastStored atomic.Pointer[R]
+	current atomic.Pointer[member[R]]
+	witness atomic.Pointer[R]
 }
 
-// LastStored returns a copy of the row of the last event that this instance applied, or nil.
-func (l *Loop[R]) LastStored() *R {
-	if row := l.lastStored.Load(); row != nil {
-		return new(*row)
-	}
-	return nil
-}
+// TakeWitness returns the first row that this instance has applied since the last call, or nil.
+func (l *Loop[R]) TakeWitness() *R { return l.witness.Swap(nil) }
 
 // Leads reports whether this instance holds the stream's first partition, which
 // makes it the one to do the stream's chores.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -72,7 +71,7 @@ func (m *member[R]) write(ctx context.Context, parts []*part[R], lockWaits int) 
 	}
 	m.Handler.LogBatch(ctx, b, result, time.Since(began))
 	m.report(ctx, b.Events, result)
-	m.noteLastStored(b.Events)
+	m.noteWitness(b.Events)
 	for i := range stored {
 		stored[i].frontier = result.Frontiers[stored[i].span.Partition]
 	}
@@ -80,10 +79,10 @@ func (m *member[R]) write(ctx context.Context, parts []*part[R], lockWaits int) 
 	return result, nil
 }
 
-func (m *member[R]) noteLastStored(events []*source.Event[R]) {
-	for _, e := range slices.Backward(events) {
+func (m *member[R]) noteWitness(events []*source.Event[R]) {
+	for _, e := range events {
 		if e.Outcome == event.Applied {
-			m.lastStored.Store(new(e.Row))
+			m.witness.CompareAndSwap(nil, new(e.Row))
 			return
 		}
 	}

@@ -3,14 +3,32 @@ package ingest
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
 // Key identifies row.
 func (h *Handler[R]) Key(row *R) audit.Key { return audit.Key((*row).Key()) }
+
+// ParseKey reads a Kafka key that is an entity's id.
+func (h *Handler[R]) ParseKey(m *event.Message) (audit.Key, bool) {
+	id, err := uuid.ParseBytes(m.Key)
+	return audit.Key(id), err == nil
+}
+
+// Rule returns the rule by which the consumer picks a row.
+func (h *Handler[R]) Rule(ctx context.Context) (audit.Rule, error) {
+	schema, err := h.Store.Schema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return audit.DimensionRule(schema.Rule()), nil
+}
 
 // Fingerprint returns what an audit compares of row. For a stored row, omitted is that of its event.
 func (h *Handler[R]) Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint {
@@ -40,12 +58,20 @@ func (h *Handler[R]) Rows(ctx context.Context, keys []audit.Key) ([]R, error) {
 }
 
 // Scan gives every row to page.
-func (h *Handler[R]) Scan(ctx context.Context, _ *audit.Report, page func([]R) error) error {
+func (h *Handler[R]) Scan(ctx context.Context, page func([]R) error) error {
 	return h.Store.Scan(ctx, page)
 }
 
+// AuditReferences finds nothing, since a dimension's rows refer to none.
+func (h *Handler[R]) AuditReferences(context.Context, *audit.Report) error { return nil }
+
 // AuditProjects finds nothing, since no project shows a dimension's values.
-func (h *Handler[R]) AuditProjects(context.Context, *audit.Report, bool) error { return nil }
+func (h *Handler[R]) AuditProjects(context.Context, *audit.Report) (audit.Names, error) {
+	return audit.Names{}, nil
+}
+
+// RefreshProjects has nothing to do, for the same reason.
+func (h *Handler[R]) RefreshProjects(context.Context, audit.Names, *audit.Report) error { return nil }
 
 // ForecastNames finds nothing, for the same reason.
 func (h *Handler[R]) ForecastNames(context.Context, source.Source[R], *source.Meter) (project.Forecast, error) {

@@ -1,4 +1,4 @@
-// Package ingest writes a dimension: it folds a batch and inserts the winners.
+// Package ingest writes a dimension: it looks up what it must, plans a batch and inserts the winners.
 package ingest
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -19,9 +20,16 @@ type Handler[R dimension.Row] struct {
 	Store ports.DimensionStore[R]
 	// NewDecoder returns the decoder of the table's rows.
 	NewDecoder func(*dimension.Schema) (ports.DimensionDecoder[R], error)
-	Reporter   task.Reporter
+	Stream     source.Stream
+	State      state.Group
+	// BatchSize is the most rows in one insert.
+	BatchSize int
+	// RefreshEvery is how often the frontiers take in the rows that others have written.
+	RefreshEvery time.Duration
+	Reporter     task.Reporter
 
-	bound atomic.Pointer[binding[R]]
+	frontiers frontiers
+	bound     atomic.Pointer[binding[R]]
 }
 
 // binding is a decoder, and the schema that it was made for.
@@ -38,6 +46,8 @@ func Validated[R dimension.Row](decode ports.DimensionDecoder[R]) source.Decoder
 		if err != nil {
 			return meta, err
 		}
+		// A host's row may take its time from the value instead.
+		meta.TimeFromKafka = meta.TimeFromKafka && (*row).Stamp().UpsertedAt.Equal(meta.Time)
 		meta.UnknownEnum = dimension.UnknownEnum(row)
 		return meta, dimension.Check(row, horizon)
 	}
@@ -74,12 +84,6 @@ func (h *Handler[R]) rounded(decode source.Decoder[R], schema *dimension.Schema)
 		return meta, err
 	}
 }
-
-// Resume implements consume.Handler.
-func (h *Handler[R]) Resume(context.Context, event.Positions, event.Positions) error { return nil }
-
-// Refresh implements consume.Handler.
-func (h *Handler[R]) Refresh(context.Context, event.Positions) error { return nil }
 
 // LogBatch writes a line for the batch, one for its insert, and one for each defect.
 func (h *Handler[R]) LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration) {

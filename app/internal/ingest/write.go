@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -11,115 +12,196 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// Write implements batch.Writer. Only a replay looks its entities up, since the table keeps the
-// latest row whatever the order of inserts.
+// endOfTime is the frontier of an event that is out of turn: it follows every row.
+var endOfTime = time.Unix(1<<40, 0)
+
+// Write implements batch.Writer.
 func (h *Handler[R]) Write(ctx context.Context, b batch.Batch[R]) (batch.Result[R], error) {
-	w := write[R]{Handler: h, dryRun: b.DryRun}
-	if err := h.postdate(ctx, b.Events); err != nil {
+	schema, err := h.Store.Schema(ctx)
+	if err != nil {
 		return batch.Result[R]{}, err
 	}
+	held, err := h.frontiers.hold(b.Spans)
+	if err != nil {
+		return batch.Result[R]{}, err
+	}
+	defer h.frontiers.release(held)
+	w := write[R]{Handler: h, Batch: b, rule: schema.Rule(), held: held}
 	// This is done once, or after a refusal the batch would take its own inserts for newer rows.
-	if b.Purpose == batch.Replay {
-		if err := w.lookUp(ctx, b.Events); err != nil {
-			return batch.Result[R]{}, err
-		}
+	if err := w.lookUp(ctx); err != nil {
+		return batch.Result[R]{}, err
 	}
 	return b.Settle(ctx, func(events []*source.Event[R]) (batch.Result[R], error) { return w.try(ctx, events) })
-}
-
-// postdate makes each row later than the one that it has to replace, so that it also survives a merge.
-func (h *Handler[R]) postdate(ctx context.Context, events []*source.Event[R]) error {
-	for _, e := range events {
-		if e.After.IsZero() {
-			continue
-		}
-		schema, err := h.Store.Schema(ctx)
-		if err != nil {
-			return err
-		}
-		h.Store.SetTime(&e.Row, schema.TimeAfter(e.After))
-		if !e.Row.Stamp().UpsertedAt.After(e.After) {
-			e.Defect = event.Defectf(event.CodeStoreRefused, "its Stamp's time is not the field that the table stores, so it cannot be made later")
-		}
-	}
-	return nil
 }
 
 // write is one batch on its way into the table.
 type write[R dimension.Row] struct {
 	*Handler[R]
-	dryRun bool
-	// stored has the stamps that were looked up.
+	batch.Batch[R]
+	rule dimension.Rule
+	// held has the frontiers of a consumed batch's partitions.
+	held held
+	// stored has the stamps that were looked up. It is nil if no event needed one.
 	stored dimension.Stamps
-	// superseded are the events that lose to another stored row. An event whose own row is stored
-	// is not among them: a materialized view that refused a row may have left it in the table,
-	// and only another insert brings it to the view, or shows that it is still refused.
-	superseded map[*source.Event[R]]bool
+	// tied has each replayed event whose stamp is the row's, and whether that row is its own.
+	tied map[*source.Event[R]]bool
 }
 
-func (w *write[R]) lookUp(ctx context.Context, events []*source.Event[R]) error {
-	events = slices.DeleteFunc(slices.Clone(events), func(e *source.Event[R]) bool { return !e.Storable() })
-	keys := make([]dimension.Key, len(events))
-	for i, e := range events {
-		keys[i] = e.Row.Key()
+// offer returns e as the domain takes it. A replayed event may precede the row's, so its time
+// must not lower a version.
+func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
+	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime}
+	if w.Purpose == batch.Consume {
+		offer.OwnTime = !e.Meta.TimeFromKafka
+		offer.Frontier = w.held[e.Message.Partition].At(e.Message.Offset)
 	}
-	rows, err := w.Store.Latest(ctx, keys...)
+	if !e.At.IsZero() {
+		offer.UpsertedAt = e.At
+	}
+	return offer
+}
+
+func (w *write[R]) lookUp(ctx context.Context) (err error) {
+	var keys []dimension.Key
+	for _, e := range w.Events {
+		if e.Storable() && (w.Purpose != batch.Consume || w.held[e.Message.Partition].NeedsLookUp(e.Message.Offset, w.offer(e))) {
+			keys = append(keys, e.Row.Key())
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	w.stored, err = w.Store.Stamps(ctx, keys)
 	if err != nil {
 		return err
 	}
-	byKey := make(map[dimension.Key]*R, len(rows))
-	for i, row := range rows {
-		byKey[row.Key()] = &rows[i]
+	if w.stored == nil {
+		w.stored = dimension.Stamps{}
+	}
+	if w.Purpose == batch.Replay {
+		return w.findTies(ctx)
+	}
+	return nil
+}
+
+// findTies reads the rows that have a replayed event's stamp. Out of turn, the event must not
+// replace another's row, and its own is inserted again for a materialized view that refused it.
+func (w *write[R]) findTies(ctx context.Context) error {
+	ties := map[dimension.Key][]*source.Event[R]{}
+	var keys []dimension.Key
+	for _, e := range w.Events {
+		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && row.Compare(e.Row.Stamp()) == 0 {
+			ties[e.Row.Key()] = append(ties[e.Row.Key()], e)
+			keys = append(keys, e.Row.Key())
+		}
+	}
+	rows, err := w.Store.Latest(ctx, keys...)
+	w.tied = map[*source.Event[R]]bool{}
+	for i := range rows {
+		for _, e := range ties[rows[i].Key()] {
+			offered := w.Fingerprint(&e.Row, 0)
+			w.tied[e] = w.Fingerprint(&rows[i], offered.Omitted) == offered
+		}
+	}
+	return err
+}
+
+// try inserts each entity's winner, or returns batch.Refusals.
+func (w *write[R]) try(ctx context.Context, events []*source.Event[R]) (batch.Result[R], error) {
+	offers := make([]dimension.Offer, len(events))
+	for i, e := range events {
+		offers[i] = w.offer(e)
+	}
+	plan := w.plan(events, offers)
+	rows, err := w.rows(events, plan)
+	if err != nil {
+		return batch.Result[R]{}, err
+	}
+	if err := w.insert(ctx, rows, plan); err != nil {
+		return batch.Result[R]{}, err
 	}
 
-	w.stored = dimension.StampsOf(rows)
-	w.superseded = map[*source.Event[R]]bool{}
-	for _, e := range events {
-		if w.stored.Outcome(e.Row.Key(), e.Row.Stamp()) == event.Stale {
-			offered := w.Fingerprint(&e.Row, 0)
-			w.superseded[e] = w.Fingerprint(byKey[e.Row.Key()], offered.Omitted) != offered
+	for i, e := range events {
+		e.Outcome = plan.Steps[i].Outcome
+	}
+	result := batch.Result[R]{Rows: len(plan.Winners), LookedUp: w.stored != nil}
+	result.NoteAnomaly(event.AnomalyOutranked, events, plan.Lowering)
+	result.Frontiers = w.held.pass(func(i int) int32 { return events[i].Message.Partition }, offers, plan.Steps)
+	return result, nil
+}
+
+func (w *write[R]) plan(events []*source.Event[R], offers []dimension.Offer) dimension.Plan {
+	if w.Purpose == batch.Repair || w.Purpose == batch.Overwrite {
+		return w.rule.PlanRepairs(offers, w.stored, w.Purpose == batch.Overwrite)
+	}
+	plan := w.rule.Plan(offers, w.stored)
+	if len(w.tied) == 0 {
+		return plan
+	}
+	for i, e := range events {
+		if _, tied := w.tied[e]; tied {
+			plan.Steps[i].Outcome = event.Stale
+		}
+	}
+	plan.Winners = slices.DeleteFunc(plan.Winners, func(i int) bool {
+		own, tied := w.tied[events[i]]
+		return tied && !own
+	})
+	return plan
+}
+
+// rows returns each event's row with the time that it is stored with. The events keep their own,
+// since another try may plan otherwise.
+func (w *write[R]) rows(events []*source.Event[R], plan dimension.Plan) ([]R, error) {
+	rows := make([]R, len(events))
+	refused := batch.Refusals{}
+	for i, e := range events {
+		rows[i] = e.Row
+		at := plan.Steps[i].At
+		if at.IsZero() || at.Equal(e.Row.Stamp().UpsertedAt) {
+			continue
+		}
+		w.Store.SetTime(&rows[i], at.UTC())
+		if !rows[i].Stamp().UpsertedAt.Equal(at) {
+			refused[i] = event.Defectf(event.CodeStoreRefused, "its Stamp's time is not the field that the table stores, so it cannot be made later")
+		}
+	}
+	if len(refused) > 0 {
+		return nil, refused
+	}
+	return rows, nil
+}
+
+func (w *write[R]) insert(ctx context.Context, rows []R, plan dimension.Plan) (err error) {
+	if len(plan.Winners) == 0 {
+		return nil
+	}
+	if w.DryRun {
+		if refused := w.screen(ctx, rows); len(refused) > 0 {
+			return batch.Refusals(refused)
+		}
+		return nil
+	}
+
+	ctx, end := w.Reporter.Span(ctx, "insert")
+	defer func() { end(err) }()
+	for winners := range slices.Chunk(plan.Winners, w.BatchSize) {
+		err := w.Store.Insert(ctx, batch.Pick(rows, winners))
+		if _, refused := errors.AsType[*event.Defect](err); refused {
+			return w.findRefused(ctx, rows, plan)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// try inserts each entity's latest row, or returns batch.Refusals.
-func (w *write[R]) try(ctx context.Context, events []*source.Event[R]) (batch.Result[R], error) {
-	rows := make([]R, len(events))
-	for i, e := range events {
-		rows[i] = e.Row
-		e.Outcome = w.stored.Outcome(e.Row.Key(), e.Row.Stamp())
-	}
-	var result batch.Result[R]
-	winners := dimension.Fold(rows)
-	result.NoteAnomaly(event.AnomalyOutranked, events, dimension.Outranked(rows, winners))
-	winners = slices.DeleteFunc(winners, func(i int) bool { return w.superseded[events[i]] })
-	result.Rows = len(winners)
-	if w.dryRun || len(winners) == 0 {
-		return result, nil
-	}
-
-	ctx, end := w.Reporter.Span(ctx, "insert")
-	err := w.Store.Insert(ctx, batch.Pick(rows, winners))
-	if _, refused := errors.AsType[*event.Defect](err); refused {
-		err = w.findRefused(ctx, events, rows)
-	}
-	end(err)
-	return result, err
-}
-
 // findRefused returns the batch.Refusals behind a refused insert. It tries rows by inserting them,
 // so if it finds none, the batch is stored.
-func (w *write[R]) findRefused(ctx context.Context, events []*source.Event[R], rows []R) error {
-	var candidates [][]int
-	for _, snapshots := range dimension.Candidates(rows) {
-		snapshots = slices.DeleteFunc(snapshots, func(i int) bool { return w.superseded[events[i]] })
-		if len(snapshots) > 0 {
-			candidates = append(candidates, snapshots)
-		}
-	}
+func (w *write[R]) findRefused(ctx context.Context, rows []R, plan dimension.Plan) error {
 	refused, err := event.Search{
-		Candidates: candidates,
+		Candidates: plan.Candidates(),
 		Screen:     func() (map[int]*event.Defect, error) { return w.screen(ctx, rows), nil },
 		Try: func(entities [][]int) error {
 			best := make([]R, len(entities))

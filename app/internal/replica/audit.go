@@ -5,9 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
+	"maps"
+	"slices"
+	"strconv"
 
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -16,11 +20,22 @@ import (
 var digestSeed = maphash.MakeSeed()
 
 // Key identifies record.
-func (h *Handler) Key(record *handbook.Record) audit.Key {
+func (h *Handler) Key(record *handbook.Record) audit.Key { return auditKey(record.Key()) }
+
+func auditKey(record handbook.Key) audit.Key {
 	key := audit.Key{byte(record.Kind)}
 	binary.BigEndian.PutUint64(key[1:], uint64(record.ID))
 	return key
 }
+
+// ParseKey reads a Kafka key that is a record's id.
+func (h *Handler) ParseKey(m *event.Message) (audit.Key, bool) {
+	id, err := strconv.ParseInt(string(m.Key), 10, 64)
+	return auditKey(handbook.Key{Kind: h.Kinds[m.Topic], ID: id}), err == nil
+}
+
+// Rule returns the rule by which the consumer picks a row.
+func (h *Handler) Rule(context.Context) (audit.Rule, error) { return audit.ReplicaRule, nil }
 
 // Fingerprint returns what an audit compares of record. No column is left to a default.
 func (h *Handler) Fingerprint(record *handbook.Record, _ dimension.ColumnSet) audit.Fingerprint {
@@ -52,26 +67,39 @@ func (h *Handler) Rows(ctx context.Context, keys []audit.Key) (records []handboo
 	return records, err
 }
 
-// Scan reads parents before their children, to notice unresolved references.
-func (h *Handler) Scan(ctx context.Context, report *audit.Report, page func([]handbook.Record) error) error {
-	parents := map[handbook.Key]bool{}
-	for _, kind := range []handbook.Kind{handbook.Currency, handbook.Country, handbook.Region, handbook.City} {
-		err := h.Store.Scan(ctx, kind, func(records []handbook.Record) error {
-			for _, record := range records {
-				if kind != handbook.City {
-					parents[record.Key()] = true
-				}
-				for _, parent := range record.Parents() {
-					if !parents[parent] {
-						report.Note(audit.Unresolved, func() string { return fmt.Sprintf("%s refers to %s", record.Key(), parent) })
-					}
-				}
-			}
-			return page(records)
-		})
-		if err != nil {
+// Scan gives every record to page.
+func (h *Handler) Scan(ctx context.Context, page func([]handbook.Record) error) error {
+	for _, kind := range handbook.Kinds() {
+		if err := h.Store.Scan(ctx, kind, page); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// AuditReferences reports the records that refer to one which the replica lacks.
+func (h *Handler) AuditReferences(ctx context.Context, report *audit.Report) error {
+	return h.Scan(ctx, func(records []handbook.Record) error {
+		wanted := map[audit.Key]bool{}
+		for _, record := range records {
+			for _, parent := range record.Parents() {
+				wanted[auditKey(parent)] = true
+			}
+		}
+		parents, err := h.Rows(ctx, slices.Collect(maps.Keys(wanted)))
+		if err != nil {
+			return err
+		}
+		for i := range parents {
+			delete(wanted, h.Key(&parents[i]))
+		}
+		for _, record := range records {
+			for _, parent := range record.Parents() {
+				if wanted[auditKey(parent)] {
+					report.Note(audit.Unresolved, func() string { return fmt.Sprintf("%s refers to %s", record.Key(), parent) })
+				}
+			}
+		}
+		return nil
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -16,23 +15,34 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// AuditProjects reports the projects that show an outdated name and, with repair, refreshes them.
-func (h *Handler) AuditProjects(ctx context.Context, report *audit.Report, repair bool) error {
-	places, err := h.outdatedPlaces(ctx, report)
-	if err != nil || !repair {
-		return err
+// placesPerRefresh bounds the places whose saves wait for one transaction.
+const placesPerRefresh = 200
+
+// RefreshProjects gives projects the names that AuditProjects has found them to lack. It leaves out
+// a place whose name has changed since: a rename has reached its projects, and an edit by hand must not.
+func (h *Handler) RefreshProjects(ctx context.Context, names audit.Names, report *audit.Report) error {
+	var places []handbook.Key
+	for key := range names {
+		places = append(places, recordKey(key))
 	}
+	slices.SortFunc(places, handbook.Key.Compare)
 	refresh := func(places []handbook.Key) error {
-		return batch.RetryLockWaits(ctx, h.Reporter, func(lockWaits int) error { return h.refreshPlaces(ctx, places, lockWaits, report) })
+		return batch.RetryLockWaits(ctx, h.Reporter, func(lockWaits int) error { return h.refreshPlaces(ctx, places, names, lockWaits, report) })
 	}
-	return event.Isolate(places, refresh, func(place handbook.Key, defect *event.Defect) {
+	refuse := func(place handbook.Key, defect *event.Defect) {
 		report.Unrepaired.Add(1, func() string { return fmt.Sprintf("the projects of %s: %s", place, defect.Reason) })
-	})
+	}
+	for some := range slices.Chunk(places, placesPerRefresh) {
+		if err := event.Isolate(some, refresh, refuse); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// outdatedPlaces returns the regions and cities whose name some project lacks.
-func (h *Handler) outdatedPlaces(ctx context.Context, report *audit.Report) ([]handbook.Key, error) {
-	outdated := map[handbook.Key]bool{}
+// AuditProjects reports the projects that show another name than the replica, and returns those names.
+func (h *Handler) AuditProjects(ctx context.Context, report *audit.Report) (audit.Names, error) {
+	outdated := audit.Names{}
 	// One snapshot, or a rename between the two reads would look like drift.
 	err := h.Store.View(ctx, func(ctx context.Context, tx ports.Tx) error {
 		if tx.Projects() == nil {
@@ -42,10 +52,10 @@ func (h *Handler) outdatedPlaces(ctx context.Context, report *audit.Report) ([]h
 			return checkPlacements(ctx, tx, page, report, outdated)
 		})
 	})
-	return slices.SortedFunc(maps.Keys(outdated), handbook.Key.Compare), err
+	return outdated, err
 }
 
-func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement, report *audit.Report, outdated map[handbook.Key]bool) error {
+func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement, report *audit.Report, outdated audit.Names) error {
 	var places []handbook.Key
 	for _, p := range page {
 		places = append(places, p.Places()...)
@@ -69,15 +79,15 @@ func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement,
 		if _, used := current.Apply(p); len(used) > 0 {
 			report.Note(audit.ProjectName, func() string { return fmt.Sprintf("project %s in %s", p.ID, used[0].Key) })
 			for _, rename := range used {
-				outdated[rename.Key] = true
+				outdated[auditKey(rename.Key)] = rename.Name
 			}
 		}
 	}
 	return nil
 }
 
-// refreshPlaces gives the projects in places the names that are stored now.
-func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lockWaits int, report *audit.Report) error {
+// refreshPlaces gives the projects in places their names, where those are still stored.
+func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, names audit.Names, lockWaits int, report *audit.Report) error {
 	ceilings := handbook.Ceilings{}
 	for _, place := range places {
 		ceilings[place] = handbook.NoCeiling
@@ -89,9 +99,11 @@ func (h *Handler) refreshPlaces(ctx context.Context, places []handbook.Key, lock
 			if err != nil {
 				return err
 			}
-			renames := make([]handbook.Rename, len(heads))
-			for i, head := range heads {
-				renames[i] = handbook.Rename{Key: head.Key, Name: head.Name}
+			var renames []handbook.Rename
+			for _, head := range heads {
+				if head.Name == names[auditKey(head.Key)] {
+					renames = append(renames, handbook.Rename{Key: head.Key, Name: head.Name})
+				}
 			}
 			done, err = h.refresh(ctx, tx, renames, immediatePasses, noTrace)
 			return err

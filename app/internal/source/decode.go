@@ -16,8 +16,8 @@ type Event[R any] struct {
 	Defect  *event.Defect
 	// Barred says that the ledger keeps it out of the copy.
 	Barred bool
-	// After, unless it is zero, is a time that the row must be stored later than.
-	After time.Time
+	// At, unless it is zero, is the time that a repair gives the row in place of its own.
+	At time.Time
 	// Outcome is set once the event's batch is settled.
 	Outcome event.Outcome
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -57,6 +58,20 @@ func Update(
 		}
 	}
 	return definition.Record{}, fmt.Errorf("record the definition: the store does not show what was written for %s", section)
+}
+
+// UpdateHistory changes what a section remembers of its audits. It calls change again only if the
+// store does not show the result.
+func UpdateHistory(ctx context.Context, registry ports.Registry, section string, change func(*audit.History)) error {
+	var written *audit.History
+	_, err := Update(ctx, registry, section, func(record *definition.Record, _ definition.Records) error {
+		if written == nil || !record.Audits.Equal(*written) {
+			change(&record.Audits)
+			written = new(record.Audits)
+		}
+		return nil
+	})
+	return err
 }
 
 // RecordDefinitions records each of own that has no stored definition, in order. It returns a

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -44,7 +43,7 @@ func (r Reporter) Retrying(ctx context.Context, err error, wait time.Duration, a
 
 // anomalyMeanings tell an operator what to do.
 var anomalyMeanings = map[event.Anomaly]string{
-	event.AnomalyOutranked:     "a higher version lost to a lower one with a later time; rebuild mends it",
+	event.AnomalyOutranked:     "a lower version has replaced a higher one by its own later time; verify says how to decide",
 	event.AnomalyForeignMember: "another program is in the consumer group, so the stream stays out of it",
 }
 
@@ -58,14 +57,4 @@ func (r Reporter) Anomaly(ctx context.Context, anomaly event.Anomaly, cases int,
 func (r Reporter) Lost(ctx context.Context, span event.Span) {
 	r.Log.ErrorContext(ctx, "lost", PartitionAttr(span.Partition), "from", span.From, "offsets", span.To-span.From)
 	r.Observer.Lost(r.Name, span.To-span.From)
-}
-
-// Verified logs and reports the result of a periodic audit.
-func (r Reporter) Verified(ctx context.Context, drift int64, complete bool) {
-	level := slog.LevelInfo
-	if !complete {
-		level = slog.LevelWarn
-	}
-	r.Log.Log(ctx, level, "verified", "drift", drift, "complete", complete)
-	r.Observer.Verified(r.Name, audit.Verdict{At: time.Now(), Complete: complete})
 }

@@ -1,0 +1,179 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/state"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/ports"
+)
+
+const (
+	// checksPerRecheck is how many checks pass, at least, before an incomplete copy is audited again.
+	checksPerRecheck = 15
+	// restAfterFailure is how many times longer an audit rests than it took to fail.
+	restAfterFailure = 2
+)
+
+// auditTurn is held by the one stream of the process that is being audited.
+var auditTurn sync.Mutex
+
+// auditLimits keep the memory of a process's audits bounded.
+type auditLimits struct {
+	records int
+	turn    *sync.Mutex
+}
+
+// auditWhenDue audits the copy until ctx ends, on the instance that leads. Every instance reports
+// the last verdict.
+func (s *Stream[R]) auditWhenDue(ctx context.Context) {
+	a := auditor[R]{Stream: s, schedule: audit.Schedule{Every: s.settings.verifyEvery, Soon: checksPerRecheck * s.settings.CheckEvery}}
+	tick := min(s.settings.CheckEvery, s.settings.verifyEvery)
+	for failures := 0; task.Sleep(ctx, tick); {
+		began := time.Now()
+		err := a.step(ctx)
+		if err == nil || errors.Is(err, ports.ErrColumnsChanged) {
+			failures = 0
+			continue
+		}
+		wait := max(s.settings.Retry.After(failures), restAfterFailure*time.Since(began))
+		s.reporter.Retrying(ctx, fmt.Errorf("verify: %w", err), wait)
+		task.Sleep(ctx, wait)
+		failures++
+	}
+}
+
+type auditor[R any] struct {
+	*Stream[R]
+	schedule audit.Schedule
+	// reported is the time of the verdict that the observer has.
+	reported time.Time
+	// mark is where the copy was at the last step before its first audit, and moved when it got there.
+	mark  int64
+	moved time.Time
+}
+
+func (a *auditor[R]) step(ctx context.Context) error {
+	pass := a.gate.Last()
+	if pass == nil {
+		return nil
+	}
+	a.report(pass.Record().Audits.Verdict)
+	if !a.loop.Leads() {
+		return nil
+	}
+	// Any mark will do to rule an audit out, and this one costs no query.
+	guess := a.moment(*pass, pass.Record().Audits.Mark+1)
+	if a.schedule.Due(pass.Record().Audits, guess) == audit.NotDue || !a.limits.turn.TryLock() {
+		return nil
+	}
+	defer a.limits.turn.Unlock()
+
+	fresh, err := a.gate.Check(ctx)
+	if err != nil {
+		return nil //nolint:nilerr // The store's watcher reports it.
+	}
+	mark, err := a.readMark(ctx)
+	if err != nil {
+		return err
+	}
+	moment := a.moment(fresh, mark)
+	reason := a.schedule.Due(fresh.Record().Audits, moment)
+	if wait, err := a.waitsForBacklog(ctx, reason, mark); reason == audit.NotDue || wait || err != nil {
+		return err
+	}
+	return a.audit(ctx, fresh, moment, reason)
+}
+
+func (a *auditor[R]) report(verdict audit.Verdict) {
+	if verdict.At.After(a.reported) {
+		a.reported = verdict.At
+		a.reporter.Observer.Verified(a.Name(), verdict)
+	}
+}
+
+func (a *auditor[R]) moment(pass state.Pass[R], mark int64) audit.Moment {
+	shape := pass.Sections[0].Definition.Digest() + pass.Source.Columns
+	return audit.Moment{Now: time.Now(), Shape: shape, Mark: mark, Letters: a.unresolvedLetters.Load() > 0}
+}
+
+// readMark returns a number that rises when an event is stored or a letter is resolved.
+func (a *auditor[R]) readMark(ctx context.Context) (int64, error) {
+	positions, err := a.state.Positions(ctx)
+	var mark int64
+	for _, offset := range positions {
+		mark += offset
+	}
+	// An event that becomes a letter counts twice, so that the two do not cancel out.
+	return 2*mark - a.unresolvedLetters.Load(), err
+}
+
+// waitsForBacklog leaves the machine to a copy that first catches up, for as long as it moves.
+func (a *auditor[R]) waitsForBacklog(ctx context.Context, reason audit.Reason, mark int64) (bool, error) {
+	if reason != audit.First {
+		return false, nil
+	}
+	if mark != a.mark || a.moved.IsZero() {
+		a.mark = mark
+		a.moved = time.Now()
+	}
+	catchingUp, err := a.catchingUp(ctx)
+	return catchingUp && time.Since(a.moved) < a.schedule.Soon, err
+}
+
+// audit records its verdict last, so one that is killed halfway is still due.
+func (a *auditor[R]) audit(ctx context.Context, pass state.Pass[R], moment audit.Moment, reason audit.Reason) error {
+	asked := pass.Record().Audits.Asked
+	c := a.newComparison(pass.Source, auditing, RebuildOptions{})
+	if err := c.run(ctx); err != nil {
+		return err
+	}
+	if err := a.pruneLedger(ctx); err != nil {
+		return err
+	}
+
+	verdict := c.report.Verdict(c.mended, time.Now().UTC())
+	took := time.Since(moment.Now)
+	err := a.updateHistory(ctx, func(h *audit.History) {
+		if h.Asked == asked { // Otherwise an operator may have accepted the loss, and another audit follows.
+			h.Vanished = verdict.Findings[audit.Vanished]
+		}
+		h.Verdict = verdict
+		h.Took = took
+		h.Shape = moment.Shape
+		h.Mark = moment.Mark
+		h.Answered = max(h.Answered, asked)
+	})
+	if err != nil {
+		return err
+	}
+	a.report(verdict)
+	a.logVerdict(ctx, c.report, verdict, reason, took)
+	return nil
+}
+
+func (a *auditor[R]) logVerdict(ctx context.Context, report Report, verdict audit.Verdict, reason audit.Reason, took time.Duration) {
+	level := slog.LevelInfo
+	if !verdict.Complete {
+		level = slog.LevelWarn
+	}
+	attrs := []any{
+		"drift", verdict.Drift(), "complete", verdict.Complete, "repaired", report.RepairedRows, "rows", report.Rows,
+		"reason", string(reason), "duration", took.Round(time.Millisecond).String(),
+	}
+	for _, finding := range audit.Findings() {
+		if cases := verdict.Findings[finding]; cases > 0 {
+			attrs = append(attrs, string(finding), cases)
+		}
+	}
+	if report.Unrepaired.Count > 0 {
+		attrs = append(attrs, "refused", report.Unrepaired.Examples[0])
+	}
+	a.reporter.Log.Log(ctx, level, "verified", attrs...)
+}

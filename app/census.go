@@ -1,0 +1,118 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pin-chessboard/pinsync/app/internal/state"
+	"github.com/pin-chessboard/pinsync/app/internal/task"
+	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
+)
+
+const (
+	// restAfterCensus is how many times longer the census rests than it took, up to maxCensusRest.
+	restAfterCensus = 100
+	maxCensusRest   = 40 * time.Second
+	// lastCensusWithin bounds the count that a stream makes as it stops.
+	lastCensusWithin = time.Second
+)
+
+// keepCensus notices a copy that has lost rows, and asks for an audit. Nothing is ever deleted, so
+// the number of entities does not fall, and a row that was stored stays. Such a witness shows a
+// loss that new entities make up for.
+func (s *Stream[R]) keepCensus(ctx context.Context) {
+	var (
+		// checked was there at the last look, and fresh has been stored since.
+		checked, fresh *R
+		looked         time.Time
+		rest           time.Duration
+	)
+	for task.Sleep(ctx, s.settings.CheckEvery) {
+		if fresh == nil {
+			fresh = s.loop.TakeWitness()
+		}
+		idle := fresh == nil && time.Since(looked) < checksPerChore*s.settings.CheckEvery
+		if idle || time.Since(looked) < rest || s.gate.Last() == nil {
+			continue
+		}
+		looked = time.Now()
+		if err := s.lookForLoss(ctx, checked, fresh); err != nil {
+			continue // The store's watcher reports an outage.
+		}
+		checked = cmp.Or(fresh, checked)
+		fresh = nil
+		rest = min(restAfterCensus*time.Since(looked), maxCensusRest)
+	}
+
+	if cmp.Or(fresh, s.loop.TakeWitness()) != nil && s.gate.Last() != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCensusWithin)
+		defer cancel()
+		_, _ = s.takeCensus(ctx) // The last count still holds.
+	}
+}
+
+func (s *Stream[R]) lookForLoss(ctx context.Context, checked, fresh *R) error {
+	if s.loop.Leads() {
+		if fell, err := s.takeCensus(ctx); fell || err != nil {
+			return err
+		}
+	}
+	if fresh == nil {
+		return nil
+	}
+	keys := []audit.Key{s.handler.Key(fresh), s.handler.Key(cmp.Or(checked, fresh))}
+	keys = slices.Compact(keys)
+	rows, err := s.handler.Rows(ctx, keys)
+	if err != nil || len(rows) == len(keys) {
+		return err
+	}
+	return s.askForAudit(ctx, 0)
+}
+
+// takeCensus records the number of entities, and asks for an audit if it has fallen.
+func (s *Stream[R]) takeCensus(ctx context.Context) (fell bool, err error) {
+	entries, err := s.state.Entries(ctx, ledger.Census)
+	if err != nil {
+		return false, err
+	}
+	had := ledger.Entities(entries)
+	entities, err := s.countEntities(ctx)
+	if err != nil || entities == had {
+		return false, err
+	}
+	if entities < had {
+		if err := s.askForAudit(ctx, had); err != nil {
+			return false, err
+		}
+	}
+	return entities < had, s.state.Record(ctx, ledger.CountEntities(entities))
+}
+
+func (s *Stream[R]) countEntities(ctx context.Context) (int64, error) {
+	var entities int64
+	for _, topic := range s.Topics() {
+		rows, err := s.handler.Count(ctx, topic)
+		if err != nil {
+			return 0, err
+		}
+		entities += rows
+	}
+	return entities, nil
+}
+
+// askForAudit is for a copy that has lost rows. had is how many entities it had, if that is known.
+func (s *Stream[R]) askForAudit(ctx context.Context, had int64) error {
+	s.reporter.Log.WarnContext(ctx, "the copy has lost rows")
+	return s.updateHistory(ctx, func(h *audit.History) {
+		h.Asked++
+		h.Had = max(h.Had, had)
+	})
+}
+
+// updateHistory changes what the store remembers of the copy's audits.
+func (s *Stream[R]) updateHistory(ctx context.Context, change func(*audit.History)) error {
+	return state.UpdateHistory(ctx, s.state.Store, s.section(), change)
+}
