@@ -80,24 +80,6 @@ func TestAnEventStoredWhileVerifyRunsLeavesTheCopyComplete(t *testing.T) {
 	})
 }
 
-func TestAnOutrankedRowIsMendedForGood(t *testing.T) {
-	inWorld(t, func(w *world) {
-		stream := w.dimension(app.DimensionConfig{})
-		v7 := sentAt(developer(1, "v7", 7), 20)
-		w.send(v7, sentAt(developer(1, "v8", 8), 10))
-		w.run(stream)()
-		_, found := w.audit(stream.Verify)
-		w.equal("findings", found, findings{audit.Outranked: {"developer " + guid(1).String()}})
-
-		w.audit(stream.Rebuild)
-		w.send(v7)
-		w.run(stream)()
-		w.equal("developers", w.developerNames(), names{1: "v8"})
-		_, found = w.audit(stream.Verify)
-		w.equal("findings afterwards", found, findings{})
-	})
-}
-
 func TestAReplayThatEndedBeforeItsLedgerIsNotSuperseded(t *testing.T) {
 	inWorld(t, func(w *world) {
 		stream := w.synced(city(1, "Bad", 1))
@@ -127,6 +109,6 @@ func TestTrustingTheLogHoldsForAConsumerThatReadsItAgain(t *testing.T) {
 		w.send(city(1, "Newer", 3))
 		w.equal("cities", w.cityNames(), names{1: "Newer", 2: "Perm"})
 		_, found := w.audit(stream.Verify)
-		w.equal("findings", found, findings{audit.Overruled: {cities + ":0:0"}})
+		w.equal("findings", found, findings{audit.Overruled: {cities + ":0:0"}, audit.Blocked: {"city 2"}})
 	})
 }

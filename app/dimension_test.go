@@ -41,8 +41,7 @@ func TestADimensionIsFlushedFiveSecondsAfterItsFirstRecord(t *testing.T) {
 	})
 }
 
-func TestABatchIsFoldedByEventTimeAndThenVersion(t *testing.T) {
-
+func TestAHigherVersionIsStoredWithTheFirstTimeThatWins(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.run(w.dimension(app.DimensionConfig{BatchSize: 5}))
 		w.send(
@@ -50,8 +49,8 @@ func TestABatchIsFoldedByEventTimeAndThenVersion(t *testing.T) {
 			sentAt(developer(2, "Low", 1), 10), sentAt(developer(2, "High", 3), 10), sentAt(developer(2, "Middle", 2), 10),
 		)
 		w.equal("inserts", w.onInsert.calls(), [][]dimension.Developer{{
-			{ID: guid(1), Name: "Later", Status: dimension.Published, SourceVersion: 1, UpsertedAt: time.Unix(20, 0)},
-			{ID: guid(2), Name: "High", Status: dimension.Published, SourceVersion: 3, UpsertedAt: time.Unix(10, 0)},
+			{ID: guid(1), Name: "Earlier", Status: dimension.Published, SourceVersion: 9, UpsertedAt: time.Unix(20, 1)},
+			{ID: guid(2), Name: "High", Status: dimension.Published, SourceVersion: 3, UpsertedAt: time.Unix(10, 1)},
 		}})
 	})
 }

@@ -115,7 +115,7 @@ func TestAHeldRecordHoldsOnlyANewerEventAndIsWaitedForEverLonger(t *testing.T) {
 		var timeouts []time.Duration
 		store := lockWatcher{w.store, func(timeout time.Duration) { timeouts = append(timeouts, timeout) }}
 		release := w.store.Hold(handbook.Key{Kind: handbook.City, ID: 7})
-		stop := w.run(app.NewHandbookSync(w.broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{}))
+		stop := w.run(app.NewHandbookSync(w.broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{VerifyEvery: -1}))
 		w.send(city(7, "Stale", 0))
 		w.equal("offset after a stale event", w.committed(cities), 1)
 

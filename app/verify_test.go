@@ -88,7 +88,7 @@ func TestVerifyReportsEachFindingAndChangesNothing(t *testing.T) {
 
 func TestVerifyExpectsTheFirstEventOfTheHighestVersion(t *testing.T) {
 	inWorld(t, func(w *world) {
-		stream := w.synced(city(1, "A", 1), city(1, "B", 3), city(1, "C", 3), city(1, "D", 2), event.Message{Topic: cities})
+		stream := w.synced(city(1, "A", 1), city(1, "B", 3), city(1, "C", 3), city(1, "A", 1), event.Message{Topic: cities})
 		report, _ := w.audit(stream.Verify)
 		w.equal("report", report, app.Report{Events: 5, Rows: 1})
 	})

@@ -10,7 +10,7 @@ import (
 func TestFindingsListsDriftFirst(t *testing.T) {
 	drift := []audit.Finding{"missing", "older", "outranked", "different", "project-name"}
 	want := slices.Concat(drift, []audit.Finding{
-		"lost", "overdue", "letter-missing", "not-consumed", "dead-lettered", "unresolved-reference", "ahead", "expired", "overruled",
+		"lost", "overdue", "letter-missing", "not-consumed", "dead-lettered", "unresolved-reference", "ahead", "blocked", "vanished", "expired", "overruled",
 	})
 	if got := audit.Findings(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

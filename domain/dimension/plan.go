@@ -68,10 +68,14 @@ func (r Rule) Plan(offers []Offer, stored Stamps) Plan {
 				continue
 			}
 		}
-		version := slots[at].row.SourceVersion
+		before := slots[at]
 		plan.Steps[i] = r.step(&slots[at], i, offer)
-		if plan.Steps[i].Outcome == event.Applied && offer.SourceVersion < version {
+		switch applied := plan.Steps[i].Outcome == event.Applied; {
+		case applied && offer.SourceVersion < before.row.SourceVersion:
 			plan.Lowering = append(plan.Lowering, i)
+		case !applied && before.winner != NoOffer:
+			// Without that winner this offer might win, which only a new plan can tell.
+			plan.Steps[before.winner].Fallback = NoOffer
 		}
 	}
 

@@ -65,7 +65,7 @@ func offer(key byte, version, second, frontier int64) dimension.Offer {
 func TestAPlanWritesEachEntityOnceAndKeepsItsFallbacks(t *testing.T) {
 	offers := []dimension.Offer{offer(1, 1, 20, 0), offer(2, 5, 1, 0), offer(1, 3, 10, 0), offer(1, 2, 15, 0), offer(2, 1, 2, 0)}
 	plan := seconds.Plan(offers, nil)
-	if want := [][]int{{2, 0}, {4, 1}}; !slices.EqualFunc(plan.Candidates(), want, slices.Equal) {
+	if want := [][]int{{2}, {4, 1}}; !slices.EqualFunc(plan.Candidates(), want, slices.Equal) {
 		t.Errorf("the candidates are %v, want %v", plan.Candidates(), want)
 	}
 	if plan.Steps[2].At.Unix() != 21 || plan.Steps[3].Outcome != event.Stale || !slices.Equal(plan.Lowering, []int{4}) {

@@ -45,7 +45,7 @@ func laterTimeWins(ctx context.Context, t *testing.T, store developerStore) {
 	schema, err := store.Schema(ctx)
 	must(t, "Schema", err)
 	stored, mended := developer(1, 9, "Stored"), developer(1, 1, "Mended")
-	store.SetTime(&mended, schema.TimeAfter(stored.UpsertedAt))
+	store.SetTime(&mended, schema.Round(stored.UpsertedAt).Add(schema.Rule().Tick))
 	insertEach(ctx, t, store, mended, stored)
 	wantLatest(ctx, t, store, mended)
 }
