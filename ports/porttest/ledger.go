@@ -48,7 +48,7 @@ func entriesOfEveryKind() map[ledger.Kind][]ledger.Entry {
 		ledger.Letter:     {ledger.Resolve(origin, event.Superseded), ledger.Resolve(unresolved, "")},
 		ledger.Overruled:  {ledger.Overrule(origin)},
 		ledger.Skip:       {ledger.SkipEvent(origin)},
-		ledger.Correction: {ledger.Correct(numberedID(1), -1), ledger.Correct(numberedID(1), math.MaxInt64), ledger.Correct(numberedID(2), -1)},
+		ledger.Correction: {ledger.Correct(origin, numberedID(1), -1), ledger.Correct(origin, numberedID(1), math.MaxInt64), ledger.Correct(origin, numberedID(2), -1)},
 		ledger.Start:      {ledger.StartAt(span, 0), ledger.StartAt(recreated, 0)},
 		ledger.Loss:       {ledger.Lose(span), ledger.Accept(recreated)},
 		ledger.Straggler:  {ledger.Straggle(span)},
