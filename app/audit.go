@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,9 @@ type auditor[R any] struct {
 	schedule audit.Schedule
 	// reported is the time of the verdict that the observer has.
 	reported time.Time
+	// shape is the last that was seen, and reshaped when it changed.
+	shape    string
+	reshaped time.Time
 	// mark is where the copy was at the last step before its first audit, and moved when it got there.
 	mark  int64
 	moved time.Time
@@ -65,30 +69,44 @@ func (a *auditor[R]) step(ctx context.Context) error {
 		return nil
 	}
 	a.report(pass.Record().Audits.Verdict)
-	if !a.loop.Leads() {
-		return nil
-	}
 	// Any mark will do to rule an audit out, and this one costs no query.
 	guess := a.moment(*pass, pass.Record().Audits.Mark+1)
-	if a.schedule.Due(pass.Record().Audits, guess) == audit.NotDue || !a.limits.turn.TryLock() {
+	if a.reshaping(guess.Shape) || !a.loop.Leads() || a.schedule.Due(pass.Record().Audits, guess) == audit.NotDue {
 		return nil
-	}
-	defer a.limits.turn.Unlock()
-
-	fresh, err := a.gate.Check(ctx)
-	if err != nil {
-		return nil //nolint:nilerr // The store's watcher reports it.
 	}
 	mark, err := a.readMark(ctx)
 	if err != nil {
 		return err
 	}
-	moment := a.moment(fresh, mark)
-	reason := a.schedule.Due(fresh.Record().Audits, moment)
+	reason := a.schedule.Due(pass.Record().Audits, a.moment(*pass, mark))
 	if wait, err := a.waitsForBacklog(ctx, reason, mark); reason == audit.NotDue || wait || err != nil {
 		return err
 	}
+	if !a.limits.turn.TryLock() {
+		return nil
+	}
+	defer a.limits.turn.Unlock()
+
+	// The last check may be from before the last audit ended.
+	fresh, err := a.gate.Check(ctx)
+	if err != nil {
+		return err
+	}
+	moment := a.moment(fresh, mark)
+	reason = a.schedule.Due(fresh.Record().Audits, moment)
+	if reason == audit.NotDue {
+		return nil
+	}
 	return a.audit(ctx, fresh, moment, reason)
+}
+
+// reshaping reports whether the shape is so new that another instance may still write by the last.
+func (a *auditor[R]) reshaping(shape string) bool {
+	if a.shape != "" && shape != a.shape {
+		a.reshaped = time.Now()
+	}
+	a.shape = shape
+	return time.Since(a.reshaped) < checksPerPass*a.settings.CheckEvery
 }
 
 func (a *auditor[R]) report(verdict audit.Verdict) {
@@ -100,18 +118,18 @@ func (a *auditor[R]) report(verdict audit.Verdict) {
 
 func (a *auditor[R]) moment(pass state.Pass[R], mark int64) audit.Moment {
 	shape := pass.Sections[0].Definition.Digest() + pass.Source.Columns
-	return audit.Moment{Now: time.Now(), Shape: shape, Mark: mark, Letters: a.unresolvedLetters.Load() > 0}
+	letters := cmp.Or(a.unresolvedLetters.Load(), new(pass.Record().Audits.Letters))
+	return audit.Moment{Now: time.Now(), Shape: shape, Mark: mark, Letters: *letters}
 }
 
-// readMark returns a number that rises when an event is stored or a letter is resolved.
+// readMark returns a number that rises when an event is stored.
 func (a *auditor[R]) readMark(ctx context.Context) (int64, error) {
 	positions, err := a.state.Positions(ctx)
 	var mark int64
 	for _, offset := range positions {
 		mark += offset
 	}
-	// An event that becomes a letter counts twice, so that the two do not cancel out.
-	return 2*mark - a.unresolvedLetters.Load(), err
+	return mark, err
 }
 
 // waitsForBacklog leaves the machine to a copy that first catches up, for as long as it moves.
@@ -148,6 +166,7 @@ func (a *auditor[R]) audit(ctx context.Context, pass state.Pass[R], moment audit
 		h.Took = took
 		h.Shape = moment.Shape
 		h.Mark = moment.Mark
+		h.Letters = c.report.UnresolvedLetters
 		h.Answered = max(h.Answered, asked)
 	})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 const (
 	defaultCheckEvery  = 2 * time.Second
 	defaultVerifyEvery = 24 * time.Hour
-	// checksPerChore is how many checks of an idle stream pass between two looks at all its rows.
+	// checksPerChore is how many checks pass between two rounds of a chore, such as counting the rows.
 	checksPerChore = 5
 	// defaultConcurrency keeps the store busy with one batch while we prepare another.
 	defaultConcurrency = 2

@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// checksPerLetterRound is how many times CheckEvery lies between two rounds of the chore.
-	checksPerLetterRound = 5
 	// restAfterLetterRound is how many times longer the chore rests than a round took.
 	restAfterLetterRound = 20
 	// idleLetterRound is how often the letters are read though nothing seems to have moved: a
@@ -47,7 +45,7 @@ func (s *Stream[R]) checkLetterTopic(ctx context.Context) {
 			missing = true
 			log.WarnContext(ctx, "the first dead letter will halt its partition", "error", err)
 		}
-		if !task.Sleep(ctx, checksPerLetterRound*s.settings.CheckEvery) {
+		if !task.Sleep(ctx, checksPerChore*s.settings.CheckEvery) {
 			return
 		}
 	}
@@ -62,7 +60,7 @@ func (s *Stream[R]) tendLetters(ctx context.Context) {
 		began := time.Now()
 		err := unlessNoTopic(chore.round(ctx))
 		failures.Note(ctx, s.reporter.Log, err, "chore", "dead letters")
-		rest := checksPerLetterRound * s.settings.CheckEvery
+		rest := checksPerChore * s.settings.CheckEvery
 		if err == nil { // A round that waited out an outage has cost nothing.
 			rest = max(rest, restAfterLetterRound*time.Since(began))
 		}
@@ -92,7 +90,7 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	}
 	if !c.loop.Leads() {
 		c.done = time.Time{}
-		c.unresolvedLetters.Store(0)
+		c.unresolvedLetters.Store(nil)
 		return nil
 	}
 	positions, err := c.state.Positions(ctx)
@@ -159,7 +157,7 @@ func (c *letterChore[R]) supersede(ctx context.Context, src source.Source[R]) er
 		c.reporter.Log.InfoContext(ctx, "more superseded", "letters", resolved-maxSupersededLines)
 	}
 	if err == nil {
-		c.unresolvedLetters.Store(unresolved)
+		c.unresolvedLetters.Store(&unresolved)
 	}
 	return err
 }

@@ -13,9 +13,6 @@ import (
 )
 
 const (
-	// firstChore is the longest wait for a chore's first run, or for a retry. Without it, an
-	// instance that is restarted often would never run a chore that is due rarely.
-	firstChore = time.Minute
 	// restAfterRefusal is how many times longer Run rests than it took to find a refusal, which
 	// may have meant reading the whole topic.
 	restAfterRefusal = 10

@@ -48,8 +48,8 @@ type Stream[R any] struct {
 	awaited chan struct{}
 	// storeRefusal and groupRefusal are what Run last met.
 	storeRefusal, groupRefusal task.Refusal
-	// unresolvedLetters is the count that this instance last made, while it led.
-	unresolvedLetters atomic.Int64
+	// unresolvedLetters is the count that this instance last made, if it leads.
+	unresolvedLetters atomic.Pointer[int64]
 }
 
 // handler is one sort of store: the replica or a dimension.

@@ -242,10 +242,13 @@ func (r *reading[R]) resolveLetters(ctx context.Context) error {
 	if len(entries) == 0 {
 		return nil
 	}
+	if err := r.recheck(ctx); err != nil {
+		return err
+	}
 	if err := r.state.Record(ctx, entries...); err != nil {
 		return err
 	}
 	r.report.UnresolvedLetters = max(0, r.report.UnresolvedLetters-int64(len(entries)))
-	r.reporter.Log.InfoContext(ctx, "superseded", "letters", len(entries), "first", entries[0].Origin.String())
-	return nil
+	r.reporter.Log.InfoContext(ctx, "more superseded", "letters", len(entries), "first", entries[0].Origin.String())
+	return r.letters.MoveBookmark(ctx)
 }

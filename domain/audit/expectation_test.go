@@ -180,10 +180,10 @@ func TestWhenAnAuditIsDue(t *testing.T) {
 		"another column":         {func(_ *audit.History, m *audit.Moment) { m.Shape = "other" }, audit.Reshaped},
 		"incomplete, and still":  {func(h *audit.History, _ *audit.Moment) { h.Verdict.Complete = false }, audit.NotDue},
 		"a letter, and moving": {func(_ *audit.History, m *audit.Moment) {
-			*m = audit.Moment{Now: m.Now, Letters: true, Mark: 1}
+			*m = audit.Moment{Now: m.Now, Letters: 1, Mark: 1}
 		}, audit.Incomplete},
 		"the same in a large copy": {func(h *audit.History, m *audit.Moment) {
-			*m = audit.Moment{Now: m.Now, Letters: true, Mark: 1}
+			*m = audit.Moment{Now: m.Now, Letters: 1, Mark: 1}
 			h.Took = time.Minute
 		}, audit.NotDue},
 	} {

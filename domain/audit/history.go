@@ -29,6 +29,8 @@ type History struct {
 	// Shape and Mark are those of the Moment at which the last audit began.
 	Shape string
 	Mark  int64
+	// Letters is how many it left unresolved.
+	Letters int64
 	// Asked counts the requests for an audit, and Answered those that came before the last one began.
 	Asked, Answered int64
 	// Had is the most entities that the copy had before their number fell, and Vanished how many of
@@ -47,10 +49,10 @@ type Moment struct {
 	Now time.Time
 	// Shape identifies its definition and its columns.
 	Shape string
-	// Mark changes when an event is stored or a letter is resolved.
+	// Mark changes when an event is stored.
 	Mark int64
-	// Letters says that some dead letter is unresolved.
-	Letters bool
+	// Letters counts the unresolved dead letters.
+	Letters int64
 }
 
 // Schedule says how often a copy is audited.
@@ -79,6 +81,8 @@ const restFactor = 100
 // Due says why an audit is due.
 func (s Schedule) Due(h History, m Moment) Reason {
 	age := m.Now.Sub(h.Verdict.At)
+	unsettled := !h.Verdict.Complete || m.Letters > 0
+	moved := h.Mark != m.Mark || h.Letters != m.Letters
 	switch {
 	case h.Verdict.At.IsZero():
 		return First
@@ -88,7 +92,7 @@ func (s Schedule) Due(h History, m Moment) Reason {
 		return Reshaped
 	case age >= s.Every, age < -s.Every: // The clock that wrote it may have been wrong.
 		return Regular
-	case (!h.Verdict.Complete || m.Letters) && h.Mark != m.Mark && age >= max(s.Soon, restFactor*h.Took):
+	case unsettled && moved && age >= max(s.Soon, restFactor*h.Took):
 		return Incomplete
 	default:
 		return NotDue

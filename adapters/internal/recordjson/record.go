@@ -30,6 +30,7 @@ type history struct {
 	Took     time.Duration           `json:"took_ns,omitempty"`
 	Shape    string                  `json:"shape,omitempty"`
 	Mark     int64                   `json:"mark,omitempty"`
+	Letters  int64                   `json:"letters,omitempty"`
 	Asked    int64                   `json:"asked,omitempty"`
 	Answered int64                   `json:"answered,omitempty"`
 	Had      int64                   `json:"had,omitempty"`
@@ -44,7 +45,7 @@ func Marshal(r definition.Record) ([]byte, error) {
 		Copy: r.Copy, Group: r.Group, Claim: r.Claim,
 		Audits: history{
 			At: h.Verdict.At, Findings: h.Verdict.Findings, Complete: h.Verdict.Complete, Took: h.Took, Shape: h.Shape, Mark: h.Mark,
-			Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
+			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
 		},
 	})
 }
@@ -59,7 +60,7 @@ func Unmarshal(text []byte) (definition.Record, error) {
 		Copy: r.Copy, Group: r.Group, Claim: r.Claim,
 		Audits: audit.History{
 			Verdict: audit.Verdict{At: h.At, Findings: h.Findings, Complete: h.Complete}, Took: h.Took, Shape: h.Shape, Mark: h.Mark,
-			Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
+			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
 		},
 	}, err
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
+// rowsPerRead is small, since a row may be far larger than its event.
+const rowsPerRead = 32
+
 // endOfTime is the frontier of an event that is out of turn: it follows every row.
 var endOfTime = time.Unix(1<<40, 0)
 
@@ -95,15 +98,20 @@ func (w *write[R]) findTies(ctx context.Context) error {
 			keys = append(keys, e.Row.Key())
 		}
 	}
-	rows, err := w.Store.Latest(ctx, keys...)
 	w.tied = map[*source.Event[R]]bool{}
-	for i := range rows {
-		for _, e := range ties[rows[i].Key()] {
-			offered := w.Fingerprint(&e.Row, 0)
-			w.tied[e] = w.Fingerprint(&rows[i], offered.Omitted) == offered
+	for some := range slices.Chunk(keys, rowsPerRead) {
+		rows, err := w.Store.Latest(ctx, some...)
+		if err != nil {
+			return err
+		}
+		for i := range rows {
+			for _, e := range ties[rows[i].Key()] {
+				offered := w.Fingerprint(&e.Row, 0)
+				w.tied[e] = w.Fingerprint(&rows[i], offered.Omitted) == offered
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // try inserts each entity's winner, or returns batch.Refusals.
