@@ -59,7 +59,7 @@ func wantOldEntries(t *testing.T, table *developers) {
 		ledger.Resolve(event.Origin{Topic: "no\xFF topic", Partition: -1, Offset: -5}, event.Discarded),
 		ledger.Overrule(letterAt(1)),
 		ledger.SkipEvent(letterAt(1)),
-		ledger.Correct(uuid.MustParse(id(7)), 9),
+		ledger.Correct(event.Origin{}, uuid.MustParse(id(7)), 9),
 		ledger.StartAt(event.Span{Partition: partition, From: 40}, 0),
 		ledger.Accept(event.Span{Partition: partition, From: 50, To: 60}),
 		ledger.Lose(event.Span{Partition: partition, From: 70, To: 9_000_000_000}),
