@@ -65,7 +65,7 @@ func (s *Stream[R]) lookForLoss(ctx context.Context, checked, fresh *R) error {
 	}
 	keys := []audit.Key{s.handler.Key(fresh), s.handler.Key(cmp.Or(checked, fresh))}
 	keys = slices.Compact(keys)
-	rows, err := s.handler.Versions(ctx, keys)
+	rows, err := s.handler.Rows(ctx, keys)
 	if err != nil || len(rows) == len(keys) {
 		return err
 	}

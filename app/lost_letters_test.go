@@ -57,7 +57,7 @@ func TestLettersThatExpireUnresolvedAreLostOnceUntilThatIsAccepted(t *testing.T)
 		w.equal("lost before it is recorded", w.lostLetters(w.broker), int64(5))
 
 		for range 2 {
-			stop := w.run(stream)
+			stop := w.run(w.handbook(app.HandbookConfig{ReportOnly: true})) // A repair would write the letters again.
 			w.pass(time.Minute)
 			stop()
 		}
