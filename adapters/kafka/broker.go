@@ -26,7 +26,7 @@ type Config struct {
 	// librdkafka and .NET. All producers of a topic must agree, or a key's events
 	// lose their order.
 	Murmur2 bool
-	// Timeout bounds each call; default 10 s.
+	// Timeout bounds each call, but not the time that a quota holds a read back; default 10 s.
 	Timeout time.Duration
 	// SessionTimeout is how long a dead member keeps its partitions; default 10 s.
 	SessionTimeout time.Duration
@@ -47,6 +47,9 @@ type Broker struct {
 	client *kgo.Client
 	admin  *kadm.Client
 	dials  *dials
+
+	throttle  throttle
+	readAhead readAhead
 }
 
 var _ ports.Broker = (*Broker)(nil)

@@ -15,10 +15,10 @@ import (
 
 func TestMain(m *testing.M) { stacktest.Main(m, func() error { return goleak.Find() }) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 

@@ -121,8 +121,8 @@ func TestABatchPastTheLimitIsRefusedByNameAndHoldsOnlyItsPartition(t *testing.T)
 			if _, _, err := broker.Read(ctx, bounds[0]); !errors.Is(err, ports.ErrTooLarge) || !strings.Contains(err.Error(), want) {
 				t.Errorf("a read gave %v, want %s", err, want)
 			}
-			if messages, _, err := newBroker(t, kafka.Config{}).Read(ctx, bounds[0]); err != nil || len(messages) != 2 {
-				t.Errorf("with a higher limit, a read gave %d messages (%v), want 2", len(messages), err)
+			if count, _ := readAll(t, newBroker(t, kafka.Config{}), bounds[0]); count != 2 {
+				t.Errorf("with a higher limit, reading gave %d messages, want 2", count)
 			}
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -16,7 +15,7 @@ import (
 // OpenTransactions implements ports.Log. It fetches no message unless a
 // transaction is open.
 func (b *Broker) OpenTransactions(ctx context.Context, topic string) ([]ports.OpenTransaction, error) {
-	return ask(ctx, b, topic, func(ctx context.Context) ([]ports.OpenTransaction, error) {
+	return askPastQuota(ctx, b, topic, func(ctx context.Context) ([]ports.OpenTransaction, error) {
 		described, err := describe(ctx, b.client, topic)
 		if err != nil {
 			return nil, err
@@ -49,7 +48,7 @@ func (b *Broker) OpenTransactions(ctx context.Context, topic string) ([]ports.Op
 // openTransaction dates hidden by its first message. It returns none if hidden is empty.
 func (b *Broker) openTransaction(ctx context.Context, hidden event.Span) ([]ports.OpenTransaction, error) {
 	for hidden.From < hidden.To {
-		records, next, err := b.fetch(ctx, hidden.Partition, hidden.From, readUncommitted)
+		records, next, err := b.fetch(ctx, hidden, readUncommitted)
 		if errors.Is(err, kerr.OffsetOutOfRange) {
 			next, err = b.startAfter(ctx, hidden)
 		}
@@ -59,7 +58,7 @@ func (b *Broker) openTransaction(ctx context.Context, hidden event.Span) ([]port
 		case len(records) > 0:
 			return []ports.OpenTransaction{{Hidden: hidden, Since: records[0].Timestamp}}, nil
 		case next <= hidden.From:
-			return nil, fmt.Errorf("partition %d gave nothing at offset %d: %w", hidden.Partition.Index, hidden.From, kerr.OffsetNotAvailable)
+			return nil, nothingAt(hidden, kerr.OffsetNotAvailable)
 		}
 		hidden.From = next
 	}
