@@ -85,8 +85,8 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	if pass == nil {
 		return nil // The watcher of the store reports why.
 	}
-	if err := c.setBookmark(ctx); err != nil {
-		return err
+	if !c.hasBookmark {
+		return c.setBookmark(ctx)
 	}
 	if !c.loop.Leads() {
 		c.done = time.Time{}
@@ -116,11 +116,8 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	return nil
 }
 
-// setBookmark is for every instance as it starts: what the topic removes from then on is lost.
+// setBookmark is every instance's first round: what the topic removes from then on is lost.
 func (c *letterChore[R]) setBookmark(ctx context.Context) error {
-	if c.hasBookmark {
-		return nil
-	}
 	view, err := c.letters.View(ctx)
 	if err == nil && !view.HasBookmark() {
 		err = c.letters.MoveBookmark(ctx)
