@@ -183,10 +183,16 @@ groups:
           runbook: docs/operations.md#pinsyncanomaly
 
       # These are the findings that an audit repairs, unless it may not or the store refuses.
+      # It also leaves the projects of a row that is ahead, which has its own alert.
       - alert: PinsyncDrift
         expr: |
           sum by (stream) (
-            last_over_time(pinsync_findings{finding=~"missing|older|different|project-name|letter-missing"}[15m])
+            (
+              last_over_time(pinsync_findings{finding=~"missing|older|different|letter-missing"}[15m])
+              or
+              last_over_time(pinsync_findings{finding="project-name"}[15m])
+              unless ignoring (finding) last_over_time(pinsync_findings{finding="ahead"}[15m]) > 0
+            )
             and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
           ) > 0
         labels:

@@ -64,6 +64,25 @@ tests:
               summary: the developer copy has records that are blocked
               runbook: docs/operations.md#pinsyncversionconflict
 
+  - name: a project's name is drift only once no row is ahead
+    interval: 1m
+    input_series:
+      - series: pinsync_findings{instance="a", stream="handbook", finding="project-name"}
+        values: 4 4
+      - series: pinsync_findings{instance="a", stream="handbook", finding="ahead"}
+        values: 1 0
+      - series: pinsync_verified_timestamp_seconds{instance="a", stream="handbook"}
+        values: 0 60
+    alert_rule_test:
+      - {eval_time: 0m, alertname: PinsyncDrift, exp_alerts: []}
+      - eval_time: 1m
+        alertname: PinsyncDrift
+        exp_alerts:
+          - exp_labels: {severity: critical, stream: handbook}
+            exp_annotations:
+              summary: the last audit left 4 repairs undone in the handbook copy
+              runbook: docs/operations.md#pinsyncdrift
+
   - name: a finding fires through a restart
     interval: 1m
     input_series:
