@@ -18,11 +18,14 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
 const citiesTopic, lettersTopic = "pin.handbook.cities.v1", "pin.chessboard.handbook-sync-dlq.v1"
+
+const handbookGroup = "pin-chessboard-handbook-sync"
 
 // consumer is the handbook stream on a host's store and a broker in memory.
 type consumer struct {
@@ -60,7 +63,19 @@ func (h testHost) consumerThrough(t *testing.T, store *postgres.Store, wrapper p
 		Logger: slog.New(slog.NewTextHandler(c, nil)), Retry: app.Backoff{Min: 20 * time.Millisecond, Max: 100 * time.Millisecond},
 	})
 	must(t, insert(t, store, places()...))
+	c.endFirstBacklog()
 	return c
+}
+
+// endFirstBacklog makes the copy one that began on an empty topic. Events that are sent before
+// start then make one batch, and their renames still reach the projects at once.
+func (c *consumer) endFirstBacklog() {
+	c.t.Helper()
+	bounds, err := c.broker.Bounds(c.t.Context(), citiesTopic)
+	must(c.t, err)
+	start := ledger.StartAt(bounds[0], 0)
+	start.Closed = true
+	must(c.t, c.store.Record(c.t.Context(), handbookGroup, []ledger.Entry{start}))
 }
 
 func (c *consumer) start() {
@@ -103,7 +118,7 @@ func (c *consumer) send(messages ...event.Message) {
 func (c *consumer) settle(letters ...int) {
 	c.t.Helper()
 	stacktest.Eventually(c.t, "the offsets to be committed", func() bool {
-		positions, err := c.broker.Committed(c.t.Context(), "pin-chessboard-handbook-sync", citiesTopic)
+		positions, err := c.broker.Committed(c.t.Context(), handbookGroup, citiesTopic)
 		must(c.t, err)
 		for _, next := range positions {
 			return next == int64(c.sent)
