@@ -86,7 +86,7 @@ func (b *Broker) fetchBatches(ctx context.Context, span event.Span, level isolat
 	partition.PartitionMaxBytes = b.readAhead.size(span)
 	request := kmsg.NewPtrFetchRequest()
 	request.IsolationLevel = level.code
-	request.MaxBytes = partition.PartitionMaxBytes
+	// MaxBytes stays unlimited: kfake leaves the aborted transactions out of an answer that it has cut short.
 	// With no MinBytes a broker does not wait for new messages. This is its time to read tiered storage.
 	request.MaxWaitMillis = int32((b.cfg.Timeout / 2).Milliseconds())
 	request.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: p.TopicID, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}

@@ -110,3 +110,21 @@ func TestAFewMessagesDoNotKeepTheirBatchAlive(t *testing.T) {
 		runtime.KeepAlive(kept)
 	}
 }
+
+func TestAReadThatIsCutShortLeavesOutAbortedMessages(t *testing.T) {
+	cluster, broker, _ := filledPartition(t, 10, 16<<10, kgo.NoCompression())
+	producer, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.DisableClientMetrics(), kgo.DefaultProduceTopic(faultyTopic),
+		kgo.TransactionalID("aborting"), kgo.ProducerBatchCompression(kgo.NoCompression()))
+	must(t, err)
+	defer producer.Close()
+	must(t, producer.BeginTransaction())
+	for range 10 {
+		must(t, producer.ProduceSync(t.Context(), kgo.SliceRecord(make([]byte, 20<<10))).FirstErr())
+	}
+	must(t, producer.EndTransaction(t.Context(), kgo.TryAbort))
+	bounds, err := broker.Bounds(t.Context(), faultyTopic)
+	must(t, err)
+	if count, _ := readAll(t, broker, bounds[0]); count != 10 {
+		t.Errorf("got %d messages, want the 10 that are in no transaction", count)
+	}
+}
