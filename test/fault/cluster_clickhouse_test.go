@@ -56,7 +56,7 @@ func (r *rig) shortenBackoff(ctx context.Context) error {
 func (r *rig) awaitDimension(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, keeperSession)
 	defer cancel()
-	saved := fmt.Sprint("SELECT count() > 0 FROM pin_dev_stats.pinsync_positions WHERE SavedAt >= ", time.Now().Unix())
+	saved := fmt.Sprint("SELECT count() > 0 FROM pin_dev_stats.pinsync_positions WHERE startsWith(DimensionTable, 'dim_developer') AND SavedAt >= ", time.Now().Unix())
 	for ; ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
 		if found, _ := r.clickHouse[0].Query(ctx, saved); found == "1" {
 			return

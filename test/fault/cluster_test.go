@@ -23,6 +23,9 @@ type lane struct {
 // inflictClusterFaults goes in phases. In each, Kafka, PostgreSQL, ClickHouse and the
 // instances suffer their faults side by side, each at its own pace. A fault that deletes
 // events then follows alone, and begins by waiting until the copies have caught up.
+//
+// The first phase is the healing one, with damage in a lane of its own. In the others the
+// groups lose their offsets before the end.
 func (r *rig) inflictClusterFaults(ctx context.Context, total int) {
 	must(r.t, r.shortenBackoff(ctx))
 	lanes := []lane{
@@ -31,17 +34,28 @@ func (r *rig) inflictClusterFaults(ctx context.Context, total int) {
 		{wanted(r.clickHouseClusterFaults()), random(102), time.Second},
 		{&deck{all: r.instanceFaults()}, random(103), 3 * time.Second},
 	}
-	endings, random := []fault{{"topics recreated", r.recreateTopics}, r.retention()}, random(0)
+	damage := lane{&deck{all: r.damageFaults()}, random(104), 10 * time.Second}
+	random := random(0)
 
 	for phase := 0; total > 0 && !r.t.Failed(); phase, total = phase+1, total-phaseFaults {
-		r.sideBySide(ctx, phase, lanes, min(total, phaseFaults)-1)
+		ending := r.retention()
+		// No resync may mend the last loss before it is judged.
+		if phase%2 == 0 && total > phaseFaults {
+			ending = fault{"topics recreated", r.recreateTopics}
+		}
+		if phase == 0 {
+			r.sideBySide(ctx, phase, append(lanes, damage), min(total, phaseFaults)-1)
+		} else {
+			r.sideBySide(ctx, phase, lanes, min(total, phaseFaults)-2)
+		}
 		if r.t.Failed() {
 			return
 		}
 		r.logProgress(ctx)
-		ending := endings[phase%len(endings)]
-		if total <= phaseFaults { // No resync may mend the last loss before it is judged.
-			ending = r.retention()
+		if phase == 0 {
+			r.endHealing(ctx)
+		} else {
+			r.strike(ctx, phase, aim(r.offsetsDeleted(), random, time.Second))
 		}
 		r.strike(ctx, phase, aim(ending, random, time.Second))
 	}

@@ -54,35 +54,56 @@ func (r *rig) strike(ctx context.Context, round int, b blow) {
 }
 
 // inflictFaults goes in rounds of a server's fault and, in two of three, an instance's
-// beside it.
+// beside it. The healing phase has two rounds for each damage, which comes just before them.
 func (r *rig) inflictFaults(ctx context.Context, random *rand.Rand, total int) {
-	servers, instances := wanted(r.serverFaults()), &deck{all: r.instanceFaults()}
+	servers := wanted(r.serverFaults())
 	if len(servers.all) == 0 {
 		r.t.Fatalf("no fault matches %q", *only)
 	}
+	instances := &deck{all: r.instanceFaults()}
+	damage := &deck{all: r.damageFaults()}
 	retention := &deck{all: []fault{r.retention()}}
 	kinds := len(servers.all) + 1
+	damages := min(max(len(damage.all), total/15), total/10)
 	// The instances leave room for every other kind, in a run that can hold them all.
-	spare := total - kinds
+	spare := total - kinds - damages
 	if spare < len(instances.all) {
 		spare = total
 	}
 
-	for round, dealt := 0, 0; dealt < total && !r.t.Failed(); round++ {
-		decks := []*deck{servers}
-		if round%3 < 2 && spare > 0 && total-dealt > 1 {
-			decks, spare = append(decks, instances), spare-1
-		}
-		// Retention also comes last, where no resync can mend the loss before it is judged.
-		if (round+1)%kinds == 0 || dealt+len(decks) == total {
-			decks[0] = retention
-		}
+	round := 0
+	strikeTogether := func(decks ...*deck) {
 		var faults sync.WaitGroup
 		for _, d := range decks {
-			b := aim(d.deal(random), random, time.Second)
-			dealt++
+			b := aim(d.deal(random), random, 500*time.Millisecond)
+			total--
 			faults.Go(func() { r.strike(ctx, round, b) })
 		}
 		faults.Wait()
+	}
+	play := func(d *deck) {
+		if round%3 < 2 && spare > 0 && total > 2 {
+			spare--
+			strikeTogether(d, instances)
+		} else {
+			strikeTogether(d)
+		}
+		round++
+	}
+
+	for ; damages > 0 && !r.t.Failed(); damages-- {
+		strikeTogether(damage)
+		play(servers)
+		play(servers)
+		must(r.t, r.checkStored(ctx))
+	}
+	r.endHealing(ctx)
+	for total > 0 && !r.t.Failed() {
+		// Retention also comes last, where no resync can mend the loss before it is judged.
+		if (round+1)%kinds == 0 || total == 1 {
+			play(retention)
+		} else {
+			play(servers)
+		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 var (
 	seed       = flag.Uint64("fault.seed", 1, "seed of the events and the faults")
 	faultCount = flag.Int("fault.faults", 10, "how many faults to inflict; 30 are one of each kind")
-	only       = flag.String("fault.only", "", "a regular expression for the names of the servers' faults; retention is always among them")
+	only       = flag.String("fault.only", "", "a regular expression for the names of the servers' faults; damage and retention always come")
 	onCluster  = flag.Bool("fault.cluster", false, "run on three brokers, a primary with a standby, and two ClickHouse replicas")
 	quorum     = flag.Int("fault.quorum", 0, "PINSYNC_CLICKHOUSE_QUORUM on the cluster")
 	eventCount = flag.Int("fault.events", 10_000, "how many events to produce, at least")
@@ -57,6 +57,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 		held = r.holdProjects(ctx, random(2), calm)
 		return nil
 	})
+	r.awaitRows(ctx)
 	if *onCluster {
 		r.inflictClusterFaults(ctx, *faultCount)
 	} else {
@@ -79,5 +80,8 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	r.judge(slices.Concat(edits[:]...))
 	for _, in := range r.instances {
 		must(t, in.end(syscall.SIGTERM))
+	}
+	if more := r.countRepairs() - r.repairs; more > 0 && !r.healing {
+		t.Errorf("%d repairs with PINSYNC_REPAIR=false, which may have hidden a consumer's fault", more)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -34,12 +36,35 @@ func (r *rig) instanceFaults() []fault {
 		time.Sleep(sessionTimeout + hold/2)
 		return errors.Join(err, in.Signal(syscall.SIGCONT))
 	}
-	return []fault{
+	faults := []fault{
 		{"kill -9", end(syscall.SIGKILL)},
 		{"SIGTERM", end(syscall.SIGTERM)},
 		{"SIGSTOP past the session timeout", freeze},
 		{"an instance and a command with another definition", r.useOtherDefinition},
 	}
+	for i, f := range faults {
+		faults[i].inflict = func(ctx context.Context, pick int, hold time.Duration) error {
+			r.instancesMu.Lock()
+			defer r.instancesMu.Unlock()
+			return f.inflict(ctx, pick, hold)
+		}
+	}
+	return faults
+}
+
+// whileStopped calls do while no instance runs.
+func (r *rig) whileStopped(do func() error) error {
+	r.instancesMu.Lock()
+	defer r.instancesMu.Unlock()
+	var stopping errgroup.Group
+	for _, in := range r.instances {
+		stopping.Go(func() error { return in.end(syscall.SIGTERM) })
+	}
+	err := errors.Join(stopping.Wait(), do())
+	for _, in := range r.instances {
+		err = errors.Join(err, r.start(in))
+	}
+	return err
 }
 
 // end fails if the instance had ended by itself, or does not take SIGTERM cleanly.
@@ -76,7 +101,7 @@ func (r *rig) serverFaults() (faults []fault) {
 	}
 	return append(faults,
 		fault{"PostgreSQL restored", r.restorePostgres}, fault{"ClickHouse restored", r.restoreClickHouse},
-		fault{"topics recreated", r.recreateTopics}, fault{"a transaction hangs", r.hangTransaction})
+		fault{"topics recreated", r.recreateTopics}, fault{"a transaction hangs", r.hangTransaction}, r.offsetsDeleted())
 }
 
 func restart(choose func(pick int) server, end func(server) error) inflict {

@@ -19,6 +19,8 @@ type feed struct {
 	mu     sync.Mutex
 	client *kgo.Client
 	mix    *events
+	// builders has each sound event of a developer go to their topic too.
+	builders bool
 	// idle is the time spent paused, which no burst makes up for.
 	idle time.Duration
 }
@@ -38,8 +40,10 @@ func (f *feed) run(ctx context.Context, calm <-chan struct{}) error {
 	produceUpTo := func(total func() int) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		for n := total(); produced < n; produced++ {
-			f.send(ctx, f.mix.next())
+		for n := total(); produced < n; {
+			records := f.mix.next()
+			f.send(ctx, records...)
+			produced += len(records)
 		}
 	}
 	for began := time.Now(); ; {
@@ -55,13 +59,20 @@ func (f *feed) run(ctx context.Context, calm <-chan struct{}) error {
 
 func (f *feed) send(ctx context.Context, records ...*kgo.Record) {
 	for _, record := range records {
-		f.client.Produce(ctx, record, func(r *kgo.Record, err error) {
-			if err != nil {
-				f.failure.CompareAndSwap(nil, &err)
-			} else {
-				f.record.Add(r)
-			}
-		})
+		if f.builders && record.Topic == oracle.Developers && oracle.Header(record, oracle.DefectHeader) == "" {
+			twin := *record
+			twin.Topic = builderTopic
+			f.client.Produce(ctx, &twin, f.acknowledged)
+		}
+		f.client.Produce(ctx, record, f.acknowledged)
+	}
+}
+
+func (f *feed) acknowledged(r *kgo.Record, err error) {
+	if err != nil {
+		f.failure.CompareAndSwap(nil, &err)
+	} else if r.Topic != builderTopic {
+		f.record.Add(r)
 	}
 }
 

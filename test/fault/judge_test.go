@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/test/fault/oracle"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
@@ -19,6 +20,35 @@ func (r *rig) scene(edits []oracle.Edit) oracle.Scene {
 		scene.ClickHouse = append(scene.ClickHouse, replica.Query)
 	}
 	return scene
+}
+
+// checkStored pauses the load, and holds the copies to every event so far: at once, or in the
+// healing phase once the audits have had their time.
+func (r *rig) checkStored(ctx context.Context) error {
+	return r.feed.paused(ctx, func() error { return r.judgeStored(ctx) })
+}
+
+func (r *rig) judgeStored(ctx context.Context) error {
+	if err := r.awaitStored(ctx); err != nil {
+		return err
+	}
+	stored, err := r.stored(ctx)
+	if err != nil {
+		return err
+	}
+	if !r.healing {
+		v, err := oracle.JudgeStored(ctx, r.scene(nil), stored)
+		r.report(v)
+		return err
+	}
+	for began := time.Now(); ; time.Sleep(300 * time.Millisecond) {
+		v, err := oracle.JudgeHealed(ctx, r.scene(nil), stored, r.addedColumns)
+		if err != nil || len(v.Violations) == 0 || time.Since(began) > 2*stacktest.Patience {
+			r.t.Logf("waited %s for the copies to heal", time.Since(began).Round(100*time.Millisecond))
+			r.report(v)
+			return err
+		}
+	}
 }
 
 // judge has the oracle check the copies, and then what pinsync says of them.
@@ -56,7 +86,11 @@ func (r *rig) audit(ctx context.Context, stream string) oracle.Audit {
 	}
 	maps.DeleteFunc(report.Findings, func(_ string, found struct{ Count int }) bool { return found.Count == 0 })
 	r.t.Logf("verify %s finds %v", stream, report.Findings)
-	return oracle.Audit{Stream: stream, Failed: result.ExitCode == 1, Drift: report.Drift, Lost: report.Findings["lost"].Count}
+	audit := oracle.Audit{Stream: stream, Failed: result.ExitCode == 1, Drift: report.Drift, Lost: report.Findings["lost"].Count}
+	for _, finding := range []string{"ahead", "blocked", "outranked", "vanished"} {
+		audit.ForOperator += report.Findings[finding].Count
+	}
+	return audit
 }
 
 func (r *rig) report(v oracle.Verdict) {

@@ -26,7 +26,8 @@ func (r *rig) stored(ctx context.Context) (oracle.Offsets, error) {
 	if err := r.syncClickHouse(ctx); err != nil {
 		return nil, err
 	}
-	more, err := r.clickHouse[0].Query(ctx, "SELECT SourceTopic, SourceTopicId, SourcePartition, NextOffset FROM pin_dev_stats.pinsync_positions FINAL")
+	more, err := r.clickHouse[0].Query(ctx, "SELECT SourceTopic, SourceTopicId, SourcePartition, NextOffset FROM pin_dev_stats.pinsync_positions FINAL"+
+		" WHERE startsWith(DimensionTable, 'dim_developer')")
 	if err != nil {
 		return nil, err
 	}

@@ -61,6 +61,8 @@ func (r *rig) abandon(ctx context.Context, dsn string) error {
 // restoreClickHouse backs the tables up under load, the positions first as the runbook
 // says, lets the work go on, and puts the old rows back.
 func (r *rig) restoreClickHouse(ctx context.Context, _ int, hold time.Duration) error {
+	r.clickHouseTables.Lock()
+	defer r.clickHouseTables.Unlock()
 	tables, err := r.clickHouse[0].Query(ctx, `SELECT name FROM system.tables
 		WHERE database = 'pin_dev_stats' AND engine LIKE '%MergeTree' ORDER BY name != 'pinsync_positions'`)
 	if err != nil {

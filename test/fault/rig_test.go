@@ -50,6 +50,17 @@ type rig struct {
 	routes    map[string][]route
 	// misconfigured has another definition, and runs only during its fault.
 	misconfigured *instance
+	// instancesMu is held by a fault that starts or stops an instance.
+	instancesMu sync.Mutex
+
+	// healing says that the audits repair. phaseSettings go with it, and change only between faults.
+	healing       bool
+	phaseSettings []string
+	// repairs is how many lines of the logs told of one when the healing phase ended.
+	repairs int
+	// clickHouseTables keeps a restore and damage apart.
+	clickHouseTables sync.Mutex
+	addedColumns     int
 
 	countsMu sync.Mutex
 	// counts has how many faults of each name were inflicted.
@@ -80,6 +91,10 @@ func newRig(t *testing.T) *rig {
 		r.startSingleServers()
 	}
 	r.prepareServers()
+	r.prepareHealing()
+	if t.Failed() {
+		t.FailNow()
+	}
 
 	brokers := r.linkBrokers()
 	for n := range 3 {
@@ -141,7 +156,7 @@ func (r *rig) freeAddr() string {
 
 // start returns once the instance has set up its handling of signals.
 func (r *rig) start(in *instance) (err error) {
-	if in.Service, err = r.binary.Start(context.WithoutCancel(r.t.Context()), in.log, in.settings, "run"); err != nil {
+	if in.Service, err = r.binary.Start(context.WithoutCancel(r.t.Context()), in.log, slices.Concat(r.phaseSettings, in.settings), "run"); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(r.t.Context(), stacktest.Patience)

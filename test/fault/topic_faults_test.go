@@ -17,21 +17,7 @@ import (
 func (r *rig) recreateTopics(ctx context.Context, pick int, hold time.Duration) error {
 	topics := []string{[]string{oracle.Cities, oracle.Cities, oracle.Regions}[pick%3], oracle.Developers}
 	// The resync would hide an event that an earlier fault had lost.
-	err := r.feed.paused(ctx, func() error {
-		if err := r.awaitStored(ctx); err != nil {
-			return err
-		}
-		stored, err := r.stored(ctx)
-		if err != nil {
-			return err
-		}
-		v, err := oracle.JudgeStored(ctx, r.scene(nil), stored)
-		if err == nil {
-			r.report(v)
-		}
-		return err
-	})
-	if err != nil {
+	if err := r.checkStored(ctx); err != nil {
 		return err
 	}
 
@@ -46,6 +32,7 @@ func (r *rig) recreateTopics(ctx context.Context, pick int, hold time.Duration) 
 			return err
 		}
 		r.feed.record.Remove(stored, topics...)
+		r.feed.mix.forget()
 
 		client, err := r.kafkaClient() // the old one holds on to the topics' ids
 		if err != nil {
@@ -82,8 +69,33 @@ func (r *rig) emptySources(ctx context.Context) error {
 		r.unread[oracle.StreamOf(p.Topic)] += int(max(0, end-stored[p]))
 	}
 	deleted, err := r.admin.DeleteRecords(ctx, ends)
+	r.feed.mix.forget()
 	r.t.Logf("retention took %d events that were not stored", r.feed.record.Remove(stored, oracle.Sources...))
 	return errors.Join(err, deleted.Error())
+}
+
+// deleteOffsets stops every instance, since the broker deletes only a group that has no members.
+func (r *rig) deleteOffsets(ctx context.Context) error {
+	return r.whileStopped(func() error {
+		return patiently(ctx, func(ctx context.Context) error {
+			listed, err := r.admin.ListGroups(ctx)
+			if err != nil {
+				return err
+			}
+			deleted, err := r.admin.DeleteGroups(ctx, listed.Groups()...)
+			return errors.Join(err, deleted.Error())
+		})
+	})
+}
+
+// offsetsDeleted checks the copies first, since reading the topics again would hide a lost event.
+func (r *rig) offsetsDeleted() fault {
+	return fault{"group offsets deleted", func(ctx context.Context, _ int, _ time.Duration) error {
+		if err := r.checkStored(ctx); err != nil {
+			return err
+		}
+		return r.deleteOffsets(ctx)
+	}}
 }
 
 // hangTransaction leaves a transaction open, with the load behind it, until the broker
@@ -98,7 +110,7 @@ func (r *rig) hangTransaction(ctx context.Context, pick int, hold time.Duration)
 	var records []*kgo.Record
 	for id := 1; id <= 3; id++ {
 		for _, topic := range []string{oracle.Cities, oracle.Developers} {
-			records = append(records, never.snapshot(recordID{topic, id}, state{name: "Never committed", version: 1e8}))
+			records = append(records, never.snapshot(recordID{topic, id}, state{name: "Never committed", version: 1e8, at: time.Now()}))
 		}
 	}
 	if err := client.BeginTransaction(); err != nil {

@@ -6,6 +6,8 @@ type Audit struct {
 	Failed bool
 	// Drift and Lost are its counts of rows and of offsets.
 	Drift, Lost int
+	// ForOperator counts the rows that it leaves to an operator, for which the run gives no cause.
+	ForOperator int
 }
 
 // CheckAudit adds the ways in which an audit of the judged scene misleads. Retention
@@ -17,7 +19,7 @@ func (v *Verdict) CheckAudit(a Audit, unread int) {
 	if wrong := v.Differences[a.Stream]; wrong > 0 && (!a.Failed || a.Drift+a.Lost == 0) {
 		v.violated("verify --strict fails on a copy that differs from the truth", "%d rows differ, but %+v", wrong, a)
 	}
-	if a.Drift > 0 || a.Lost > unread || a.Failed && unread == 0 {
+	if a.Drift+a.ForOperator > 0 || a.Lost > unread || a.Failed && unread == 0 {
 		v.violated("verify --strict raises no false alarm", "%d offsets were unread, but %+v", unread, a)
 	}
 }

@@ -20,11 +20,11 @@ func (j *judge) checkLetters(ctx context.Context) error {
 	}
 	for _, topic := range []string{HandbookLetters, DeveloperLetters} {
 		err := j.read(ctx, topic, func(r *kgo.Record) error {
-			at := fmt.Sprintf(origin, header(r, "x-source-topic"), header(r, "x-original-partition"), header(r, "x-original-offset"), header(r, "MessageId"))
+			at := fmt.Sprintf(origin, Header(r, "x-source-topic"), Header(r, "x-original-partition"), Header(r, "x-original-offset"), Header(r, "MessageId"))
 			if _, defect := owed[at]; defect {
 				owed[at] = false
 			} else {
-				j.violated("only defects are dead letters", "%s: %s", at, header(r, "x-dlq-reason"))
+				j.violated("only defects are dead letters", "%s: %s", at, Header(r, "x-dlq-reason"))
 			}
 			return nil
 		})

@@ -100,6 +100,14 @@ func Judge(ctx context.Context, scene Scene) (Verdict, error) {
 // JudgeStored checks only that the copies hold every event before stored, for a fault
 // that is about to hide what they lack. No event may be on its way to the broker.
 func JudgeStored(ctx context.Context, scene Scene, stored Offsets) (Verdict, error) {
+	tables, err := scene.readCopies(ctx)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return judgeUpTo(scene, stored, tables)
+}
+
+func judgeUpTo(scene Scene, stored Offsets, tables []table) (Verdict, error) {
 	events, err := scene.Record.all()
 	for i := range events {
 		if e := &events[i]; !e.removed && e.offset >= stored[e.Partition] {
@@ -107,7 +115,9 @@ func JudgeStored(ctx context.Context, scene Scene, stored Offsets) (Verdict, err
 		}
 	}
 	j := newJudge(scene, events)
-	err = errors.Join(err, j.checkCopies(ctx))
+	for _, t := range tables {
+		j.compare(t.rule, t.topic, t.rows)
+	}
 	return j.Verdict, err
 }
 
@@ -145,7 +155,8 @@ func (j *judge) read(ctx context.Context, topic string, each func(*kgo.Record) e
 	return err
 }
 
-func header(r *kgo.Record, name string) string {
+// Header returns the value of a header, or "".
+func Header(r *kgo.Record, name string) string {
 	for _, h := range r.Headers {
 		if h.Key == name {
 			return string(h.Value)

@@ -48,6 +48,7 @@ func TestAnAuditMustNameTheCause(t *testing.T) {
 		"a loss passes":                  {Audit{Lost: 5}, 2, 5, true},
 		"it fails for some other reason": {Audit{Failed: true}, 2, 5, true},
 		"more is lost than was unread":   {Audit{Failed: true, Lost: 6}, 2, 5, true},
+		"a loss hides a false alarm":     {Audit{Failed: true, Lost: 5, ForOperator: 1}, 2, 5, true},
 		"a true copy fails":              {Audit{Failed: true}, 0, 0, true},
 	} {
 		j := newJudge(Scene{}, nil)

@@ -107,7 +107,7 @@ func (j *judge) checkPublished(ctx context.Context, committed history, kept []ve
 		}
 		v := payload.version
 		v.UnixMicro = payload.UpdatedAt.UnixMicro()
-		at, err := time.Parse(time.RFC3339, header(r, "CreatedAt"))
+		at, err := time.Parse(time.RFC3339, Header(r, "CreatedAt"))
 
 		before, known := committed[v]
 		earlier, resent := first[v]
@@ -116,13 +116,13 @@ func (j *judge) checkPublished(ctx context.Context, committed history, kept []ve
 		case !known:
 			j.violated("nothing that was rolled back is published", "%+v", v)
 		case resent:
-			if j.Resends++; header(r, "MessageId") != earlier.messageID {
+			if j.Resends++; Header(r, "MessageId") != earlier.messageID {
 				j.violated("a resend keeps its MessageId", "%+v", v)
 			}
 		case !inOrder || !at.After(previous.at):
 			j.violated("first deliveries rise in version and time", "%+v", v)
 		default:
-			first[v] = delivery{header(r, "MessageId"), at}
+			first[v] = delivery{Header(r, "MessageId"), at}
 		}
 		return err
 	})

@@ -51,7 +51,7 @@ type snapshot struct {
 func (rec *Record) Add(r *kgo.Record) {
 	e := event{
 		Partition: Partition{r.Topic, r.Partition}, offset: r.Offset,
-		key: string(r.Key), messageID: header(r, "MessageId"), defect: header(r, DefectHeader) != "",
+		key: string(r.Key), messageID: Header(r, "MessageId"), defect: Header(r, DefectHeader) != "",
 	}
 	var err error
 	if !e.defect {
@@ -103,7 +103,7 @@ func parseSnapshot(r *kgo.Record) (snapshot, error) {
 	}
 	err := json.Unmarshal(r.Value, &v)
 	switch r.Topic {
-	case Developers: // the load gives a higher version a later time
+	case Developers: // the load gives a lower version no time that would win
 		return snapshot{v.Name, fmt.Sprint(v.Name, "|", v.LegalName, "|", v.Status, "|", v.Version), v.Version}, err
 	case Regions:
 		v.ReplicaVersion = v.LastEventAt.Unix()
