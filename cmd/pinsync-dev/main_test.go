@@ -119,7 +119,7 @@ func TestPublishTakesFilesAsEditorsSaveThemOrNamesTheLineAndSendsNothing(t *test
 
 func TestBenchRunsItsWorksAndChecksTheirRows(t *testing.T) {
 	t.Parallel()
-	out, err := run(t, "", "bench", "--kafka=kfake", "--rounds=1", "--scale=0.01", "handbook", "rename", "latency", "audit")
+	out, err := run(t, "", "bench", "--kafka=kfake", "--rounds=1", "--scale=0.01", "handbook", "rename", "latency", "clocks", "rebuild")
 	must(t, err)
-	wantMatches(t, out, "to the ceiling +[0-9.]+", "to the bare statement +[0-9.]+", "project-upserted, to the baseline +[0-9.]+", "rebuild")
+	wantMatches(t, out, "to the ceiling +[0-9.]+", "to the bare statement +[0-9.]+", "project-upserted, to the baseline +[0-9.]+", "no time to rising +[0-9.]+", "rebuild")
 }

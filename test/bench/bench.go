@@ -32,6 +32,8 @@ type Options struct {
 	Against process.Binary
 	// Alone leaves out the peers and ceilings of the backlogs and the rename.
 	Alone bool
+	// MemoryCap, if above 0, is the most bytes of data that the works audit and letters let pinsync map.
+	MemoryCap int64
 	// Profiles, if set, is a directory that gets a CPU profile of each `pinsync run`.
 	Profiles string
 }
@@ -56,7 +58,10 @@ func works() []work {
 		{"declared", (*lab).declared},
 		{"refusals-dimension", (*lab).dimensionRefusals},
 		{"compare", (*lab).compare},
+		{"clocks", (*lab).clocks},
+		{"rebuild", (*lab).rebuild},
 		{"audit", (*lab).audit},
+		{"letters", (*lab).letters},
 		{"outage", (*lab).outage},
 		{"compressed", (*lab).compressed},
 		{"handbook-x10", func(l *lab, ctx context.Context) error {

@@ -36,8 +36,9 @@ func (l *lab) compressed(ctx context.Context) error {
 			return err
 		}
 		_, err = l.onChessboard(ctx, cities, func(c *chessboard) (sample, error) {
-			return sample{}, errors.Join(l.drainAfterOutage(ctx, c, cities, n), c.want(ctx, n, "chessboard.handbook_cities"),
-				l.measureCommand(ctx, c.settings, "verify", "handbook"))
+			drainErr := errors.Join(l.drainAfterOutage(ctx, c, cities, n), c.want(ctx, n, "chessboard.handbook_cities"))
+			_, err := l.measureCommand(ctx, c.settings, "verify", "handbook")
+			return sample{}, errors.Join(drainErr, err)
 		})
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,13 +32,13 @@ type developerRow struct {
 func newDeveloper(i int) developerRow {
 	return developerRow{
 		ID: uuid.New(), Name: fmt.Sprint("Стройтрест ", i), LegalName: new(fmt.Sprintf("ООО «Стройтрест %d»", i)),
-		Status: "Published", LogoFileID: new(uuid.New()), SourceVersion: 1, UpsertedAt: time.Now(),
+		Status: "Published", LogoFileID: new(uuid.New()), SourceVersion: 2, UpsertedAt: time.Now(),
 	}
 }
 
-// asSent holds for the row of each newDeveloper.
-const asSent = `startsWith(Name, 'Стройтрест ') AND LegalName = concat('ООО «', Name, '»') AND Status = 'Published'
-	AND notEmpty(LogoFileId) AND SourceVersion = 1 AND UpsertedAt > '2020-01-01'`
+// asSent holds for the row of each newDeveloper, and of no draft.
+const asSent = `startsWith(Name, 'Стройтрест ') AND startsWith(LegalName, concat('ООО «', Name, '»')) AND Status = 'Published'
+	AND notEmpty(LogoFileId) AND SourceVersion = 2 AND UpsertedAt > '2020-01-01'`
 
 func (d developerRow) record(topic string) *kgo.Record {
 	value := fmt.Appendf(nil, `{"Id":"%s","Name":%q,"LegalName":%q,"Status":%q,"LogoFileId":"%s","Version":%d,"FoundedYear":1998}`,
@@ -71,7 +72,7 @@ func (l *lab) developerInLargeInserts(ctx context.Context) error {
 	if err := errors.Join(fillErr, err); err != nil {
 		return err
 	}
-	l.extra = []string{fmt.Sprint("PINSYNC_DEVELOPER_BATCH_SIZE=", largeBlockRows), fmt.Sprint("PINSYNC_DEVELOPER_FLUSH_AFTER=", engineFlush)}
+	l.extra = largeInserts()
 	ours := l.developersByPinsync(topic, n)
 	engine := l.developersByEngine("ClickHouse's Kafka engine at its best", engineAtItsBest(), topic, n)
 	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events at %d rows an insert", n, largeBlockRows), ours, engine, ceiling); err != nil {
@@ -119,12 +120,33 @@ func (l *lab) developerSettings(ctx context.Context, database, group, topic stri
 }
 
 func (l *lab) developersByPinsync(topic string, n int) *contender {
-	return l.intoDimension("pinsync", n, func(ctx context.Context, database string) (sample, error) {
+	return l.drainDevelopers("pinsync", topic, n, n)
+}
+
+// drainDevelopers makes a contender that must turn a topic's events into so many rows.
+func (l *lab) drainDevelopers(name, topic string, events, rows int) *contender {
+	return l.intoDimension(name, rows, func(ctx context.Context, database string) (sample, error) {
 		group := l.name("group")
 		settings, err := l.developerSettings(ctx, database, group, topic)
 		if err != nil {
 			return sample{}, err
 		}
-		return l.drain(ctx, settings, group, topic, n)
+		return l.drain(ctx, settings, group, topic, events)
 	})
+}
+
+// consumeDevelopers reads a topic in large inserts, where that is not what is measured. It returns
+// the default settings for the copy.
+func (l *lab) consumeDevelopers(ctx context.Context, database, topic string, events int) ([]string, error) {
+	group := l.name("group")
+	settings, err := l.developerSettings(ctx, database, group, topic)
+	if err != nil {
+		return nil, err
+	}
+	_, err = l.drain(ctx, slices.Concat(settings, largeInserts()), group, topic, events)
+	return settings, err
+}
+
+func largeInserts() []string {
+	return []string{fmt.Sprint("PINSYNC_DEVELOPER_BATCH_SIZE=", largeBlockRows), fmt.Sprint("PINSYNC_DEVELOPER_FLUSH_AFTER=", engineFlush)}
 }

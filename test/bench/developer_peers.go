@@ -58,7 +58,7 @@ func (l *lab) developersByEngine(name, settings, topic string, n int) *contender
 const nativeBlock = `
 	SELECT generateUUIDv4(1) AS DeveloperId, concat('Стройтрест ', toString(number)) AS Name,
 		toNullable(concat('ООО «', Name, '»')) AS LegalName, toLowCardinality('Published') AS Status,
-		toNullable(generateUUIDv4(2)) AS LogoFileId, toInt64(1) AS SourceVersion, addMicroseconds(now64(9, 'UTC'), number) AS UpsertedAt
+		toNullable(generateUUIDv4(2)) AS LogoFileId, toInt64(2) AS SourceVersion, addMicroseconds(now64(9, 'UTC'), number) AS UpsertedAt
 	FROM numbers(%d, %d) ORDER BY DeveloperId FORMAT Native`
 
 // developersByBlocks is the ceiling for inserts of so many rows: each is one request,

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,27 +55,30 @@ func (l *lab) printOnce(name string, s sample) {
 	fmt.Fprintf(l.out, "  %-42s %8s  peak %d MB\n", name, brief(s.took), s.peakBytes/1e6)
 }
 
-// audit has rebuild fill an empty copy, its hardest case, and then verifies it.
-func (l *lab) audit(ctx context.Context) error {
+// rebuild fills an empty copy, its hardest case, and then verifies it.
+func (l *lab) rebuild(ctx context.Context) error {
 	n := l.scaled(manyRecords)
 	fmt.Fprintf(l.out, "\nRebuild from nothing and verify, %d records, one round (goal: under 500 MB)\n", n)
 	return l.onBothStreams(ctx, n, func(stream string, settings []string, group, topic string) error {
-		if err := l.measureCommand(ctx, settings, "rebuild", stream); err != nil {
+		if _, err := l.measureCommand(ctx, settings, "rebuild", stream); err != nil {
 			return err
 		}
 		if _, err := l.drain(ctx, settings, group, topic, n); err != nil { // verify expects only what is consumed
 			return err
 		}
-		return l.measureCommand(ctx, settings, "verify", stream)
+		_, err := l.measureCommand(ctx, settings, "verify", stream)
+		return err
 	})
 }
 
-func (l *lab) measureCommand(ctx context.Context, settings []string, command, stream string) error {
-	var output bytes.Buffer
+// measureCommand prints a command's time and memory, and returns how many lines it wrote.
+func (l *lab) measureCommand(ctx context.Context, settings []string, args ...string) (int, error) {
+	var output tail
+	name := strings.Join(args, " ")
 	began := time.Now()
-	running, err := l.Binary.Start(ctx, &output, settings, command, stream)
+	running, err := l.Binary.Start(ctx, &output, settings, args...)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	var s sample
 	err = until(ctx, func() (bool, error) {
@@ -88,11 +90,12 @@ func (l *lab) measureCommand(ctx context.Context, settings []string, command, st
 			return false, nil
 		}
 	})
-	if s.took = time.Since(began); !running.Stop(os.Kill).Success() {
-		return errors.Join(err, fmt.Errorf("%s %s: %s", command, stream, &output))
+	s.took = time.Since(began)
+	if state := running.Stop(os.Kill); !state.Success() {
+		return 0, errors.Join(err, fmt.Errorf("%s: %s: %s", name, state, output.end()))
 	}
-	l.printOnce(command+" "+stream, s)
-	return nil
+	l.printOnce(name, s)
+	return output.lineCount(), nil
 }
 
 // outage cuts a run off from its store just after its first commit, and later lets

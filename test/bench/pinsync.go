@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,14 +12,16 @@ import (
 
 const (
 	// patience bounds any one wait of the benchmark.
-	patience = 10 * time.Minute
+	patience = 30 * time.Minute
 	// connections is how many pinsync writes on by default, and so how many the others get.
 	connections = 2
 )
 
-// settings returns what every run needs, and extra. The rest are the defaults.
+// settings returns what every run needs, and extra. The rest are the defaults, but for the audit:
+// a new copy's first one would run during what is measured.
 func (l *lab) settings(extra ...string) []string {
-	return slices.Concat([]string{"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers(), ","), "PINSYNC_HTTP_ADDR=127.0.0.1:0"}, l.extra, extra)
+	always := []string{"PINSYNC_KAFKA_BROKERS=" + strings.Join(l.brokers(), ","), "PINSYNC_HTTP_ADDR=127.0.0.1:0", "PINSYNC_VERIFY_EVERY=0"}
+	return slices.Concat(always, l.extra, extra)
 }
 
 func (l *lab) migrate(ctx context.Context, settings ...string) error {
@@ -33,8 +34,12 @@ func (l *lab) migrate(ctx context.Context, settings ...string) error {
 
 // whileRunning starts `pinsync run`, of all parts unless some are named, calls during and stops it.
 func (l *lab) whileRunning(ctx context.Context, settings []string, during func(context.Context) error, parts ...string) (usage, error) {
-	var log bytes.Buffer
-	service, err := l.Binary.Start(ctx, &log, settings, append([]string{"run"}, parts...)...)
+	return l.whileLogging(ctx, new(tail), settings, during, parts...)
+}
+
+// whileLogging is whileRunning for a caller that reads the log.
+func (l *lab) whileLogging(ctx context.Context, log *tail, settings []string, during func(context.Context) error, parts ...string) (usage, error) {
+	service, err := l.Binary.Start(ctx, log, settings, append([]string{"run"}, parts...)...)
 	if err != nil {
 		return usage{}, err
 	}
@@ -54,7 +59,7 @@ func (l *lab) whileRunning(ctx context.Context, settings []string, during func(c
 	state := service.Stop(stop)
 	used.cpu = state.UserTime() + state.SystemTime()
 	if err != nil || !state.Success() {
-		return used, fmt.Errorf("%w; pinsync's log ends: %s", errors.Join(err, errors.New(state.String())), log.Bytes()[max(0, log.Len()-2000):])
+		return used, fmt.Errorf("%w; pinsync's log ends: %s", errors.Join(err, errors.New(state.String())), log.end())
 	}
 	return used, nil
 }

@@ -3,8 +3,10 @@ package bench
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pin-chessboard/pinsync/test/process"
 )
@@ -18,6 +20,21 @@ func (l *lab) variant(binary process.Binary, config string) (*lab, error) {
 	file := filepath.Join(l.dir, l.name("config")+".yaml")
 	other.extra = []string{"PINSYNC_CONFIG=" + file}
 	return &other, os.WriteFile(file, []byte(config), 0o600)
+}
+
+// capped returns a lab whose pinsync cannot map more than MemoryCap bytes of data, and dies if it tries.
+// Unlike a cgroup, such a limit needs no rights. It is stricter: pages that are not resident count too.
+func (l *lab) capped() (*lab, error) {
+	if l.MemoryCap <= 0 {
+		return l, nil
+	}
+	fmt.Fprintf(l.out, "  under a limit of %d MB (ulimit -d)\n", l.MemoryCap/1e6)
+	script := filepath.Join(l.dir, l.name("capped"))
+	other := *l
+	other.Binary = process.Binary(script)
+	// Each thread's stack counts in full, and would be 8 MB.
+	text := fmt.Sprintf("#!/bin/sh\nulimit -s 256 && ulimit -d %d && exec '%s' \"$@\"\n", l.MemoryCap>>10, strings.ReplaceAll(string(l.Binary), "'", `'\''`))
+	return &other, os.WriteFile(script, []byte(text), 0o700)
 }
 
 // against measures one backlog with both binaries.
