@@ -152,6 +152,9 @@ func (a *auditor[R]) audit(ctx context.Context, pass state.Pass[R], moment audit
 	if err := c.run(ctx); err != nil {
 		return err
 	}
+	if _, err := a.takeCensus(ctx); err != nil {
+		return err
+	}
 	if err := a.pruneLedger(ctx); err != nil {
 		return err
 	}

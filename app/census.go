@@ -14,7 +14,7 @@ import (
 
 const (
 	// restAfterCensus is how many times longer the census rests than it took, up to maxCensusRest.
-	restAfterCensus = 100
+	restAfterCensus = 25
 	maxCensusRest   = 40 * time.Second
 	// lastCensusWithin bounds the count that a stream makes as it stops.
 	lastCensusWithin = time.Second

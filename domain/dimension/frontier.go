@@ -55,8 +55,8 @@ func (f *Frontier) Raise(from int64, latest time.Time) {
 func (f *Frontier) At(offset int64) time.Time {
 	latest := f.latest
 	for _, m := range f.marks {
-		if m.from <= offset && m.latest.After(latest) {
-			latest = m.latest
+		if m.from <= offset {
+			latest = later(latest, m.latest)
 		}
 	}
 	return latest
@@ -88,9 +88,7 @@ func (f *Frontier) Reach(offset int64) {
 func (f *Frontier) Pass(offers []Offer, steps []Step) {
 	before := f.latest
 	for _, step := range steps {
-		if step.Reached.After(f.latest) {
-			f.latest = step.Reached
-		}
+		f.latest = later(f.latest, step.Reached)
 	}
 	if f.latest.After(before) {
 		f.tied = map[Key]bool{}
@@ -106,9 +104,4 @@ func (f *Frontier) Pass(offers []Offer, steps []Step) {
 }
 
 // Latest returns the time to save with the partition's position.
-func (f *Frontier) Latest() time.Time {
-	if f.saved.After(f.latest) {
-		return f.saved
-	}
-	return f.latest
-}
+func (f *Frontier) Latest() time.Time { return later(f.saved, f.latest) }

@@ -34,7 +34,7 @@ type Step struct {
 	Outcome event.Outcome
 	// At is the time with which its row is stored, if it is.
 	At time.Time
-	// Reached is the time of its entity's row after the step, or zero if that row is of a later event.
+	// Reached is the latest time that its entity's row can have, from this offer and those before it.
 	Reached time.Time
 	// Fallback is the offer to insert if the table refuses this one, or NoOffer.
 	Fallback int
@@ -48,6 +48,8 @@ type slot struct {
 	row Stamp
 	// stored says that row is the table's, and that no offer has been its own event yet.
 	stored bool
+	// reach is the latest time that the redelivered offers so far can have been stored with.
+	reach  time.Time
 	winner int
 }
 
@@ -92,18 +94,34 @@ func (r Rule) step(s *slot, i int, offer Offer) Step {
 	redelivered := s.stored && s.row.UpsertedAt.After(offer.Frontier)
 	at, wins := r.Succeed(s.row, offer.Stamp, offer.OwnTime)
 	postdated := !at.Equal(offer.UpsertedAt)
-	switch {
-	case wins && !(redelivered && postdated):
+	if wins && (!redelivered || !postdated) {
 		return s.apply(i, Stamp{UpsertedAt: at, SourceVersion: offer.SourceVersion})
-	case s.stored && offer.SourceVersion == s.row.SourceVersion:
+	}
+
+	step := Step{Outcome: event.Stale, Reached: s.row.UpsertedAt, Fallback: NoOffer}
+	if redelivered {
+		// At its first delivery it was stored with its own time, or a tick past a row before it.
+		s.reach = later(offer.UpsertedAt, later(s.reach, offer.Frontier).Add(r.Tick))
+		if s.reach.Before(s.row.UpsertedAt) {
+			step.Reached = s.reach
+			return step
+		}
+	}
+	if s.stored && offer.SourceVersion == s.row.SourceVersion {
 		// The row may be this event's, from an insert that a materialized view has missed. Another
 		// insert brings it to the view, and loses in the table.
 		s.stored = false
 		s.winner = i
-		return Step{Outcome: event.Stale, At: offer.UpsertedAt, Reached: s.row.UpsertedAt, Fallback: NoOffer}
-	default:
-		return Step{Outcome: event.Stale, Fallback: NoOffer}
+		step.At = offer.UpsertedAt
 	}
+	return step
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }
 
 func (s *slot) apply(i int, row Stamp) Step {

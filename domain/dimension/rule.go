@@ -17,13 +17,13 @@ func (s *Schema) Rule() Rule { return Rule{Tick: s.Time.Tick()} }
 // with which time. ownTime is false if the event has only Kafka's timestamp.
 func (r Rule) Succeed(row, offered Stamp, ownTime bool) (at time.Time, wins bool) {
 	at = offered.UpsertedAt
-	later := at.After(row.UpsertedAt)
+	isLater := at.After(row.UpsertedAt)
 	switch {
 	case offered.SourceVersion < row.SourceVersion:
-		return at, later && ownTime
+		return at, isLater && ownTime
 	case offered.SourceVersion == row.SourceVersion:
 		return at, !at.Before(row.UpsertedAt)
-	case later:
+	case isLater:
 		return at, true
 	default:
 		return row.UpsertedAt.Add(r.Tick), true

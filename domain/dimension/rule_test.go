@@ -78,6 +78,9 @@ func TestARedeliveredEventDoesNotOvertakeTheRowThatFollowedIt(t *testing.T) {
 	if plan := seconds.Plan([]dimension.Offer{offer(1, 5, 10, 19)}, stored); len(plan.Winners) != 0 {
 		t.Errorf("an event from before the row is written: %+v", plan)
 	}
+	if plan := seconds.Plan([]dimension.Offer{offer(1, 1, 3, 2), offer(1, 2, 4, 2)}, stored); len(plan.Winners) != 0 {
+		t.Errorf("the row passes for that of an earlier event of its version: %+v", plan)
+	}
 	if plan := seconds.Plan([]dimension.Offer{offer(1, 5, 10, 20)}, stored); plan.Steps[0].At.Unix() != 21 {
 		t.Errorf("an event that follows the row does not win: %+v", plan)
 	}
