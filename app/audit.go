@@ -15,12 +15,8 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-const (
-	// checksPerRecheck is how many checks pass, at least, before an incomplete copy is audited again.
-	checksPerRecheck = 15
-	// restAfterFailure is how many times longer an audit rests than it took to fail.
-	restAfterFailure = 2
-)
+// checksPerRecheck is how many checks pass, at least, before an incomplete copy is audited again.
+const checksPerRecheck = 15
 
 // auditTurn is held by the one stream of the process that is being audited.
 var auditTurn sync.Mutex
@@ -37,13 +33,16 @@ func (s *Stream[R]) auditWhenDue(ctx context.Context) {
 	a := auditor[R]{Stream: s, schedule: audit.Schedule{Every: s.settings.verifyEvery, Soon: checksPerRecheck * s.settings.CheckEvery}}
 	tick := min(s.settings.CheckEvery, s.settings.verifyEvery)
 	for failures := 0; task.Sleep(ctx, tick); {
-		began := time.Now()
+		a.began = time.Time{}
 		err := a.step(ctx)
 		if err == nil || errors.Is(err, ports.ErrColumnsChanged) {
 			failures = 0
 			continue
 		}
-		wait := max(s.settings.Retry.After(failures), restAfterFailure*time.Since(began))
+		wait := s.settings.Retry.After(failures)
+		if !a.began.IsZero() && s.gate.Last() != nil { // An outage says nothing of what an audit costs.
+			wait = max(wait, time.Since(a.began))
+		}
 		s.reporter.Retrying(ctx, fmt.Errorf("verify: %w", err), wait)
 		task.Sleep(ctx, wait)
 		failures++
@@ -53,6 +52,8 @@ func (s *Stream[R]) auditWhenDue(ctx context.Context) {
 type auditor[R any] struct {
 	*Stream[R]
 	schedule audit.Schedule
+	// began is when this step began an audit, if it did.
+	began time.Time
 	// reported is the time of the verdict that the observer has.
 	reported time.Time
 	// shape is the last that was seen, and reshaped when it changed.
@@ -147,6 +148,7 @@ func (a *auditor[R]) waitsForBacklog(ctx context.Context, reason audit.Reason, m
 
 // audit records its verdict last, so one that is killed halfway is still due.
 func (a *auditor[R]) audit(ctx context.Context, pass state.Pass[R], moment audit.Moment, reason audit.Reason) error {
+	a.began = moment.Now
 	asked := pass.Record().Audits.Asked
 	c := a.newComparison(pass.Source, auditing, RebuildOptions{})
 	if err := c.run(ctx); err != nil {

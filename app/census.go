@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// restAfterCensus is how many times longer the census rests than it took, up to maxCensusRest.
-	restAfterCensus = 25
-	maxCensusRest   = 40 * time.Second
+	// restPerEntity keeps the counting of a large copy to a small part of the time, up to maxCensusRest.
+	restPerEntity = 4 * time.Microsecond
+	maxCensusRest = 40 * time.Second
 	// lastCensusWithin bounds the count that a stream makes as it stops.
 	lastCensusWithin = time.Second
 )
@@ -28,13 +28,13 @@ func (s *Stream[R]) keepCensus(ctx context.Context) {
 		// checked was there at the last look, and fresh has been stored since.
 		checked, fresh *R
 		looked         time.Time
-		rest           time.Duration
 	)
 	for task.Sleep(ctx, s.settings.CheckEvery) {
 		if fresh == nil {
 			fresh = s.loop.TakeWitness()
 		}
 		idle := fresh == nil && time.Since(looked) < checksPerChore*s.settings.CheckEvery
+		rest := min(time.Duration(s.counted.Load())*restPerEntity, maxCensusRest)
 		if idle || time.Since(looked) < rest || s.gate.Last() == nil {
 			continue
 		}
@@ -44,7 +44,6 @@ func (s *Stream[R]) keepCensus(ctx context.Context) {
 		}
 		checked = cmp.Or(fresh, checked)
 		fresh = nil
-		rest = min(restAfterCensus*time.Since(looked), maxCensusRest)
 	}
 
 	if cmp.Or(fresh, s.loop.TakeWitness()) != nil && s.gate.Last() != nil {
@@ -100,6 +99,7 @@ func (s *Stream[R]) countEntities(ctx context.Context) (int64, error) {
 		}
 		entities += rows
 	}
+	s.counted.Store(entities)
 	return entities, nil
 }
 

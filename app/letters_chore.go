@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// restAfterLetterRound is how many times longer the chore rests than a round took.
-	restAfterLetterRound = 20
+	// restPerLetter keeps the chore to about a twentieth of the time, however many letters wait.
+	restPerLetter = 200 * time.Microsecond
 	// idleLetterRound is how often the letters are read though nothing seems to have moved: a
 	// rebuild moves no position, and a command may be killed before it moves the bookmark.
 	idleLetterRound = 5 * time.Minute
@@ -57,12 +57,11 @@ func (s *Stream[R]) tendLetters(ctx context.Context) {
 	chore := letterChore[R]{Stream: s}
 	var failures task.FailureLog
 	for {
-		began := time.Now()
 		err := unlessNoTopic(chore.round(ctx))
 		failures.Note(ctx, s.reporter.Log, err, "chore", "dead letters")
 		rest := checksPerChore * s.settings.CheckEvery
-		if err == nil { // A round that waited out an outage has cost nothing.
-			rest = max(rest, restAfterLetterRound*time.Since(began))
+		if waiting := s.unresolvedLetters.Load(); waiting != nil {
+			rest = max(rest, time.Duration(*waiting)*restPerLetter)
 		}
 		if !task.Sleep(ctx, rest) {
 			return

@@ -48,6 +48,8 @@ type Stream[R any] struct {
 	awaited chan struct{}
 	// storeRefusal and groupRefusal are what Run last met.
 	storeRefusal, groupRefusal task.Refusal
+	// counted is the number of entities that this instance last found.
+	counted atomic.Int64
 	// unresolvedLetters is the count that this instance last made, if it leads.
 	unresolvedLetters atomic.Pointer[int64]
 }

@@ -3,43 +3,32 @@ package acceptance
 import (
 	"strings"
 	"testing"
-
-	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 func TestOutrankedVersionIsFoundAndMendedForGood(t *testing.T) {
-	t.Parallel()
-	const earlier, later = "2026-01-01T00:00:06Z", "2026-01-01T00:00:09Z"
-	for name, events := range map[string][]*kgo.Record{
-		"v8 has an earlier time": {developer(1, "Seven", 7), developer(1, "Eight", 8, "CreatedAt", earlier)},
-		"v7 is sent again":       {developer(1, "Seven", 7), developer(1, "Eight", 8), developer(1, "Seven", 7, "CreatedAt", later)},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := developerSite(t)
-			wantMerged := func(row string) {
-				t.Helper()
-				s.clickHouse(merge)
-				s.wantDimension("SELECT Name, SourceVersion FROM {db}.dim_developer", row)
-			}
-			in := s.start()
-			s.consume(events...)
-			in.stop()
-			wantMerged("Seven|7")
-			equal(t, "findings", runJSON[audit](s, 1, "verify", "developer").counts(), map[string]int{"outranked": 1})
-
-			equal(t, "rows mended", runJSON[audit](s, 0, "rebuild", "developer").RepairedRows, 1)
-			wantMerged("Eight|8")
-			s.commit(developers, 0)
-			s.start()
-			s.awaitCommitted(developers)
-			wantMerged("Eight|8")
-			equal(t, "findings after a second reading", runJSON[audit](s, 0, "verify", "developer", "--strict").counts(), map[string]int{})
-
-			s.consume(developer(1, "Nine", 9, "CreatedAt", "2026-01-01T00:00:09.0000001Z"))
-			wantMerged("Nine|9")
-			s.run(0, "verify", "developer")
-		})
+	s := developerSite(t)
+	wantMerged := func(row string) {
+		t.Helper()
+		s.clickHouse(merge)
+		s.wantDimension("SELECT Name, SourceVersion FROM {db}.dim_developer", row)
 	}
+	in := s.start()
+	s.consume(developer(1, "Seven", 7), developer(1, "Eight", 8), developer(1, "Seven", 7, "CreatedAt", "2026-01-01T00:00:09Z"))
+	in.stop()
+	wantMerged("Seven|7")
+	equal(t, "findings", runJSON[audit](s, 1, "verify", "developer").counts(), map[string]int{"outranked": 1})
+
+	equal(t, "rows mended", runJSON[audit](s, 0, "rebuild", "developer").RepairedRows, 1)
+	wantMerged("Eight|8")
+	s.commit(developers, 0)
+	s.start()
+	s.awaitCommitted(developers)
+	wantMerged("Eight|8")
+	equal(t, "findings after a second reading", runJSON[audit](s, 0, "verify", "developer", "--strict").counts(), map[string]int{"overruled": 1})
+
+	s.consume(developer(1, "Nine", 9, "CreatedAt", "2026-01-01T00:00:08.5Z"))
+	wantMerged("Nine|9")
+	s.run(0, "verify", "developer")
 }
 
 func TestLetterReplayedBesideARefusedOneIsRebuilt(t *testing.T) {

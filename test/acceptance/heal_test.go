@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	repairs      = "PINSYNC_REPAIR=true" // the default, which other sites turn off
 	noAudits     = "PINSYNC_VERIFY_EVERY=0"
 	oftenAudits  = "PINSYNC_VERIFY_EVERY=200ms"
 	completeCopy = "pinsync_complete"
@@ -60,6 +61,7 @@ func TestDimensionThatLostItsRowsIsRepairedWithNoCommand(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := developerSite(t)
+			s.set(repairs)
 			s.produce(namedDevelopers(3)...)
 			in := s.startAudited("developer")
 			for _, statement := range statements {
@@ -73,6 +75,7 @@ func TestDimensionThatLostItsRowsIsRepairedWithNoCommand(t *testing.T) {
 
 func TestTruncatedReplicaIsRepairedWithNoCommand(t *testing.T) {
 	s := handbookSite(t)
+	s.set(repairs)
 	s.addProjects(1, 1, 1, "Name 1")
 	in := s.startAudited("handbook")
 	s.consume(namedCities(2)...) // after the last audit, which therefore has not counted them
@@ -85,6 +88,7 @@ func TestTruncatedReplicaIsRepairedWithNoCommand(t *testing.T) {
 
 func TestRowEditedByHandIsRepairedByTheNextAudit(t *testing.T) {
 	s := newSite(t, layout{})
+	s.set(repairs)
 	s.set(oftenAudits)
 	s.produce(append(namedCities(2), namedDevelopers(2)...)...)
 	in := s.startAudited("handbook", "developer")
@@ -122,6 +126,7 @@ func TestAuditThatMayNotRepairOnlyReports(t *testing.T) {
 func TestChangedColumnsAreTakenUpAndOldRowsFilledWithNoRestart(t *testing.T) {
 	const alter = "ALTER TABLE {db}.dim_building "
 	s := developerSite(t)
+	s.set(repairs)
 	s.declare("building")
 	s.createPriced("building", ", Class String DEFAULT 'old'")
 	s.run(0, "migrate", "--adopt")
@@ -148,6 +153,7 @@ func TestChangedColumnsAreTakenUpAndOldRowsFilledWithNoRestart(t *testing.T) {
 
 func TestRowsThatTheTopicCannotBringBackHaveVanishedUntilTheLossIsAccepted(t *testing.T) {
 	s := developerSite(t)
+	s.set(repairs)
 	s.produce(namedDevelopers(1010)...)
 	in := s.startAudited("developer")
 	s.deleteBefore(developers, 0, 1000)
@@ -192,6 +198,7 @@ func TestBlockedRecordIsReportedByEveryInstanceAndCuredUnderARunningConsumer(t *
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, layout{noPostgres: c.stream != "handbook", noClickHouse: c.stream == "handbook"})
+			s.set(repairs)
 			s.produce(c.first, c.last)
 			instances := []*instance{s.start(), s.start()}
 			for _, in := range instances {

@@ -15,19 +15,18 @@ func twoPartitions(t *testing.T, topic string) *site {
 	return newSite(t, layout{noPostgres: topic == developers, noClickHouse: topic == cities, partitions: map[string]int32{topic: 2}})
 }
 
-func TestDeadLetterDoesNotMoveTheOffsetPastAnInsertThatHangs(t *testing.T) {
+func TestDeadLetterDoesNotMoveTheOffsetPastAnInsertThatFails(t *testing.T) {
 	s := developerSite(t)
 	s.set(shortSession, "PINSYNC_DEVELOPER_FLUSH_AFTER=1h")
-	link := s.behindLink(clickHouseDSN)
 	in := s.start()
-	s.consume(series(1000, func(i int) *kgo.Record { return developer(1000+i, "N", 1) })...) // joining needs the store
-	must(t, link.Stall())
+	s.consume(series(1000, func(i int) *kgo.Record { return developer(1000+i, "N", 1) })...)
+	s.clickHouse("ALTER TABLE {db}.dim_developer MODIFY SETTING parts_to_throw_insert = 1")
 	s.produce(append(series(999, func(i int) *kgo.Record { return developer(i, "N", 1) }), emptyGUID())...)
 	s.eventually("the dead letter", func() bool { return s.end(developerLetters) == 1 })
 	in.kill()
 	equal(t, "offset", s.committed(developers), 1000)
 
-	s.heal(link)
+	s.clickHouse("ALTER TABLE {db}.dim_developer RESET SETTING parts_to_throw_insert")
 	s.start()
 	s.awaitCommitted(developers)
 	s.wantDimension(countDevelopers, "1999")

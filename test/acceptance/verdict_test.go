@@ -207,6 +207,7 @@ func TestScheduledAuditRunsOnOneInstanceAndFindsOnlyRealDamage(t *testing.T) {
 }
 
 func TestLossKeepsACopyIncompleteUntilItIsAccepted(t *testing.T) {
+	const unchecked = " Not checked: 1 row whose events have left the topic."
 	s := handbookSite(t)
 	in := s.start()
 	s.consume(city(1, "Stored", 1))
@@ -215,8 +216,8 @@ func TestLossKeepsACopyIncompleteUntilItIsAccepted(t *testing.T) {
 	s.deleteBefore(cities, 0, 3)
 
 	s.contains(s.run(0, "rebuild", "handbook", "--accept-loss", "--dry-run").Stdout, "Lost events that would be accepted: 2.")
-	equal(t, "verdict", s.verdictOf(1, "handbook"), "The copy is NOT complete: 2 events lost to retention (`pinsync rebuild handbook --accept-loss`).")
+	equal(t, "verdict", s.verdictOf(1, "handbook"), "The copy is NOT complete: 2 events lost to retention (`pinsync rebuild handbook --accept-loss`)."+unchecked)
 	s.contains(s.run(0, "status").Stdout, "2 offsets lost to retention")
 	s.contains(s.run(0, "rebuild", "handbook", "--accept-loss").Stdout, "Lost events accepted: 2.")
-	equal(t, "verdict", s.verdictOf(0, "handbook"), isComplete)
+	equal(t, "verdict", s.verdictOf(0, "handbook"), isComplete+unchecked)
 }

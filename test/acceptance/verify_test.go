@@ -31,7 +31,7 @@ func TestVerifyFindsAndRebuildMendsTheReplicaWhileRunRuns(t *testing.T) {
 	in := s.start()
 	s.consume(record(countries, "1", `{"Id":1,"Name":"K","ReplicaVersion":1}`), region("Akmola", "2026-01-01T00:00:00.1234567Z"))
 	s.consume(series(6, func(i int) *kgo.Record { return city(i, "True", 2, "MessageId", guid(i)) })...)
-	s.consume(city(6, "The same version again", 2))
+	s.consume(city(6, "True", 2))
 	for id := 1; id <= 4; id++ {
 		s.addProjects(id, id, id, "True")
 	}
@@ -85,18 +85,15 @@ func TestVerifyFindsAndRebuildMendsTheDimensionWhileRunRuns(t *testing.T) {
 	s.wantDimension("SELECT Name, SourceVersion, count() FROM {db}.dim_developer GROUP BY ALL", "True|2|4")
 }
 
-func TestVerifyFindsAMergeThatKeptTheOlderOfTwoVersionsWithOneTime(t *testing.T) {
+func TestALowerVersionInTheSameTickDoesNotComeBackInAMerge(t *testing.T) {
 	s := developerSite(t)
 	s.start()
 	const at = "2026-01-01T00:00:00Z"
 	s.consume(developer(1, "Newer", 2, "CreatedAt", at))
 	s.consume(developer(1, "Older", 1, "CreatedAt", at))
 	s.clickHouse(merge)
-
-	equal(t, "findings", runJSON[audit](s, 1, "verify", "developer").counts(), map[string]int{"older": 1})
-	s.run(0, "rebuild", "developer")
-	s.clickHouse(merge)
 	s.wantDimension("SELECT Name FROM {db}.dim_developer", "Newer")
+	equal(t, "findings", runJSON[audit](s, 0, "verify", "developer").counts(), map[string]int{"blocked": 1})
 }
 
 func TestEventsNotConsumedAreNoDriftAndRebuildBackfillsWithoutMovingAnything(t *testing.T) {

@@ -92,6 +92,7 @@ func DeclareDimension(ctx context.Context, broker ports.Broker, stats *clickhous
 	rows, err := table.Latest(ctx, key)
 	check(err)
 	fmt.Println(schema.Values(rows[0])...)
+	fmt.Println(errors.Is(table.Insert(ctx, rows), ports.ErrColumnsChanged))
 
 	codec := jsoncodec.Declared{Mapping: jsoncodec.Mapping{Fields: map[string]string{"Price": "$.Offer.Price"}}}
 	stream := app.NewDeclaredIngest("building", broker, table, codec.Decoder, app.DimensionConfig{})
