@@ -31,8 +31,11 @@ func (t *tail) lineCount() int {
 	return t.lines
 }
 
-// end returns enough for an error message.
+// end returns enough for an error message. Of a crash that is its cause, and not the last of its stacks.
 func (t *tail) end() string {
+	if cause := t.lineWith("fatal error:"); cause != "" {
+		return cause
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return string(t.text[max(0, len(t.text)-shownBytes):])
