@@ -12,6 +12,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/audit"
+	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -59,7 +60,7 @@ type auditor[R any] struct {
 	// shape is the last that was seen, and reshaped when it changed.
 	shape    string
 	reshaped time.Time
-	// mark is where the copy was at the last step before its first audit, and moved when it got there.
+	// mark is where the copy was when an audit was last due, and moved when it got there.
 	mark  int64
 	moved time.Time
 }
@@ -80,7 +81,10 @@ func (a *auditor[R]) step(ctx context.Context) error {
 		return err
 	}
 	reason := a.schedule.Due(pass.Record().Audits, a.moment(*pass, mark))
-	if wait, err := a.waitsForBacklog(ctx, reason, mark); reason == audit.NotDue || wait || err != nil {
+	if reason == audit.NotDue {
+		return nil
+	}
+	if wait, err := a.waitsForBacklog(ctx, mark); wait || err != nil {
 		return err
 	}
 	if !a.limits.turn.TryLock() {
@@ -134,16 +138,13 @@ func (a *auditor[R]) readMark(ctx context.Context) (int64, error) {
 }
 
 // waitsForBacklog leaves the machine to a copy that first catches up, for as long as it moves.
-func (a *auditor[R]) waitsForBacklog(ctx context.Context, reason audit.Reason, mark int64) (bool, error) {
-	if reason != audit.First {
-		return false, nil
-	}
+func (a *auditor[R]) waitsForBacklog(ctx context.Context, mark int64) (bool, error) {
 	if mark != a.mark || a.moved.IsZero() {
 		a.mark = mark
 		a.moved = time.Now()
 	}
-	catchingUp, err := a.catchingUp(ctx)
-	return catchingUp && time.Since(a.moved) < a.schedule.Soon, err
+	starts, err := a.state.Entries(ctx, ledger.Start)
+	return len(ledger.OpenStarts(starts)) > 0 && time.Since(a.moved) < a.schedule.Soon, err
 }
 
 // audit records its verdict last, so one that is killed halfway is still due.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -238,4 +239,46 @@ func TestTheLedgerForgetsWhatKafkaNoLongerHas(t *testing.T) {
 		w.broker.Expire(handbookLetters, 0, 1)
 		w.equal("entries", kept(), []int64{2})
 	})
+}
+
+func TestStoredEventsThatFailAfterAChangeAreReportedAndGetNoLetter(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.threeDevelopers(app.DimensionConfig{})()
+		stricter := func(m event.Message) (dimension.Developer, event.Metadata, error) {
+			row, meta, _ := jsoncodec.DecodeDeveloper(m)
+			return row, meta, event.Defectf(event.CodeMissingField, "FoundedYear is missing")
+		}
+		stream := app.NewDimensionIngest("developer", w.broker, w.table, stricter, app.DimensionConfig{Observer: w.observer, VerifyEvery: time.Minute})
+		w.run(stream)
+		w.pass(2 * time.Minute)
+		w.equal("letters, and what is left", []any{w.letters(developerLetters), w.verdict().Findings}, []any{[]string{}, left{audit.LetterMissing: 3}})
+	})
+}
+
+func TestAHigherVersionThatLostToARowFromAnotherTopicOrAReplayWinsWithinMinutes(t *testing.T) {
+	fast := sentAt(developer(1, "Bad", 2), 1000)
+	for name, store := range map[string]func(*world, *app.Stream[dimension.Developer]){
+		"replay": func(w *world, stream *app.Stream[dimension.Developer]) {
+			w.refuseBad()
+			w.send(fast)
+			w.acceptAll()
+			w.replay(stream, app.ReplayOptions{})
+		},
+		"recreated topic": func(w *world, _ *app.Stream[dimension.Developer]) {
+			w.send(fast)
+			w.broker.CreateTopic(developers, 1)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				stream := w.dimension(app.DimensionConfig{BatchSize: 1})
+				w.run(stream)
+				w.pass(time.Minute)
+				store(w, stream)
+				w.send(developer(1, "Hidden", 3))
+				w.pass(3 * time.Minute)
+				w.equal("developers", w.developerNames(), names{1: "Hidden"})
+			})
+		})
+	}
 }

@@ -59,6 +59,10 @@ func (s *Stream[R]) finishBootstrap(ctx context.Context) error {
 	if report.RefreshedProjects > 0 {
 		s.reporter.Log.InfoContext(ctx, "reconciled", "projects", report.RefreshedProjects)
 	}
+	// A partition that is new to an old copy has not known the times of its entities' rows.
+	if err := s.updateHistory(ctx, func(h *audit.History) { h.Asked++ }); err != nil {
+		return err
+	}
 	for i := range done {
 		done[i].Closed = true
 	}

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -34,7 +33,7 @@ type fix[R any] struct {
 // repair writes the right event of each drifted row and, if asked to, the dead letters that are missing.
 func (r *reading[R]) repair(ctx context.Context, withLetters bool) error {
 	fixes := batch.Buffer[fix[R]]{Size: r.settings.BatchSize, Write: func(fixes []fix[R]) error { return r.writeFixes(ctx, fixes) }}
-	defects := batch.Buffer[event.Letter]{Size: r.settings.BatchSize, Write: func(letters []event.Letter) error { return r.writeLetters(ctx, letters) }}
+	defects := batch.Buffer[defect]{Size: r.settings.BatchSize, Write: func(defects []defect) error { return r.writeLetters(ctx, defects) }}
 
 	// The consumer goes on meanwhile. So the newer events of a drifted row are written too, both
 	// those that came before its repair, and those that the repair may have been inserted after.
@@ -69,7 +68,7 @@ func (r *reading[R]) repair(ctx context.Context, withLetters bool) error {
 		case r.expected.Repairs(e.Event):
 			return fixes.Add(r.fixOf(e), m.Size())
 		case withLetters && e.LacksLetter():
-			return defects.Add(event.Letter{Source: m.Clone(), Defect: *e.decoded.Defect}, m.Size())
+			return defects.Add(r.defectOf(e.decoded), m.Size())
 		default:
 			return nil
 		}
@@ -120,7 +119,7 @@ func (r *reading[R]) writeFixes(ctx context.Context, fixes []fix[R]) error {
 	if err != nil {
 		return err
 	}
-	fixes = slices.DeleteFunc(fixes, func(f fix[R]) bool { return decided[f.origin].Barred() })
+	fixes = slices.DeleteFunc(fixes, func(f fix[R]) bool { return decided[f.origin].Barred() || decided[f.origin].Skips() })
 
 	lowered := batch.Batch[R]{Purpose: batch.Overwrite}
 	raised := batch.Batch[R]{Purpose: batch.Repair}
@@ -186,32 +185,6 @@ func (r *reading[R]) confirm(ctx context.Context, fixes []fix[R]) error {
 	}
 	if r.mode == auditing && unlogged > 0 {
 		r.reporter.Log.WarnContext(ctx, "more repairs", "rows", unlogged)
-	}
-	return nil
-}
-
-func (r *reading[R]) writeLetters(ctx context.Context, letters []event.Letter) error {
-	if r.opts.DryRun {
-		return nil
-	}
-	if err := r.recheckColumns(ctx); err != nil {
-		return err
-	}
-	// A letter that was replayed is unresolved again.
-	reopened := make([]ledger.Entry, len(letters))
-	for i, letter := range letters {
-		reopened[i] = ledger.Reopen(letter.ID())
-	}
-	if err := r.state.Record(ctx, reopened...); err != nil {
-		return err
-	}
-	if err := cmp.Or(r.letterWriter.Write(ctx, letters)...); err != nil {
-		return fmt.Errorf("write a dead letter: %w", err)
-	}
-	r.mended[audit.LetterMissing] += int64(len(letters))
-	if r.mode == auditing {
-		r.report.UnresolvedLetters += int64(len(letters))
-		r.reporter.Log.WarnContext(ctx, "wrote missing dead letters", "letters", len(letters), "first", letters[0].ID().String())
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -15,6 +16,10 @@ import (
 
 // rowsPerRead bounds the stored rows that a replay holds, each of which may be a megabyte.
 const rowsPerRead = 32
+
+// auditAfterReplay is ample for a dimension's consumers to learn the times of the replayed rows. A
+// higher version that they store until then may lose to such a row, which the audit mends.
+const auditAfterReplay = 2 * time.Minute
 
 // ReplayOptions says what to replay, and how.
 type ReplayOptions struct {
@@ -125,6 +130,12 @@ func (r *replay[R]) run(ctx context.Context, read func(add func(replayed) error)
 	}
 	if err := buffer.Flush(); err != nil || r.report.Resolved == 0 {
 		return r.report, err
+	}
+	if r.settings.Checkpoints && r.report.Applied > 0 {
+		again := time.Now().Add(auditAfterReplay)
+		if err := r.updateHistory(ctx, func(h *audit.History) { h.Again = again }); err != nil {
+			return r.report, err
+		}
 	}
 	return r.report, r.letters.MoveBookmark(ctx)
 }

@@ -83,7 +83,7 @@ func (s *snapshot[R]) read(ctx context.Context, spans []event.Span, shard *audit
 }
 
 func (c *comparison[R]) decisions(ctx context.Context, ranges ...ledger.Range) (ledger.Decisions, error) {
-	entries, err := c.state.EntriesIn(ctx, ranges, ledger.Letter, ledger.Overruled)
+	entries, err := c.state.EntriesIn(ctx, ranges, ledger.DecisionKinds()...)
 	decided := ledger.Decisions{}
 	decided.Add(entries)
 	return decided, err

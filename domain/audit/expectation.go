@@ -175,7 +175,7 @@ func (x *Expectation) noteOrder(before entry, e Event, wins bool) {
 	}
 
 	same := version == before.version && e.Snapshot.Digest == before.digest
-	if (lowered || !wins && !same) && e.Decision.Resolution != event.Superseded {
+	if lowered || !wins && !same {
 		x.losers[key] = loser{snapshot: e.Snapshot, origin: e.Origin}
 	} else {
 		delete(x.losers, key)

@@ -95,6 +95,7 @@ func TestTheReplicaIsHeldToTheFirstEventOfTheHighestVersion(t *testing.T) {
 		"other content at a letter's version":  {events{v1, letter(v5, "")}, snapshot(5, 0, 4), audit.Ahead},
 		"a correction that format 1 made":      {events{v1, letter(v5, event.Corrected)}, snapshot(9, 0, 9), ""},
 		"a superseded letter, in a tie":        {events{letter(v5, event.Superseded), sent(5, 0, 6)}, snapshot(5, 0, 6), ""},
+		"a letter that lost to a poisoned row": {events{v5, letter(v1, event.Superseded)}, v5.Snapshot, audit.Blocked},
 		"a superseded letter that is the last": {events{v1, letter(v5, event.Superseded)}, v1.Snapshot, audit.Older},
 	} {
 		if got := judge(audit.ReplicaRule, c.events, c.row); got != c.want {
@@ -177,6 +178,8 @@ func TestWhenAnAuditIsDue(t *testing.T) {
 		"before the first":       {func(h *audit.History, _ *audit.Moment) { *h = audit.History{} }, audit.First},
 		"a day after":            {func(_ *audit.History, m *audit.Moment) { m.Now = then.Add(24 * time.Hour) }, audit.Regular},
 		"a request":              {func(h *audit.History, _ *audit.Moment) { h.Asked++ }, audit.Requested},
+		"a request for now":      {func(h *audit.History, _ *audit.Moment) { h.Again = then.Add(time.Minute) }, audit.Requested},
+		"a request for later":    {func(h *audit.History, m *audit.Moment) { h.Again = m.Now.Add(time.Minute) }, audit.NotDue},
 		"another column":         {func(_ *audit.History, m *audit.Moment) { m.Shape = "other" }, audit.Reshaped},
 		"incomplete, and still":  {func(h *audit.History, _ *audit.Moment) { h.Verdict.Complete = false }, audit.NotDue},
 		"a letter, and moving": {func(_ *audit.History, m *audit.Moment) {

@@ -33,6 +33,8 @@ type History struct {
 	Letters int64
 	// Asked counts the requests for an audit, and Answered those that came before the last one began.
 	Asked, Answered int64
+	// Again, unless it is zero, is a time after which one more is due.
+	Again time.Time
 	// Had is the most entities that the copy had before their number fell, and Vanished how many of
 	// them the topics could not bring back. Both stay until an operator accepts the loss.
 	Had, Vanished int64
@@ -41,7 +43,7 @@ type History struct {
 // Equal reports whether h is other, also after a store has kept it. A verdict is known by its time.
 func (h History) Equal(other History) bool {
 	counts := func(h History) [4]int64 { return [...]int64{h.Asked, h.Answered, h.Had, h.Vanished} }
-	return h.Verdict.At.Equal(other.Verdict.At) && counts(h) == counts(other)
+	return h.Verdict.At.Equal(other.Verdict.At) && h.Again.Equal(other.Again) && counts(h) == counts(other)
 }
 
 // Moment is a copy as it is now.
@@ -86,7 +88,7 @@ func (s Schedule) Due(h History, m Moment) Reason {
 	switch {
 	case h.Verdict.At.IsZero():
 		return First
-	case h.Asked > h.Answered:
+	case h.Asked > h.Answered, m.Now.After(h.Again) && h.Verdict.At.Add(-h.Took).Before(h.Again):
 		return Requested
 	case h.Shape != m.Shape:
 		return Reshaped

@@ -33,6 +33,7 @@ type history struct {
 	Letters  int64                   `json:"letters,omitempty"`
 	Asked    int64                   `json:"asked,omitempty"`
 	Answered int64                   `json:"answered,omitempty"`
+	Again    time.Time               `json:"again,omitzero"`
 	Had      int64                   `json:"had,omitempty"`
 	Vanished int64                   `json:"vanished,omitempty"`
 }
@@ -45,7 +46,7 @@ func Marshal(r definition.Record) ([]byte, error) {
 		Copy: r.Copy, Group: r.Group, Claim: r.Claim,
 		Audits: history{
 			At: h.Verdict.At, Findings: h.Verdict.Findings, Complete: h.Verdict.Complete, Took: h.Took, Shape: h.Shape, Mark: h.Mark,
-			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
+			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Again: h.Again, Had: h.Had, Vanished: h.Vanished,
 		},
 	})
 }
@@ -60,7 +61,7 @@ func Unmarshal(text []byte) (definition.Record, error) {
 		Copy: r.Copy, Group: r.Group, Claim: r.Claim,
 		Audits: audit.History{
 			Verdict: audit.Verdict{At: h.At, Findings: h.Findings, Complete: h.Complete}, Took: h.Took, Shape: h.Shape, Mark: h.Mark,
-			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Had: h.Had, Vanished: h.Vanished,
+			Letters: h.Letters, Asked: h.Asked, Answered: h.Answered, Again: h.Again, Had: h.Had, Vanished: h.Vanished,
 		},
 	}, err
 }
