@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/state"
@@ -19,14 +18,11 @@ import (
 // checksPerRecheck is how many checks pass, at least, before an incomplete copy is audited again.
 const checksPerRecheck = 15
 
-// auditTurn is held by the one stream of the process that is being audited.
-var auditTurn sync.Mutex
+// turnPoll is how often a stream that is due asks whether the process is free to audit it.
+const turnPoll = 100 * time.Millisecond
 
-// auditLimits keep the memory of a process's audits bounded.
-type auditLimits struct {
-	records int
-	turn    *sync.Mutex
-}
+// auditTurns keeps a process to the memory of one audit.
+var auditTurns task.Turns
 
 // auditWhenDue audits the copy until ctx ends, on the instance that leads. Every instance reports
 // the last verdict.
@@ -87,10 +83,11 @@ func (a *auditor[R]) step(ctx context.Context) error {
 	if wait, err := a.waitsForBacklog(ctx, mark); wait || err != nil {
 		return err
 	}
-	if !a.limits.turn.TryLock() {
-		return nil
+	done, err := auditTurns.Take(ctx, turnPoll)
+	if err != nil {
+		return err
 	}
-	defer a.limits.turn.Unlock()
+	defer done()
 
 	// The last check may be from before the last audit ended.
 	fresh, err := a.gate.Check(ctx)
@@ -99,7 +96,7 @@ func (a *auditor[R]) step(ctx context.Context) error {
 	}
 	moment := a.moment(fresh, mark)
 	reason = a.schedule.Due(fresh.Record().Audits, moment)
-	if reason == audit.NotDue {
+	if reason == audit.NotDue || !a.loop.Leads() {
 		return nil
 	}
 	return a.audit(ctx, fresh, moment, reason)

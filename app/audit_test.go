@@ -3,7 +3,6 @@ package app_test
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
@@ -156,16 +155,21 @@ func TestEntitiesThatTheTopicCannotBringBackHaveVanishedUntilThatIsAccepted(t *t
 
 func TestAProcessAuditsOneStreamAtATime(t *testing.T) {
 	inWorld(t, func(w *world) {
-		var turn sync.Mutex
-		stream := w.dimension(app.DimensionConfig{})
-		stream.LimitAudits(100, &turn)
-		turn.Lock()
-		w.run(stream)
+		w.threeDevelopers(app.DimensionConfig{})
 		w.pass(time.Minute)
-		w.equal("audits beside another", w.audits(), 0)
-		turn.Unlock()
+		release := make(chan struct{})
+		w.onInsert.set(func([]dimension.Developer) error {
+			<-release
+			return nil
+		})
+		w.table.Truncate()
 		w.pass(time.Minute)
-		w.equal("audits", w.audits(), 1)
+		w.run(w.handbook(app.HandbookConfig{}))
+		w.pass(time.Minute)
+		w.equal("audits while a repair hangs", w.audits(), 1)
+		close(release)
+		w.pass(time.Minute)
+		w.equal("audits", w.audits(), 3)
 	})
 }
 

@@ -210,7 +210,7 @@ func followModel(w *world, seed uint64) {
 	w.equal("rows after a merge", table.merged, p.names())
 
 	stream := table.stream(w, app.DimensionConfig{})
-	stream.LimitAudits(9+random.IntN(30), new(sync.Mutex))
+	stream.LimitAudits(9 + random.IntN(30))
 	report, _ := w.audit(stream.Verify)
 	w.equal("outranked and all drift", []int{int(report.Findings[audit.Outranked].Count), int(report.Drift())}, []int{len(p.outranked), len(p.outranked)})
 

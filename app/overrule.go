@@ -19,7 +19,7 @@ func (c *comparison[R]) trustLog(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		last := audit.NewLastEvents(shard, c.limits.records/2) // Its map is garbage, not yet freed, when the next is made.
+		last := audit.NewLastEvents(shard, c.recordsPerReading/2) // Its map is garbage, not yet freed, when the next is made.
 		err = events.read(ctx, events.extent.Bounds, nil, c.meter, func(e audited[R]) error {
 			last.See(e.Event)
 			return nil

@@ -40,8 +40,8 @@ type Stream[R any] struct {
 	letterWriter *letters.Writer
 	loop         *consume.Loop[R]
 	sampler      *Sampler
-	// limits are those of its audits.
-	limits auditLimits
+	// recordsPerReading bounds the memory of a comparison.
+	recordsPerReading int
 	// background runs beside the loop.
 	background []func(context.Context)
 	// awaited says that WaitCaughtUp waits for finishBootstraps.
@@ -122,7 +122,7 @@ func newStream[R any](
 	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
 		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
-		limits: auditLimits{records: recordsPerReading, turn: &auditTurn},
+		recordsPerReading: recordsPerReading,
 		gate: &state.Gate[R]{
 			Stream: names, Store: store, Sections: []definition.Section{settings.section}, Decoder: h.Decoder,
 			ValidFor: checksPerPass * settings.CheckEvery,

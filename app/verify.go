@@ -12,9 +12,9 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// recordsPerReading is how many records an audit keeps in memory. They fill a map of 2^20 slots
+// recordsPerReading is how many records an audit keeps in memory. They fill a map of 2^19 slots
 // without making it grow.
-const recordsPerReading = 780_000
+const recordsPerReading = 400_000
 
 // Report is what Verify or Rebuild found, and what Rebuild did about it.
 type Report = audit.Report
@@ -25,7 +25,7 @@ type Progress func(done, total int64)
 
 // Verify reads the topics from their start and compares them with the copy. It changes nothing,
 // and a stream that is running causes no false drift. Its memory is bounded: it reads the topics
-// once more for every 700,000 records or so.
+// once more for every 350,000 records or so.
 func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, error) {
 	pass, err := s.gate.Check(ctx)
 	if err != nil {
@@ -139,7 +139,7 @@ func (c *comparison[R]) compareRows(ctx context.Context) error {
 		return err
 	}
 	shard := audit.FirstShard()
-	expected := audit.NewExpectation(rule, c.scope(), shard, c.limits.records)
+	expected := audit.NewExpectation(rule, c.scope(), shard, c.recordsPerReading)
 	for first := true; first || shard.Next(); first = false {
 		r := &reading[R]{comparison: c, shard: shard, expected: expected, first: first, findings: &c.report}
 		if err := r.run(ctx); err != nil {
