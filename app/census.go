@@ -14,7 +14,7 @@ import (
 
 const (
 	// restPerEntity keeps the counting of a large copy to a small part of the time, up to maxCensusRest.
-	restPerEntity = 4 * time.Microsecond
+	restPerEntity = 20 * time.Microsecond
 	maxCensusRest = 40 * time.Second
 	// lastCensusWithin bounds the count that a stream makes as it stops.
 	lastCensusWithin = time.Second

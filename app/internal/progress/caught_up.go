@@ -19,7 +19,7 @@ func (t Tracker) WaitCaughtUp(ctx context.Context) error {
 		return err
 	}
 	var before event.Positions
-	for {
+	for began := time.Now(); ; {
 		now, err := t.State.Positions(ctx)
 		if err != nil {
 			return err
@@ -28,7 +28,8 @@ func (t Tracker) WaitCaughtUp(ctx context.Context) error {
 			return err
 		}
 		before = now
-		if !task.Sleep(ctx, caughtUpPoll) {
+		// A long backlog is asked about less often, since each question slows it down.
+		if !task.Sleep(ctx, min(caughtUpPoll+time.Since(began)/4, time.Second)) {
 			return ctx.Err()
 		}
 	}
