@@ -148,15 +148,11 @@ func (r *reading[R]) noteEvent(e audited[R], due time.Time) {
 // were read, so it reads the new events before each page.
 func (r *reading[R]) readRows(ctx context.Context) error {
 	cursor := r.events.ends()
-	addLate := func(e audited[R]) error {
-		r.expected.AddLate(e.Event)
-		return nil
-	}
 	err := r.handler.Scan(ctx, func(rows []R) error {
 		if err := r.recheckColumns(ctx); err != nil {
 			return err
 		}
-		if err := r.events.readFrom(ctx, cursor, addLate); err != nil {
+		if err := r.events.readFrom(ctx, cursor, r.addLate); err != nil {
 			return err
 		}
 		for i := range rows {
@@ -176,6 +172,11 @@ func (r *reading[R]) readRows(ctx context.Context) error {
 		r.note(key, audit.Missing)
 	}
 	r.rows += r.expected.Awaited()
+	return nil
+}
+
+func (r *reading[R]) addLate(e audited[R]) error {
+	r.expected.AddLate(e.Event)
 	return nil
 }
 

@@ -78,10 +78,10 @@ func (x *Expectation) explains(key Key, e entry, stored Fingerprint, row Row) bo
 	switch {
 	case e.mayFall, rising && stored.Version <= pending && (newer || tied && e.time != 0):
 		return true
-	case !newer && !(tied && e.superseded):
-		return false
-	default:
+	case newer, tied && e.superseded:
 		return slices.ContainsFunc(x.letters[key], isLetter) || slices.ContainsFunc(x.corrections[key], isCorrection)
+	default:
+		return false
 	}
 }
 

@@ -207,8 +207,10 @@ func (x *Expectation) addPending(e Event) {
 
 func (x *Expectation) addLetter(e Event) {
 	key := e.Snapshot.Key
-	letters := append(x.letters[key], e.Snapshot)
-	x.letters[key] = letters[max(0, len(letters)-maxLetters):]
+	x.letters[key] = append(x.letters[key], e.Snapshot)
+	if len(x.letters[key]) > maxLetters {
+		x.letters[key] = x.letters[key][1:]
+	}
 	if _, recorded := x.corrections[key]; !recorded && e.Decision.Resolution == event.Corrected {
 		// Format 1 did not record a correction's version.
 		x.corrections[key] = []ledger.Entry{ledger.Correct(e.Origin, key, anyVersion)}
