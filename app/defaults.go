@@ -7,7 +7,10 @@ import (
 )
 
 const (
-	defaultCheckEvery = 2 * time.Second
+	defaultCheckEvery  = 2 * time.Second
+	defaultVerifyEvery = 24 * time.Hour
+	// checksPerChore is how many checks pass between two rounds of a chore, such as counting the rows.
+	checksPerChore = 5
 	// defaultConcurrency keeps the store busy with one batch while we prepare another.
 	defaultConcurrency = 2
 )

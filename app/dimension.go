@@ -13,6 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -38,9 +39,11 @@ type DimensionConfig struct {
 	// CheckEvery is how often lag, dependencies and the stored positions are
 	// checked; default 2 s.
 	CheckEvery time.Duration
-	// VerifyEvery has Run verify the copy this often, on one of the group's instances,
-	// and tell the logger and the observer; default never.
+	// VerifyEvery is how often Run audits the copy, on one of the group's instances; default 24 h,
+	// and never if it is negative. It also audits a copy that has lost rows or changed its shape.
 	VerifyEvery time.Duration
+	// ReportOnly keeps those audits from repairing what they find.
+	ReportOnly bool
 	// Freshness is how long an event may wait before Verify finds it overdue; default 5 min.
 	Freshness time.Duration
 
@@ -59,6 +62,7 @@ func (cfg DimensionConfig) WithDefaults(name string) DimensionConfig {
 	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
 	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.VerifyEvery = cmp.Or(cfg.VerifyEvery, defaultVerifyEvery)
 	cfg.Freshness = positiveOr(cfg.Freshness, 5*time.Minute)
 	return cfg
 }
@@ -82,7 +86,22 @@ func NewDimensionIngest[R dimension.Row](
 func NewDeclaredIngest(
 	name string, broker ports.Broker, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
 ) *Stream[dimension.Record] {
-	return newDimensionStream(NewDeclaredSampler(name, broker, store, decoder, cfg), broker, store, decoder, cfg)
+	return newDimensionStream(NewDeclaredSampler(name, broker, store, decoder, cfg), broker, store, withSchema(decoder), cfg)
+}
+
+// withSchema has each record name the schema that it was decoded by, which a host's decoder need not do.
+func withSchema(decoder ports.DeclaredDecoder) ports.DeclaredDecoder {
+	return func(schema *dimension.Schema) (ports.DimensionDecoder[dimension.Record], error) {
+		decode, err := decoder(schema)
+		if err != nil {
+			return nil, err
+		}
+		return func(m event.Message) (dimension.Record, event.Metadata, error) {
+			record, meta, err := decode(m)
+			record.Schema = schema
+			return record, meta, err
+		}, nil
+	}
 }
 
 func newDimensionStream[R dimension.Row](
@@ -91,13 +110,16 @@ func newDimensionStream[R dimension.Row](
 ) *Stream[R] {
 	cfg = cfg.WithDefaults(sampler.Name())
 	reporter := task.NewReporter(sampler.Name(), cfg.Logger, cfg.Observer)
-	h := &ingest.Handler[R]{Store: store, NewDecoder: newDecoder, Reporter: reporter}
+	h := &ingest.Handler[R]{
+		Store: store, NewDecoder: newDecoder, Stream: sampler.names, State: state.Group{Store: store, Name: cfg.Group},
+		BatchSize: cfg.BatchSize, RefreshEvery: checksPerChore * cfg.CheckEvery, Reporter: reporter,
+	}
 	return newStream(sampler, broker, store, h, reporter, streamSettings{
 		Settings: consume.Settings{
 			BatchSize: cfg.BatchSize, Concurrency: cfg.Concurrency, FlushAfter: cfg.FlushAfter, CheckEvery: cfg.CheckEvery, Retry: cfg.Retry,
 			Checkpoints: true,
 		},
-		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, section: cfg.section(sampler.Name()),
+		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.Name()),
 	})
 }
 
@@ -114,7 +136,10 @@ func NewDeclaredSampler(
 	name string, log ports.Log, store ports.DimensionStore[dimension.Record], decoder ports.DeclaredDecoder, cfg DimensionConfig,
 ) *Sampler {
 	h := &ingest.Handler[dimension.Record]{Store: store, NewDecoder: decoder}
-	return newSampler(dimensionNames(name, log, cfg), h.Decoder)
+	return newSampler(dimensionNames(name, log, cfg), func(ctx context.Context) (source.Decoder[dimension.Record], error) {
+		decode, _, err := h.Decoder(ctx)
+		return decode, err
+	})
 }
 
 func dimensionNames(name string, log ports.Log, cfg DimensionConfig) source.Stream {

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -14,10 +13,6 @@ import (
 )
 
 const (
-	// firstChore is the longest wait for a chore's first run, or for a retry. Without it, an
-	// instance that is restarted often would never run a chore that is due rarely.
-	firstChore    = time.Minute
-	bookmarkEvery = time.Hour
 	// restAfterRefusal is how many times longer Run rests than it took to find a refusal, which
 	// may have meant reading the whole topic.
 	restAfterRefusal = 10
@@ -35,7 +30,7 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	passed := make(chan struct{}, 1)
 	wg.Go(func() { s.watchStore(ctx, passed) })
 	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
-	wg.Go(func() { s.warnOfMissingLetterTopic(ctx) })
+	wg.Go(func() { s.checkLetterTopic(ctx) })
 
 	var failures task.FailureLog
 	var refusedSince time.Time
@@ -88,8 +83,8 @@ func (s *Stream[R]) Refusal() error {
 }
 
 // WaitCaughtUp returns once the copy holds every event that its topics held at
-// the call, whichever instance stored them. It waits out outages; if ctx ends
-// first, the error also says what was in the way.
+// the call, whichever instance stored them, and a new copy's projects are reconciled.
+// It waits out outages; if ctx ends first, the error also says what was in the way.
 func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
@@ -99,6 +94,9 @@ func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
 		_, err := s.gate.Recheck(ctx)
 		if err == nil {
 			err = s.progress.WaitCaughtUp(ctx)
+		}
+		if err == nil {
+			err = s.waitBootstrapped(ctx)
 		}
 		if err == nil {
 			return nil
@@ -141,48 +139,4 @@ func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 		warned = err == nil
 		return err
 	})
-}
-
-// warnOfMissingLetterTopic speaks up before the first defect halts a partition.
-func (s *Stream[R]) warnOfMissingLetterTopic(ctx context.Context) {
-	if _, err := s.names.Log.Bounds(ctx, s.names.LetterTopic); errors.Is(err, ports.ErrNoTopic) {
-		s.reporter.Log.WarnContext(ctx, "the first dead letter will halt its partition", "error", err)
-	}
-}
-
-func (s *Stream[R]) verifyRegularly(ctx context.Context) {
-	s.repeat(ctx, s.settings.verifyEvery, func() error {
-		report, err := s.Verify(ctx, nil)
-		if err != nil {
-			return fmt.Errorf("verify: %w", err)
-		}
-		s.reporter.Verified(ctx, report.Drift(), report.Complete())
-		return nil
-	})
-}
-
-// keepBookmark moves the dead letters' bookmark, for when a Replay or a Discard did not get to it.
-func (s *Stream[R]) keepBookmark(ctx context.Context) {
-	s.repeat(ctx, bookmarkEvery, func() error {
-		if err := s.letters.MoveBookmark(ctx); err != nil && ctx.Err() == nil {
-			s.reporter.Log.DebugContext(ctx, "the dead letters' bookmark was not moved", "error", err)
-		}
-		return nil // An old bookmark only makes commands slower.
-	})
-}
-
-// repeat does a chore until ctx ends, on one of the group's instances.
-func (s *Stream[R]) repeat(ctx context.Context, every time.Duration, chore func() error) {
-	soon := min(every, firstChore)
-	for wait := soon; task.Sleep(ctx, wait); {
-		if !s.loop.Leads() {
-			wait = s.settings.CheckEvery
-			continue
-		}
-		wait = every
-		if err := chore(); err != nil {
-			wait = soon
-			s.reporter.Retrying(ctx, err, wait)
-		}
-	}
 }

@@ -18,11 +18,18 @@ var (
 	// migration. A stream waits until it is made.
 	ErrNotMigrated = errors.New("the store is not migrated")
 
+	// ErrColumnsChanged means that rows were decoded for a table that has been altered since.
+	// Their events are decoded again.
+	ErrColumnsChanged = errors.New("the table's columns have changed")
+
 	// ErrNoBuiltInProjects means that a store was not given the built-in project table.
 	ErrNoBuiltInProjects = errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
 
 	// ErrNoTopic means that a topic does not exist.
 	ErrNoTopic = errors.New("the topic does not exist")
+
+	// ErrSettingsHidden means that the broker will not show a topic's settings to this user.
+	ErrSettingsHidden = errors.New("the user lacks the DescribeConfigs right")
 
 	// ErrTooLarge means that the broker refused one message for its size or, from
 	// Log.Read, that a record batch is too large to read.

@@ -57,16 +57,6 @@ func compareKeys(a, b dimension.Key) int {
 	return bytes.Compare(a[:8], b[:8])
 }
 
-// Count implements ports.DimensionStore.
-func (t *Table[R]) Count(ctx context.Context) (int64, error) {
-	s, err := t.readable(ctx)
-	if err != nil {
-		return 0, t.wrap("count", err)
-	}
-	count, err := database.Value[int64](ctx, t.db, "SELECT toInt64(uniqExact("+keyOf(s.shape)+")) FROM "+t.name())
-	return count, t.wrap("count", err)
-}
-
 // Scan implements ports.DimensionStore. Each page is a range of keys, read when
 // its turn comes, so page may take its time and may use the table. A replica
 // first waits for the rows that it lacks, and is an error if they do not come.
@@ -76,12 +66,17 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 		return t.wrap("scan", err)
 	}
 	size, err := t.pageRows(ctx, s.shape)
+	if database.HasCode(err, database.CodeUnknownIdentifier) { // A column has been dropped.
+		if s, err = t.inspect(ctx); err == nil {
+			size, err = t.pageRows(ctx, s.shape)
+		}
+	}
 	if err != nil {
 		return t.wrap("scan", err)
 	}
 	for remaining := "true"; remaining != ""; {
 		var found []R
-		found, remaining, err = t.firstPage(ctx, s, remaining, size)
+		found, remaining, err = t.firstPage(ctx, remaining, size)
 		if err != nil {
 			return t.wrap("scan", err)
 		}
@@ -97,7 +92,11 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 
 // firstPage returns the first entities that meet a condition on their key, and the condition for
 // the rest, which is empty if there are no more.
-func (t *Table[R]) firstPage(ctx context.Context, s *state, condition string, size int64) (page []R, rest string, err error) {
+func (t *Table[R]) firstPage(ctx context.Context, condition string, size int64) (page []R, rest string, err error) {
+	s, err := t.readable(ctx)
+	if err != nil {
+		return nil, "", err
+	}
 	key := keyOf(s.shape)
 	// Finding the page's end first spares the server from grouping all the rest.
 	end, err := database.Values[dimension.Key](ctx, t.db, fmt.Sprintf(

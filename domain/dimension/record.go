@@ -2,7 +2,12 @@ package dimension
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/column"
@@ -18,12 +23,31 @@ type Schema struct {
 	Columns []Column
 }
 
+// Digest is the same for two schemas, in any process, if their columns are.
+func (s *Schema) Digest() string {
+	text := fmt.Sprintf("%q %q %q", s.Key, s.Version.Name, s.Time.Name)
+	for _, c := range s.Columns {
+		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression)
+	}
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Equal reports whether two schemas have the same columns, so that a record of one is one of the other.
+func (s *Schema) Equal(other *Schema) bool {
+	if s == other || s == nil || other == nil {
+		return s == other
+	}
+	return s.Key == other.Key && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
+		slices.EqualFunc(s.Columns, other.Columns, func(a, b Column) bool {
+			return a.Name == b.Name && a.Type.Name == b.Type.Name && a.Computed == b.Computed && a.Expression == b.Expression &&
+				bytes.Equal(a.Default, b.Default)
+		})
+}
+
 // Round drops the digits of an event's time that the table would drop, so that rows are
 // folded and compared as they are stored.
 func (s *Schema) Round(at time.Time) time.Time { return at.Truncate(s.Time.Tick()) }
-
-// TimeAfter returns the first time past at that the table can store.
-func (s *Schema) TimeAfter(at time.Time) time.Time { return s.Round(at).Add(s.Time.Tick()).UTC() }
 
 // Column is a column of a Schema.
 type Column struct {
@@ -34,6 +58,8 @@ type Column struct {
 	// Computed is this column's bit in a ColumnSet if only the store can compute its DEFAULT.
 	// Otherwise it is 0.
 	Computed ColumnSet
+	// Expression is a computed DEFAULT as the store spells it.
+	Expression string
 }
 
 // ColumnSet is a set of columns with a computed DEFAULT, one bit for each. See Column.Computed.
@@ -49,6 +75,9 @@ type Record struct {
 	ID            Key
 	SourceVersion int64
 	UpsertedAt    time.Time
+	// Schema is the one that it was decoded or read by. A store takes nil for the first that it
+	// returned, so set it in a record that you insert yourself.
+	Schema *Schema
 	// Cells has one cell for each of the Schema's Columns. See [Schema.Values].
 	Cells []byte
 
@@ -76,24 +105,28 @@ func (r Record) Omitting(omitted ColumnSet) Record {
 	return r
 }
 
-// Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it.
+// Values returns the value of each of s.Columns in r, as [column.Reader.Value] gives it. If r is
+// of another Schema, the columns are matched by name, and one that r lacks is nil.
 func (s *Schema) Values(r Record) []any {
-	cells := column.NewReader(r.Cells)
 	values := make([]any, len(s.Columns))
-	for i, c := range s.Columns {
-		values[i] = cells.Value(c.Type)
+	for c, cell := range s.Cells(&r) {
+		if i := slices.IndexFunc(s.Columns, func(own Column) bool { return own.Name == c.Name }); i >= 0 {
+			reader := column.NewReader(cell)
+			values[i] = reader.Value(c.Type)
+		}
 	}
 	return values
 }
 
-// Cells yields each of s.Columns with its cell in r.
+// Cells yields each column of r with its cell. They are those of s only if r has no Schema of its own.
 func (s *Schema) Cells(r *Record) iter.Seq2[*Column, []byte] {
 	return func(yield func(*Column, []byte) bool) {
+		columns := cmp.Or(r.Schema, s).Columns
 		cells := column.NewReader(r.Cells)
-		for i := range s.Columns {
+		for i := range columns {
 			rest := cells.Rest()
-			cells.Skip(s.Columns[i].Type)
-			if !yield(&s.Columns[i], rest[:len(rest)-len(cells.Rest())]) {
+			cells.Skip(columns[i].Type)
+			if !yield(&columns[i], rest[:len(rest)-len(cells.Rest())]) {
 				return
 			}
 		}

@@ -45,7 +45,7 @@ func laterTimeWins(ctx context.Context, t *testing.T, store developerStore) {
 	schema, err := store.Schema(ctx)
 	must(t, "Schema", err)
 	stored, mended := developer(1, 9, "Stored"), developer(1, 1, "Mended")
-	store.SetTime(&mended, schema.TimeAfter(stored.UpsertedAt))
+	store.SetTime(&mended, schema.Round(stored.UpsertedAt).Add(schema.Rule().Tick))
 	insertEach(ctx, t, store, mended, stored)
 	wantLatest(ctx, t, store, mended)
 }
@@ -128,6 +128,9 @@ func recordReadsBack(ctx context.Context, t *testing.T, store recordStore) {
 		equal(t, "the time", row.UpsertedAt.Truncate(time.Millisecond), stored.UpsertedAt)
 		equal(t, "the time that the schema rounds to", stored.UpsertedAt, schema.Round(row.UpsertedAt))
 		equal(t, "the digest", store.Digest(&row, 0), store.Digest(&stored, 0))
+		stamps, err := store.Stamps(ctx, []dimension.Key{row.ID})
+		must(t, "Stamps", err)
+		equal(t, "Stamps", dimension.Stamps{row.ID: stored.Stamp()}, stamps)
 	}
 }
 

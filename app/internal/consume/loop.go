@@ -24,6 +24,12 @@ import (
 // Handler is what the loop needs of one sort of store.
 type Handler[R any] interface {
 	batch.Writer[R]
+	// Resume comes before the first batch of newly assigned partitions, and is retried. It is given
+	// where each begins, and the store's positions. Batches of other partitions may be in flight.
+	Resume(ctx context.Context, start, stored event.Positions) error
+	// Refresh is called at each check, with the partitions that this instance holds. Its error
+	// counts as an outage, and is ignored.
+	Refresh(ctx context.Context, held event.Positions) error
 	// LogBatch writes the log lines of a stored batch.
 	LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration)
 }
@@ -55,7 +61,11 @@ type Loop[R any] struct {
 	Reporter task.Reporter
 
 	current atomic.Pointer[member[R]]
+	witness atomic.Pointer[R]
 }
+
+// TakeWitness returns the first row that this instance has applied since the last call, or nil.
+func (l *Loop[R]) TakeWitness() *R { return l.witness.Swap(nil) }
 
 // Leads reports whether this instance holds the stream's first partition, which
 // makes it the one to do the stream's chores.
@@ -105,7 +115,7 @@ func (l *Loop[R]) join(ctx context.Context, owner definition.Owner) error {
 		return err
 	}
 	src := pass.Source
-	m := &member[R]{Loop: l, source: src, decisions: newDecisions()}
+	m := &member[R]{Loop: l, source: src, decisions: newDecisions(l.State, l.CheckEvery)}
 	m.consumer, err = l.Broker.Subscribe(ctx, ports.Subscription{Group: src.Group, Topics: src.TopicNames(), Owner: owner, Resume: m.resume})
 	if err != nil {
 		return fmt.Errorf("subscribe: %w", err)
@@ -139,14 +149,19 @@ func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
 		if err != nil {
 			return fmt.Errorf("poll: %w", err)
 		}
+		src := m.source
+		if pass := m.Gate.Last(); pass != nil {
+			src = pass.Source
+		}
 		parts := make([]*part[R], len(deliveries))
 		for i, d := range deliveries {
 			if d.Removed > 0 {
-				if err := m.Reporter.Retry(ctx, m.Retry, func() error { return m.recordLoss(ctx, d) }); err != nil {
+				removed := event.Span{Partition: d.Span.Partition, From: d.Span.From, To: d.Span.From + d.Removed}
+				if err := m.Reporter.Retry(ctx, m.Retry, func() error { return m.recordLoss(ctx, removed) }); err != nil {
 					return err
 				}
 			}
-			parts[i] = newPart(d, m.source.Decode(d.Messages))
+			parts[i] = newPart(d, src)
 		}
 		select {
 		case decoded <- parts:
@@ -158,8 +173,10 @@ func (m *member[R]) poll(ctx context.Context, decoded chan<- []*part[R]) error {
 
 // attempt is a batch that has been offered to the store.
 type attempt[R any] struct {
-	parts []*part[R]
-	err   error
+	parts    []*part[R]
+	began    time.Time
+	lookedUp bool
+	err      error
 }
 
 // dispatch forms batches and stores several at a time, each from other partitions,
@@ -168,6 +185,7 @@ type attempt[R any] struct {
 func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R]) (outcome error) {
 	q := newQueue[R](m.Settings)
 	attempts := make(chan attempt[R])
+	var skippedAt time.Time
 	for running := 0; ; {
 		stopping := ctx.Err() != nil
 		for ; running < m.Concurrency && outcome == nil; running++ {
@@ -176,8 +194,13 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 				break
 			}
 			lockWaits := q.lockWaits(parts)
-			go func() { attempts <- attempt[R]{parts, m.store(work, parts, lockWaits)} }()
+			began := time.Now()
+			go func() {
+				result, err := m.store(work, parts, lockWaits)
+				attempts <- attempt[R]{parts, began, result.LookedUp, err}
+			}()
 		}
+		q.shed()
 
 		ending := stopping || outcome != nil
 		if ending && running == 0 {
@@ -207,12 +230,17 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 			switch {
 			case a.err == nil:
 				q.stored(a.parts)
-			case errors.Is(a.err, batch.ErrStoreBehind):
+				q.lookedUp = a.lookedUp
+			case errors.Is(a.err, batch.ErrStoreBehind), errors.Is(a.err, errLogChanged):
 				outcome = a.err
 			default:
 				m.fail(work, q, a)
+				if a.began.Before(skippedAt) {
+					q.retryNow() // The batch may have begun too early to see the skip.
+				}
 			}
 		case <-m.decisions.newSkip:
+			skippedAt = time.Now()
 			q.retryNow()
 		case <-alarm:
 		case <-done:

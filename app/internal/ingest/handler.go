@@ -1,4 +1,4 @@
-// Package ingest writes a dimension: it folds a batch and inserts the winners.
+// Package ingest writes a dimension: it looks up what it must, plans a batch and inserts the winners.
 package ingest
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
+	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -19,15 +20,23 @@ type Handler[R dimension.Row] struct {
 	Store ports.DimensionStore[R]
 	// NewDecoder returns the decoder of the table's rows.
 	NewDecoder func(*dimension.Schema) (ports.DimensionDecoder[R], error)
-	Reporter   task.Reporter
+	Stream     source.Stream
+	State      state.Group
+	// BatchSize is the most rows in one insert.
+	BatchSize int
+	// RefreshEvery is how often the frontiers take in the rows that others have written.
+	RefreshEvery time.Duration
+	Reporter     task.Reporter
 
-	bound atomic.Pointer[binding[R]]
+	frontiers frontiers
+	bound     atomic.Pointer[binding[R]]
 }
 
 // binding is a decoder, and the schema that it was made for.
 type binding[R any] struct {
-	schema *dimension.Schema
-	decode source.Decoder[R]
+	schema  *dimension.Schema
+	columns string
+	decode  source.Decoder[R]
 }
 
 // Validated returns decode with a dimension's validation.
@@ -37,6 +46,8 @@ func Validated[R dimension.Row](decode ports.DimensionDecoder[R]) source.Decoder
 		if err != nil {
 			return meta, err
 		}
+		// A host's row may take its time from the value instead.
+		meta.TimeFromKafka = meta.TimeFromKafka && (*row).Stamp().UpsertedAt.Equal(meta.Time)
 		meta.UnknownEnum = dimension.UnknownEnum(row)
 		return meta, dimension.Check(row, horizon)
 	}
@@ -44,21 +55,21 @@ func Validated[R dimension.Row](decode ports.DimensionDecoder[R]) source.Decoder
 
 // Decoder returns the decoder for the table as it is now. Its rows have the time that the
 // table will give back.
-func (h *Handler[R]) Decoder(ctx context.Context) (source.Decoder[R], error) {
+func (h *Handler[R]) Decoder(ctx context.Context) (source.Decoder[R], string, error) {
 	schema, err := h.Store.Schema(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if bound := h.bound.Load(); bound != nil && bound.schema == schema {
-		return bound.decode, nil
+		return bound.decode, bound.columns, nil
 	}
 	decode, err := h.NewDecoder(schema)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	bound := &binding[R]{schema: schema, decode: h.rounded(Validated(decode), schema)}
+	bound := &binding[R]{schema: schema, columns: schema.Digest(), decode: h.rounded(Validated(decode), schema)}
 	h.bound.Store(bound)
-	return bound.decode, nil
+	return bound.decode, bound.columns, nil
 }
 
 func (h *Handler[R]) rounded(decode source.Decoder[R], schema *dimension.Schema) source.Decoder[R] {

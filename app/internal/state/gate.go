@@ -18,8 +18,8 @@ type Gate[R any] struct {
 	Store  ports.Store
 	// Sections are the definitions that the stream answers for, its own first, without what the store adds.
 	Sections []definition.Section
-	// Decoder is called once the store has passed.
-	Decoder func(context.Context) (source.Decoder[R], error)
+	// Decoder is called once the store has passed. It also returns the Source's Columns.
+	Decoder func(context.Context) (source.Decoder[R], string, error)
 	// ValidFor is how long a check that passed lets batches through.
 	ValidFor time.Duration
 
@@ -46,7 +46,8 @@ func (id Identity) Owner() definition.Owner {
 type Pass[R any] struct {
 	Identity
 	Source source.Source[R]
-	at     time.Time
+	// began and at are when the check began and ended.
+	began, at time.Time
 }
 
 // Identify reads both definitions, and compares nothing. A store that is not migrated has no record.
@@ -103,12 +104,13 @@ func (g *Gate[R]) Check(ctx context.Context) (Pass[R], error) {
 }
 
 func (g *Gate[R]) check(ctx context.Context) (Pass[R], error) {
+	began := time.Now()
 	id, err := g.Compare(ctx)
 	if err != nil {
 		return Pass[R]{}, err
 	}
 	src, err := g.Fit(ctx)
-	return Pass[R]{Identity: id, Source: src, at: time.Now()}, err
+	return Pass[R]{Identity: id, Source: src, began: began, at: time.Now()}, err
 }
 
 // Fit is the part of Check that is about the tables.
@@ -116,14 +118,22 @@ func (g *Gate[R]) Fit(ctx context.Context) (source.Source[R], error) {
 	if err := g.Store.CheckShape(ctx); err != nil {
 		return source.Source[R]{}, err
 	}
-	decoder, err := g.Decoder(ctx)
-	return source.Source[R]{Stream: g.Stream, Decoder: decoder}, err
+	decoder, columns, err := g.Decoder(ctx)
+	return source.Source[R]{Stream: g.Stream, Decoder: decoder, Columns: columns}, err
 }
 
 // Recheck is Check, unless one has just passed. So neither a long command nor a process that was
 // frozen goes on writing under a definition that has been replaced.
 func (g *Gate[R]) Recheck(ctx context.Context) (Pass[R], error) {
 	if pass := g.last.Load(); pass != nil && time.Since(pass.at) < g.ValidFor {
+		return *pass, nil
+	}
+	return g.Check(ctx)
+}
+
+// CheckSince is Check, unless one that began after t has passed.
+func (g *Gate[R]) CheckSince(ctx context.Context, t time.Time) (Pass[R], error) {
+	if pass := g.last.Load(); pass != nil && pass.began.After(t) {
 		return *pass, nil
 	}
 	return g.Check(ctx)

@@ -75,7 +75,8 @@ type Env struct {
 	Broker      ports.Broker // nil for a command that needs none
 	Retry       app.Backoff
 	CheckEvery  time.Duration
-	VerifyEvery time.Duration
+	VerifyEvery time.Duration // negative for never
+	ReportOnly  bool
 	Logger      *slog.Logger
 	// Observer returns nil for a stream or relay that the command does not run, so
 	// that building one adds no metrics.
@@ -95,7 +96,7 @@ type Operations interface {
 	WaitCaughtUp(context.Context) error
 	Status(context.Context) (app.Status, error)
 	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
-	Discard(context.Context, app.LetterFilter) (int, error)
+	DiscardWith(context.Context, app.DiscardOptions) (app.DiscardReport, error)
 	Skip(context.Context, event.Origin) error
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
