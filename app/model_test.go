@@ -20,14 +20,14 @@ import (
 )
 
 // mergingTable is a table of any precision that also keeps what a merge would leave: the latest
-// time and, of equal times, the last insert, whatever the version.
+// time, or else the highest version, and of equal ones the last insert.
 type mergingTable struct {
 	ports.DimensionStore[dimension.Developer]
 	schema *dimension.Schema
 
 	mu      sync.Mutex
 	merged  names
-	times   map[int64]time.Time
+	stamps  map[int64]dimension.Stamp
 	lookUps int
 	// crashes is how many checkpoints are to fail, as if the process had been killed before each.
 	crashes int
@@ -37,8 +37,14 @@ func (w *world) mergingTable(digits int) *mergingTable {
 	return &mergingTable{
 		DimensionStore: faultyTable{w.table, &w.faults},
 		schema:         &dimension.Schema{Key: "Id", Version: column.Parse("Int64"), Time: column.Parse(fmt.Sprintf("DateTime64(%d)", digits))},
-		merged:         names{}, times: map[int64]time.Time{},
+		merged:         names{}, stamps: map[int64]dimension.Stamp{},
 	}
+}
+
+// goByVersion makes the version the engine's version column.
+func (t *mergingTable) goByVersion(w *world) {
+	t.schema.ByVersion = true
+	w.table.Alter(t.schema)
 }
 
 func (t *mergingTable) stream(w *world, cfg app.DimensionConfig) *app.Stream[dimension.Developer] {
@@ -63,8 +69,13 @@ func (t *mergingTable) Insert(ctx context.Context, rows []dimension.Developer) e
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, row := range rows {
-		if id := int64(row.ID[15]); !row.UpsertedAt.Before(t.times[id]) {
-			t.times[id] = row.UpsertedAt
+		id := int64(row.ID[15])
+		loses := row.UpsertedAt.Before(t.stamps[id].UpsertedAt)
+		if t.schema.ByVersion {
+			loses = row.SourceVersion < t.stamps[id].SourceVersion
+		}
+		if !loses {
+			t.stamps[id] = row.Stamp()
 			t.merged[id] = row.Name
 		}
 	}
@@ -93,6 +104,7 @@ type producer struct {
 	tick time.Duration
 	// skews and restarts say whether its clocks differ, and whether its versions start again.
 	skews, restarts bool
+	byVersion       bool
 	now             time.Time
 	versions        map[int]int64
 	sent            []modelEvent
@@ -147,7 +159,9 @@ func (p *producer) apply(e modelEvent) {
 	row, exists := p.rows[e.id]
 	later := e.at.After(row.at)
 	switch {
-	case !exists, e.version > row.version && later:
+	case p.byVersion && e.version < row.version:
+		return
+	case !exists, p.byVersion, e.version > row.version && later:
 	case e.version > row.version:
 		e.at = row.at.Add(p.tick)
 	case e.version == row.version && !e.at.Before(row.at):
@@ -172,15 +186,26 @@ func (p *producer) names() names {
 
 func TestTheConsumerVerifyAndRebuildAgreeWithAModel(t *testing.T) {
 	for seed := range uint64(300) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { inWorld(t, func(w *world) { followModel(w, seed) }) })
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { inWorld(t, func(w *world) { followModel(w, seed, false) }) })
+	}
+	for seed := range uint64(100) {
+		t.Run(fmt.Sprint("by version ", seed), func(t *testing.T) { inWorld(t, func(w *world) { followModel(w, seed, true) }) })
 	}
 }
 
-func followModel(w *world, seed uint64) {
+func followModel(w *world, seed uint64, byVersion bool) {
 	random := rand.New(rand.NewPCG(seed, 22))
-	table := w.mergingTable(int(seed % 10))
+	newTable := func() *mergingTable {
+		w.table = memory.NewDimension[dimension.Developer]()
+		table := w.mergingTable(int(seed % 10))
+		if byVersion {
+			table.goByVersion(w)
+		}
+		return table
+	}
+	table := newTable()
 	p := &producer{
-		Rand: random, tick: table.schema.Time.Tick(), skews: seed%3 > 0, restarts: seed%3 == 0, now: time.Unix(1e8, 0),
+		Rand: random, tick: table.schema.Time.Tick(), skews: seed%3 > 0 || byVersion, restarts: seed%3 == 0, byVersion: byVersion, now: time.Unix(1e8, 0),
 		versions: map[int]int64{}, rows: map[int]modelEvent{}, outranked: map[int]int64{},
 	}
 	w.broker.CreateTopic(developers, 1+random.IntN(3))
@@ -208,14 +233,19 @@ func followModel(w *world, seed uint64) {
 	stop()
 	w.equal("rows", w.developerNames(), p.names())
 	w.equal("rows after a merge", table.merged, p.names())
+	if byVersion {
+		w.equal("look-ups", table.lookUps, 0)
+		for id, row := range p.rows {
+			w.equal("a row's time", table.stamps[int64(id)].UpsertedAt, row.at.Truncate(p.tick))
+		}
+	}
 
 	stream := table.stream(w, app.DimensionConfig{})
 	stream.LimitAudits(9 + random.IntN(30))
 	report, _ := w.audit(stream.Verify)
 	w.equal("outranked and all drift", []int{int(report.Findings[audit.Outranked].Count), int(report.Drift())}, []int{len(p.outranked), len(p.outranked)})
 
-	w.table = memory.NewDimension[dimension.Developer]()
-	table = w.mergingTable(int(seed % 10))
+	table = newTable()
 	w.audit(table.stream(w, app.DimensionConfig{}).Rebuild)
 	w.equal("rows of a rebuild", table.merged, p.names())
 }

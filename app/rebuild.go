@@ -16,7 +16,7 @@ import (
 type RebuildOptions struct {
 	// TrustLog takes each record's last event on its topic as the truth, also where that
 	// lowers a version. The events that would beat it are overruled for good: audits and
-	// consumers ignore them.
+	// consumers ignore them. Where a table keeps the highest version, such a row is Unrepaired.
 	TrustLog bool
 	// Key limits the rebuild to the records with this Kafka key or id, or this name in
 	// a Report, such as "city 7".

@@ -47,7 +47,9 @@ func (r *reading[R]) repair(ctx context.Context, withLetters bool) error {
 				return nil
 			}
 			followed = true
-			return fixes.Add(r.fixOf(e), e.decoded.Message.Size())
+			recent := r.fixOf(e)
+			recent.event.Recent = true
+			return fixes.Add(recent, e.decoded.Message.Size())
 		})
 		if err != nil {
 			return false, err

@@ -192,6 +192,11 @@ func (r *reading[R]) note(key audit.Key, finding audit.Finding) {
 	switch {
 	case finding.Repairable():
 		r.drift++
+	case finding == audit.Ahead && r.opts.TrustLog && !r.expected.CanLower():
+		r.findings.Unrepaired.Add(1, func() string {
+			return r.handler.Describe(key) + ": the table's engine keeps the highest version, so no insert can lower it: " +
+				"DELETE the entity's rows, and rebuild again"
+		})
 	case finding == audit.Ahead && r.opts.TrustLog:
 		r.expected.MarkDrifted(key, finding)
 		r.drift++

@@ -9,8 +9,8 @@ import (
 )
 
 // DimensionStore is a table that keeps the latest row of each entity. Reads
-// return, whole, the row with the greatest Stamp and, among equals, the one
-// inserted last, so that a repair shows at once.
+// return, whole, the row that ranks highest by its Schema's Rule and, among equals,
+// the one inserted last, so that a repair shows at once.
 type DimensionStore[R dimension.Row] interface {
 	Store
 

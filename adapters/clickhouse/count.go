@@ -17,9 +17,9 @@ func (t *Table[R]) Count(ctx context.Context) (int64, error) {
 }
 
 // count prefers FINAL, which streams, to uniqExact, which holds every key. FINAL is exact only if
-// the table's merges go by the key, and the user may have it merge across partitions.
+// the table's merges go by the key alone, and the user may have it merge across partitions.
 func (t *Table[R]) count(ctx context.Context, s *state) (int64, error) {
-	if s.unwritable == nil {
+	if s.unwritable == nil && len(s.shape.Table.SortingKey) == 1 {
 		count, err := database.Value[int64](ctx, t.db, "SELECT count() FROM "+t.name()+" FINAL SETTINGS do_not_merge_across_partitions_select_final = 0")
 		if !database.HasCode(err, database.CodeReadOnly, database.CodeSettingForbidden) {
 			return count, err

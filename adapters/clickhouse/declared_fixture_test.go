@@ -23,11 +23,16 @@ type declared struct {
 	broker *memory.Broker
 }
 
+func (d database) withTopic() *declared {
+	broker := memory.NewBroker()
+	broker.CreateTopic("events", 1)
+	broker.CreateTopic("letters", 1)
+	return &declared{database: d, broker: broker}
+}
+
 func declare(tb testing.TB, columns string) *declared {
 	tb.Helper()
-	d := &declared{database: newDatabase(tb), broker: memory.NewBroker()}
-	d.broker.CreateTopic("events", 1)
-	d.broker.CreateTopic("letters", 1)
+	d := newDatabase(tb).withTopic()
 	d.sql("CREATE DATABASE $db")
 	d.create(columns)
 	d.restart()

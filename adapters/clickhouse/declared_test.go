@@ -51,7 +51,7 @@ func TestADefaultThatFailsIsADefectAndStopsNoRead(t *testing.T) {
 	wantRefused(t, d.table.Insert(t.Context(), []dimension.Record{row}), "zero")
 }
 
-func TestARepairOutranksByOneTick(t *testing.T) {
+func TestAHigherVersionIsRepairedAtTheRowsOwnTime(t *testing.T) {
 	d := declare(t, "Name String")
 	late := snapshot(1, 1, `"Name":"old"`)
 	late.Headers[0].Value = []byte("2024-05-06T07:08:10.0005Z")
@@ -59,7 +59,7 @@ func TestARepairOutranksByOneTick(t *testing.T) {
 	d.wantDrift(1)
 	d.rebuild()
 	d.sql("OPTIMIZE TABLE $db.dim FINAL")
-	d.want("SELECT Name, UpsertedAt FROM $db.dim", "new\t2024-05-06 07:08:10.001")
+	d.want("SELECT Name, UpsertedAt FROM $db.dim", "new\t2024-05-06 07:08:10.000")
 	d.wantDrift(0)
 }
 
@@ -72,11 +72,10 @@ func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 	}
 	const engine = ") ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY "
 	for ddl, want := range map[string]string{
-		ownColumns + ", At Array(Point)" + engine + "Key":                    "the column At as Array(Point)",
-		ownColumns + engine + "(Key, SourceVersion)":                         "ordered by one UUID column",
-		ownColumns + ") ENGINE = MergeTree ORDER BY Key":                     "must be a ReplacingMergeTree(UpsertedAt)",
-		"Key UUID, UpsertedAt DateTime64(0)" + engine + "Key":                "needs a column SourceVersion",
-		"Key UUID, SourceVersion Int8, UpsertedAt DateTime" + engine + "Key": "UpsertedAt that is a DateTime64",
+		ownColumns + ", At Array(Point)" + engine + "Key":                "the column At as Array(Point)",
+		ownColumns + ") ENGINE = MergeTree ORDER BY Key":                 "must be a ReplacingMergeTree(UpsertedAt)",
+		"Key UUID, UpsertedAt DateTime64(0)" + engine + "Key":            "needs a column SourceVersion",
+		"Key UUID, SourceVersion Int8, UpsertedAt Date" + engine + "Key": "UpsertedAt that is a DateTime64 or a DateTime",
 	} {
 		d.sql("CREATE OR REPLACE TABLE $db.dim (" + ddl)
 		wantPlain(t, d.table.CheckShape(ctx), want)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/domain/definition"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -24,7 +25,24 @@ func (t *Table[R]) Describe(ctx context.Context) (ports.Description, error) {
 	if t.hostRows {
 		own[definition.RowsKey] = definition.GoCode
 	}
+	if t.declared() {
+		own = definition.Merge(own, rolesDefinition(t.spec.roles()))
+	}
 	return ports.Description{Place: t.db.Name + "." + t.spec.Name, Definition: own}, ctx.Err()
+}
+
+// rolesDefinition leaves out the usual names.
+func rolesDefinition(roles dimension.Roles) definition.Definition {
+	own := definition.Definition{}
+	add := func(role, name, usual string) {
+		if name != usual {
+			own[definition.ColumnsPrefix+role] = name
+		}
+	}
+	add("id", roles.ID, "")
+	add("version", roles.Version, dimension.VersionColumn)
+	add("time", roles.Time, dimension.TimeColumn)
+	return own
 }
 
 // Definitions implements ports.Registry. A replica first waits for what the others have recorded.

@@ -18,7 +18,8 @@ func TestATableWhoseMergesWouldLoseDataIsRefused(t *testing.T) {
 	for rest, want := range map[string]string{
 		") ENGINE = ReplacingMergeTree PARTITION BY toYYYYMM(UpsertedAt) ORDER BY DeveloperId": "but has no version column",
 		") ENGINE = ReplacingMergeTree ORDER BY DeveloperId" + expiry:                          "but has no version column",
-		") ENGINE = ReplacingMergeTree(SourceVersion) ORDER BY DeveloperId":                    "but has the version column SourceVersion",
+		", N UInt8) ENGINE = ReplacingMergeTree(N) ORDER BY DeveloperId":                       "but has the version column N",
+		") ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY (Name, cityHash64(DeveloperId))":   "ordered by DeveloperId or a key that holds it",
 		", Gone UInt8) ENGINE = ReplacingMergeTree(UpsertedAt, Gone) ORDER BY DeveloperId":     "the is_deleted argument Gone",
 
 		sound + expiry: "dim_developer REMOVE TTL",
@@ -27,6 +28,7 @@ func TestATableWhoseMergesWouldLoseDataIsRefused(t *testing.T) {
 		sound + expiry + " RECOMPRESS CODEC(ZSTD(3)), toDate(UpsertedAt)":       "the TTL toDate(UpsertedAt), which deletes rows",
 		", `a note` String DEFAULT 'x' COMMENT 'y' CODEC(LZ4)" + expiry + sound: "MODIFY COLUMN `a note` REMOVE TTL",
 
+		") ENGINE = ReplacingMergeTree(SourceVersion) ORDER BY (Name, DeveloperId)":                   "",
 		sound + " PARTITION BY toYYYYMM(UpsertedAt)":                                                  "",
 		sound + expiry + " RECOMPRESS CODEC(ZSTD(3))":                                                 "",
 		sound + expiry + " TO VOLUME 'default'":                                                       "",

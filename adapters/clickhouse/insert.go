@@ -30,7 +30,7 @@ func (t *Table[R]) insert(ctx context.Context, batch []R) error {
 	if err != nil {
 		return err
 	}
-	blocks, err := t.blocks(s.shape, newest(batch))
+	blocks, err := t.blocks(s.shape, newest(s.shape.Schema.Rule(), batch))
 	if err != nil {
 		return err
 	}
@@ -81,14 +81,14 @@ func (t *Table[R]) blocks(shape *rows.Shape, batch []R) (map[dimension.ColumnSet
 
 // newest returns the row of each entity that a read should find. Left to itself,
 // the server would fold a block by UpsertedAt alone.
-func newest[R dimension.Row](batch []R) []R {
+func newest[R dimension.Row](rule dimension.Rule, batch []R) []R {
 	if len(dimension.Fold(batch)) == len(batch) {
 		return batch
 	}
 	lastFirst := slices.Clone(batch)
 	slices.Reverse(lastFirst)
 	var winners []R
-	for _, i := range dimension.Fold(lastFirst) {
+	for _, i := range dimension.FoldBy(rule, lastFirst) {
 		winners = append(winners, lastFirst[i])
 	}
 	return winners

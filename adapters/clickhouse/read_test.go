@@ -96,24 +96,7 @@ func TestScanGivesEachEntityOnceInBoundedPages(t *testing.T) {
 	for _, version := range []int{1, 3, 2} {
 		fill(db, entities, version)
 	}
-	seen := make(map[dimension.Key]bool)
-	must(t, table.Scan(t.Context(), func(page []dimension.Developer) error {
-		if len(page) == 0 || len(page) > 32<<10 {
-			t.Errorf("a page has %d rows", len(page))
-		}
-		for _, row := range page {
-			if seen[row.ID] || row.SourceVersion != 3 {
-				t.Fatalf("got %+v; seen before: %t", row, seen[row.ID])
-			}
-			seen[row.ID] = true
-		}
-		return table.CheckShape(t.Context())
-	}))
-	count, err := table.Count(t.Context())
-	must(t, err)
-	if len(seen) != entities || count != entities {
-		t.Errorf("scanned %d and counted %d, want %d", len(seen), count, entities)
-	}
+	wantScanned(t, table, entities, 3, func() {})
 }
 
 func TestAPageOfLargeRowsHasFewOfThem(t *testing.T) {

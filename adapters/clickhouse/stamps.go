@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
@@ -30,11 +29,13 @@ func (t *Table[R]) stamps(ctx context.Context, keys []dimension.Key) (dimension.
 		return nil, err
 	}
 	key := keyOf(s.shape)
+	roles := s.shape.Schema.Roles()
+	stamp := s.shape.LatestSQL([]string{sqltext.Quote(roles.Time), sqltext.Quote(roles.Version)})
 	// A version past Int64 is still above any event's.
-	selected := fmt.Sprintf("tuple(%s, %s, toInt64(least(toInt128(_stamp.2), toInt128(%d))))", key, timeSQL("_stamp.1"), int64(math.MaxInt64))
+	selected := fmt.Sprintf("tuple(%s, %s, toInt64(least(toInt128(_stamp.2), toInt128(%d))))", key, timeSQL("_stamp.1", s.shape.Schema.Time), int64(math.MaxInt64))
 	texts, err := t.db.Pool.Query(ctx, fmt.Sprintf(
-		"SELECT %[1]s FROM (SELECT %[2]s, max((%[3]s, %[4]s)) AS _stamp FROM %[5]s WHERE %[2]s IN (%[6]s) GROUP BY %[2]s)",
-		sqltext.Cells(selected), key, rows.TimeColumn, rows.VersionColumn, t.name(), sqltext.SelectUUIDs(keys)))
+		"SELECT %[1]s FROM (SELECT %[2]s, %[3]s AS _stamp FROM %[4]s WHERE %[2]s IN (%[5]s) GROUP BY %[2]s)",
+		sqltext.Cells(selected), key, stamp, t.name(), sqltext.SelectUUIDs(keys)))
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +52,14 @@ func (t *Table[R]) stamps(ctx context.Context, keys []dimension.Key) (dimension.
 
 // LatestTime implements ports.DimensionStore.
 func (t *Table[R]) LatestTime(ctx context.Context) (time.Time, error) {
-	if _, err := t.readable(ctx); err != nil {
+	s, err := t.readable(ctx)
+	if err != nil {
 		return time.Time{}, t.wrap("read", err)
 	}
 	type instant struct{ Seconds, Nanoseconds int64 }
 	latest, err := database.Query[instant](ctx, t.db, fmt.Sprintf(
-		"SELECT %s FROM (SELECT max(%s) AS _latest FROM %s HAVING count() > 0)", timeSQL("_latest"), rows.TimeColumn, t.name()))
+		"SELECT %s FROM (SELECT max(%s) AS _latest FROM %s HAVING count() > 0)",
+		timeSQL("_latest", s.shape.Schema.Time), sqltext.Quote(s.shape.Schema.Roles().Time), t.name()))
 	if len(latest) == 0 {
 		return time.Time{}, t.wrap("read", err)
 	}
@@ -64,6 +67,7 @@ func (t *Table[R]) LatestTime(ctx context.Context) (time.Time, error) {
 }
 
 // timeSQL selects a time as Unix seconds and nanoseconds, which hold one of any precision and year.
-func timeSQL(at string) string {
-	return fmt.Sprintf("toInt64(%[1]s), toInt64((%[1]s - toInt64(%[1]s)) * 1000000000)", "toDecimal128("+at+", 9)")
+func timeSQL(at string, stored *column.Type) string {
+	seconds := fmt.Sprintf("toDecimal128(toDateTime64(%s, %d), 9)", at, stored.Scale) // A DateTime converts to no decimal.
+	return fmt.Sprintf("toInt64(%[1]s), toInt64((%[1]s - toInt64(%[1]s)) * 1000000000)", seconds)
 }

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -24,15 +25,21 @@ type TableSpec struct {
 
 	// KeyColumn is the UUID column that holds a row's Key.
 	KeyColumn string
+	// VersionColumn and TimeColumn hold its Stamp. They default to SourceVersion and UpsertedAt.
+	VersionColumn, TimeColumn string
 
 	// DDL is what follows the name in CREATE TABLE, without a table comment:
 	//
 	//	(BuildingId UUID, Name String, SourceVersion Int64, UpsertedAt DateTime64(9, 'UTC'))
 	//	ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY BuildingId
 	//
-	// The engine, which may be replicated, and the sorting key must be as here. A TTL may
-	// only move or recompress.
+	// The engine may be replicated, and may go by the version instead of the time. The sorting key
+	// must hold KeyColumn. A TTL may only move or recompress.
 	DDL string
+}
+
+func (s TableSpec) roles() dimension.Roles {
+	return dimension.Roles{ID: s.KeyColumn, Version: s.VersionColumn, Time: s.TimeColumn}.WithDefaults()
 }
 
 // Table is a ports.DimensionStore. It is safe for concurrent use, and has up to 8 statements
@@ -67,7 +74,7 @@ func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.Row
 // string, bool, number, decimal.Decimal, uuid.UUID or time.Time, a pointer to one for a
 // Nullable column, or a slice or map of these. The table says how each is stored: a string
 // may be a FixedString or an Enum, a time a date or of any precision, and a number narrower
-// than its field. R's Stamp is in the columns UpsertedAt and SourceVersion.
+// than its field.
 func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
 	table, err := newStructTable[R](db, spec, reflect.TypeFor[R]())
 	if err != nil {
@@ -81,7 +88,7 @@ func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type
 	if err := spec.validate(); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", spec.Name, err)
 	}
-	rowType, err := rows.Structs[R](tagged, spec.KeyColumn)
+	rowType, err := rows.Structs[R](tagged, spec.roles())
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: row type %s: %w", tagged, err)
 	}
@@ -91,14 +98,20 @@ func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type
 // NewDeclared returns the table of that name, which someone else creates and alters, and which is
 // its dimension's only declaration.
 //
-// It must be a ReplacingMergeTree(UpsertedAt) that is ordered by one UUID column, with a
-// DateTime64 UpsertedAt and an integer SourceVersion. Each CheckShape reads its columns again.
+// It must be a ReplacingMergeTree of UpsertedAt, a time, or of SourceVersion, an integer, whose
+// sorting key holds the UUID id. Each CheckShape reads its columns again.
 func NewDeclared(db *DB, table string) (*Table[dimension.Record], error) {
-	if err := validateName(table); err != nil {
+	return NewDeclaredWith(db, table, dimension.Roles{})
+}
+
+// NewDeclaredWith is NewDeclared for a table whose id, version or time does not have the usual name.
+func NewDeclaredWith(db *DB, table string, columns dimension.Roles) (*Table[dimension.Record], error) {
+	spec := TableSpec{Name: table, KeyColumn: columns.ID, VersionColumn: columns.Version, TimeColumn: columns.Time}
+	if err := cmp.Or(validateName(table), rows.CheckRoles(spec.roles())); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
 	}
 	lane := db.database.Lane()
-	return newTable(lane, TableSpec{Name: table}, rows.Records(lane)), nil
+	return newTable(lane, spec, rows.Records(lane, spec.roles())), nil
 }
 
 func validateName(table string) error {
@@ -125,7 +138,7 @@ func (s TableSpec) validate() error {
 	case !strings.HasPrefix(strings.TrimSpace(s.DDL), "("):
 		return errors.New(`its DDL must be what follows the name in CREATE TABLE: "(columns) ENGINE = ..."`)
 	}
-	return nil
+	return rows.CheckRoles(s.roles())
 }
 
 // declared reports whether someone else makes the table.

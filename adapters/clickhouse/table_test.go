@@ -83,7 +83,7 @@ func TestMigrateRefusesDDLThatWouldLoseData(t *testing.T) {
 		{"Floors UInt8", "Floors Int8", "the field Floors needs UInt8"},
 		{"ORDER BY Id", "ORDER BY Class", "ordered by Id"},
 		{"Tree(UpsertedAt)", "Tree", "must be a ReplacingMergeTree(UpsertedAt)"},
-		{"Tree(UpsertedAt)", "Tree(SourceVersion)", "must be a ReplacingMergeTree(UpsertedAt)"},
+		{"Tree(UpsertedAt)", "Tree(Floors)", "has the version column Floors"},
 	} {
 		table := buildings(t, db, strings.Replace(buildingDDL, c.old, c.replacement, 1))
 		wantError(t, table.Migrate(t.Context()), c.want)

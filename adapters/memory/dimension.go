@@ -54,7 +54,7 @@ func (d *Dimension[R]) Refuse(rule func(R) *event.Defect) {
 	d.refuse = rule
 }
 
-// Alter gives a declared table other columns. A stored row keeps its value in each column whose new
+// Alter gives a table another rule, or a declared one other columns. A stored row keeps its value in each column whose new
 // type holds the old one, and has the default in the others.
 func (d *Dimension[R]) Alter(schema *dimension.Schema) {
 	d.mu.Lock()
@@ -104,7 +104,7 @@ func (d *Dimension[R]) Insert(ctx context.Context, rows []R) error {
 	}
 	for _, row := range rows {
 		row = d.rowType.stored(row)
-		if stored, exists := d.rows[row.Key()]; !exists || row.Stamp().Compare(stored.Stamp()) >= 0 {
+		if stored, exists := d.rows[row.Key()]; !exists || d.schema.Rule().Compare(row.Stamp(), stored.Stamp()) >= 0 {
 			d.rows[row.Key()] = row
 		}
 	}

@@ -153,6 +153,9 @@ func (x *Expectation) Blocked() iter.Seq[Key] {
 	}
 }
 
+// CanLower reports whether a repair can give a row a lower version.
+func (x *Expectation) CanLower() bool { return !x.rule.keepsHighest }
+
 // MarkDrifted has the row repaired, for the reason given.
 func (x *Expectation) MarkDrifted(key Key, finding Finding) {
 	e := x.entries[key]

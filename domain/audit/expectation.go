@@ -23,7 +23,8 @@ type entry struct {
 	// postdated says that time is not the event's own, and superseded that the event is a letter
 	// which lost to a row. Such a letter wins no tie.
 	postdated, superseded bool
-	// mayFall says that an event is on its way which replaces the row with a lower version.
+	// mayFall says that an event is on its way which replaces the row with a lower version, or
+	// with its version and an earlier time.
 	mayFall bool
 
 	state rowState
@@ -131,7 +132,7 @@ func (x *Expectation) succeed(before entry, e Event) (at int64, wins bool) {
 	case before.superseded && offered.Version == before.version:
 		return offered.Time, true
 	}
-	return x.rule(Fingerprint{Version: before.version, Time: before.time}, offered, e.OwnTime)
+	return x.rule.succeed(Fingerprint{Version: before.version, Time: before.time}, offered, e.OwnTime)
 }
 
 func (x *Expectation) fold(e Event) (changes bool) {
@@ -193,10 +194,12 @@ func (x *Expectation) noteOrder(before entry, e Event, wins bool) {
 func (x *Expectation) addPending(e Event) {
 	key := e.Snapshot.Key
 	before := x.entries[key]
-	if _, wins := x.succeed(before, e); !wins {
+	at, wins := x.succeed(before, e)
+	if !wins {
 		return
 	}
-	if before.expected && e.Snapshot.Version < before.version {
+	falls := e.Snapshot.Version < before.version || e.Snapshot.Version == before.version && at < before.time
+	if before.expected && falls {
 		before.mayFall = true
 	} else if highest, rising := x.pending[key]; !rising || e.Snapshot.Version > highest {
 		x.pending[key] = e.Snapshot.Version

@@ -98,7 +98,7 @@ func TestTheReplicaIsHeldToTheFirstEventOfTheHighestVersion(t *testing.T) {
 		"a letter that lost to a poisoned row": {events{v5, letter(v1, event.Superseded)}, v5.Snapshot, audit.Blocked},
 		"a superseded letter that is the last": {events{v1, letter(v5, event.Superseded)}, v1.Snapshot, audit.Older},
 	} {
-		if got := judge(audit.ReplicaRule, c.events, c.row); got != c.want {
+		if got := judge(audit.ReplicaRule(), c.events, c.row); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -133,7 +133,7 @@ func TestACorrectionExplainsItsVersionUntilTheProducerGoesBackBehindIt(t *testin
 	correction := ledger.Correct(event.Origin{Offset: 1}, key, 5)
 	v1, defect := sent(1, 0, 1), audit.Event{Defective: true}
 	for want, c := range map[audit.Finding]events{"": {v1, defect}, audit.Ahead: {v1, defect, sent(2, 0, 2)}} {
-		if got := judge(audit.ReplicaRule, c, snapshot(5, 0, 9), correction); got != want {
+		if got := judge(audit.ReplicaRule(), c, snapshot(5, 0, 9), correction); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -142,7 +142,7 @@ func TestACorrectionExplainsItsVersionUntilTheProducerGoesBackBehindIt(t *testin
 func TestEveryRecordIsInExactlyOneShardAndNoneHoldsTooMany(t *testing.T) {
 	const records, capacity = 2000, 100
 	shard := audit.FirstShard()
-	x := audit.NewExpectation(audit.ReplicaRule, audit.AllEvents, shard, capacity)
+	x := audit.NewExpectation(audit.ReplicaRule(), audit.AllEvents, shard, capacity)
 	seen := map[audit.Key]int{}
 	for more := true; more; more = shard.Next() {
 		x.Reset(nil)

@@ -32,18 +32,25 @@ func (f Fingerprint) stamp() dimension.Stamp {
 	return dimension.Stamp{UpsertedAt: time.Unix(0, f.Time), SourceVersion: f.Version}
 }
 
-// Rule is the consumer's: it reports whether an event replaces the row before it, and with which Time.
-type Rule func(row, offered Fingerprint, ownTime bool) (at int64, wins bool)
+// Rule is the consumer's.
+type Rule struct {
+	// succeed reports whether an event replaces the row before it, and with which Time.
+	succeed func(row, offered Fingerprint, ownTime bool) (at int64, wins bool)
+	// keepsHighest says that no write can lower a row's version.
+	keepsHighest bool
+}
 
-// ReplicaRule is the Rule of the replica.
-func ReplicaRule(row, offered Fingerprint, _ bool) (at int64, wins bool) {
-	return 0, handbook.Newer.Admits(row.Version, offered.Version)
+// ReplicaRule returns the Rule of the replica.
+func ReplicaRule() Rule {
+	return Rule{succeed: func(row, offered Fingerprint, _ bool) (int64, bool) {
+		return 0, handbook.Newer.Admits(row.Version, offered.Version)
+	}}
 }
 
 // DimensionRule returns the Rule of a dimension.
 func DimensionRule(rule dimension.Rule) Rule {
-	return func(row, offered Fingerprint, ownTime bool) (int64, bool) {
+	return Rule{keepsHighest: rule.ByVersion, succeed: func(row, offered Fingerprint, ownTime bool) (int64, bool) {
 		at, wins := rule.Succeed(row.stamp(), offered.stamp(), ownTime)
 		return at.UnixNano(), wins
-	}
+	}}
 }

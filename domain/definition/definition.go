@@ -29,6 +29,8 @@ const (
 	ProjectsKey = "projects"
 	// FieldsPrefix comes before the name of a dimension's column.
 	FieldsPrefix = "fields."
+	// ColumnsPrefix comes before a role of a dimension's column: id, version or time.
+	ColumnsPrefix = "columns."
 )
 
 // Values with a meaning of their own.

@@ -16,6 +16,9 @@ type Offer struct {
 	// Frontier is the latest time of the rows that came before the event. A stored row that is
 	// later has come after it, so the event is delivered again.
 	Frontier time.Time
+	// Recent says of a repair that its event came after the damage was found. A row of its version
+	// is then its own.
+	Recent bool
 }
 
 // Plan is what a batch does to a table. Its effect is that of applying the offers one by one, but
@@ -149,7 +152,7 @@ func (r Rule) PlanRepairs(offers []Offer, stored Stamps, mayLower bool) Plan {
 	for i, offer := range slices.Backward(offers) {
 		at, ok := offer.UpsertedAt, true
 		if row, exists := stored[offer.Key]; exists {
-			at, ok = r.Repair(row, offer.Stamp, mayLower)
+			at, ok = r.Repair(row, offer, mayLower)
 		}
 		plan.Steps[i] = Step{Outcome: event.Stale, Fallback: NoOffer}
 		if ok && !planned[offer.Key] {

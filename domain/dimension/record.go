@@ -17,15 +17,19 @@ import (
 type Schema struct {
 	// Key is the name of the column that takes Id.
 	Key string
-	// Version and Time are the types of SourceVersion and UpsertedAt.
+	// VersionName and TimeName are those of the Stamp's columns, or empty for the usual ones.
+	VersionName, TimeName string
+	// Version and Time are their types.
 	Version, Time *column.Type
+	// ByVersion and Scattered are as in [Rule].
+	ByVersion, Scattered bool
 	// Columns are those that a Record's Cells hold: all the others that an event fills.
 	Columns []Column
 }
 
 // Digest is the same for two schemas, in any process, if their columns are.
 func (s *Schema) Digest() string {
-	text := fmt.Sprintf("%q %q %q", s.Key, s.Version.Name, s.Time.Name)
+	text := fmt.Sprintf("%q %q %q %t %t", s.Roles(), s.Version.Name, s.Time.Name, s.ByVersion, s.Scattered)
 	for _, c := range s.Columns {
 		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression)
 	}
@@ -38,7 +42,7 @@ func (s *Schema) Equal(other *Schema) bool {
 	if s == other || s == nil || other == nil {
 		return s == other
 	}
-	return s.Key == other.Key && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
+	return s.Roles() == other.Roles() && s.Rule() == other.Rule() && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
 		slices.EqualFunc(s.Columns, other.Columns, func(a, b Column) bool {
 			return a.Name == b.Name && a.Type.Name == b.Type.Name && a.Computed == b.Computed && a.Expression == b.Expression &&
 				bytes.Equal(a.Default, b.Default)

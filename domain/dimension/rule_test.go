@@ -51,9 +51,40 @@ func TestARepairPassesTheRowsTimeOnlyToLowerItsVersion(t *testing.T) {
 		"a lower version":      {stamp(4, 200), false, false, 0},
 		"one that is to count": {stamp(4, 50), true, true, 101},
 	} {
-		at, ok := seconds.Repair(stamp(5, 100), c.right, c.mayLower)
+		at, ok := seconds.Repair(stamp(5, 100), dimension.Offer{Stamp: c.right}, c.mayLower)
 		if ok != c.ok || ok && at.Unix() != c.want {
 			t.Errorf("%s: got %t, at %d", name, ok, at.Unix())
+		}
+	}
+}
+
+func TestOtherTablesHaveOtherRules(t *testing.T) {
+	const loses = -1
+	byVersion := dimension.Rule{Tick: time.Second, ByVersion: true}
+	scattered := dimension.Rule{Tick: time.Second, Scattered: true}
+	both := dimension.Rule{Tick: time.Second, ByVersion: true, Scattered: true}
+	for name, c := range map[string]struct {
+		rule             dimension.Rule
+		offer            dimension.Offer
+		consumed, repair int64
+	}{
+		"by version: a higher one":            {byVersion, dimension.Offer{Stamp: stamp(6, 50)}, 50, 50},
+		"by version: the same":                {byVersion, dimension.Offer{Stamp: stamp(5, 50)}, 50, 50},
+		"by version: a lower one":             {byVersion, dimension.Offer{Stamp: stamp(4, 200)}, loses, loses},
+		"scattered: the same stamp":           {scattered, dimension.Offer{Stamp: stamp(5, 100)}, 100, 101},
+		"scattered: the row's own event":      {scattered, dimension.Offer{Stamp: stamp(5, 100), Recent: true}, 100, 100},
+		"scattered: a higher version":         {scattered, dimension.Offer{Stamp: stamp(6, 50)}, 101, 100},
+		"scattered, by version: the same one": {both, dimension.Offer{Stamp: stamp(5, 50)}, 50, 101},
+	} {
+		seconds := func(at time.Time, wins bool) int64 {
+			if !wins {
+				return loses
+			}
+			return at.Unix()
+		}
+		consumed, repair := seconds(c.rule.Succeed(stamp(5, 100), c.offer.Stamp, true)), seconds(c.rule.Repair(stamp(5, 100), c.offer, true))
+		if consumed != c.consumed || repair != c.repair {
+			t.Errorf("%s: consumed at %d, and repaired at %d", name, consumed, repair)
 		}
 	}
 }

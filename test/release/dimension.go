@@ -100,6 +100,14 @@ func DeclareDimension(ctx context.Context, broker ports.Broker, stats *clickhous
 	return stream.Run(ctx)
 }
 
+// NameColumns opens tables whose id, version and time have names of their own.
+func NameColumns(stats *clickhouse.DB) {
+	_, err := clickhouse.NewDeclaredWith(stats, "dim_project", dimension.Roles{ID: "ProjectKey", Version: "Rev", Time: "updated_at"})
+	check(err)
+	_, err = clickhouse.NewTable[projectRow](stats, clickhouse.TableSpec{KeyColumn: "ProjectKey", VersionColumn: "Rev", TimeColumn: "updated_at"})
+	check(err)
+}
+
 // ReadDevelopers fills and reads the built-in dimension.
 func ReadDevelopers(ctx context.Context, broker ports.Broker, db *clickhouse.DB, id uuid.UUID) {
 	table := clickhouse.NewDevelopers(db)

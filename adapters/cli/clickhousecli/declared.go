@@ -23,6 +23,8 @@ type DeclaredConfig struct {
 	Name string
 	// Table defaults to dim_ and the name.
 	Table string
+	// Columns names those that do not have the usual names. A config file's columns replace it.
+	Columns dimension.Roles
 	// Codec reads the events. A config file's format replaces its Format, and the file's fields
 	// or enums replace its Mapping.
 	Codec jsoncodec.Declared
@@ -60,6 +62,7 @@ func (cfg DeclaredConfig) declare(plan *part.Plan) error {
 	if mapping := plan.File.DimensionMappings[cfg.Name]; len(mapping.Fields)+len(mapping.Enums) > 0 {
 		cfg.Codec.Mapping = mapping
 	}
+	cfg.Columns = cmp.Or(dimension.Roles(plan.File.Dimensions[cfg.Name].Columns), cfg.Columns)
 	if err := cfg.Codec.Check(); err != nil {
 		return plan.File.Locate(section, err)
 	}
@@ -70,7 +73,7 @@ func (cfg DeclaredConfig) declare(plan *part.Plan) error {
 }
 
 func (cfg DeclaredConfig) newTable(db *clickhouse.DB, name string) (*clickhouse.Table[dimension.Record], error) {
-	table, err := clickhouse.NewDeclared(db, name)
+	table, err := clickhouse.NewDeclaredWith(db, name, cfg.Columns)
 	if err != nil {
 		return nil, fmt.Errorf("dimension %s: %w", cfg.Name, err)
 	}
@@ -114,7 +117,7 @@ func columnNames(schema *dimension.Schema, omitted dimension.ColumnSet) []string
 			names = append(names, c.Name)
 		}
 	}
-	return append(names, "SourceVersion", "UpsertedAt")
+	return append(names, schema.Roles().Version, schema.Roles().Time)
 }
 
 // recordEntry returns a row for printing, without the columns that its event left to a computed DEFAULT.

@@ -64,6 +64,9 @@ func (cfg Config[R]) reader(
 	if (cfg.Read == nil) == (cfg.Decode == nil) {
 		return reader[R]{}, fmt.Errorf("dimension %s: set either Read or Decode", cfg.Name)
 	}
+	if err := file.RefuseColumns(cfg.Name); err != nil {
+		return reader[R]{}, err
+	}
 	r := reader[R]{decode: cfg.Decode, sampler: newSampler[R], stream: newStream[R]}
 	if cfg.Build != nil {
 		r.stream = cfg.Build

@@ -25,7 +25,7 @@ func (h *Handler[R]) ParseKey(m *event.Message) (audit.Key, bool) {
 func (h *Handler[R]) Rule(ctx context.Context) (audit.Rule, error) {
 	schema, err := h.Store.Schema(ctx)
 	if err != nil {
-		return nil, err
+		return audit.Rule{}, err
 	}
 	return audit.DimensionRule(schema.Rule()), nil
 }

@@ -46,14 +46,14 @@ type write[R dimension.Row] struct {
 	held held
 	// stored has the stamps that were looked up. It is nil if no event needed one.
 	stored dimension.Stamps
-	// tied has each replayed event whose stamp is the row's, and whether that row is its own.
+	// tied has each replayed event that ranks level with the row, and whether that row is its own.
 	tied map[*source.Event[R]]bool
 }
 
 // offer returns e as the domain takes it. A replayed event may precede the row's, so its time
 // must not lower a version.
 func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
-	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime}
+	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime, Recent: e.Recent}
 	if w.Purpose == batch.Consume {
 		offer.OwnTime = !e.Meta.TimeFromKafka
 		offer.Frontier = w.held[e.Message.Partition].At(e.Message.Offset)
@@ -65,6 +65,9 @@ func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
 }
 
 func (w *write[R]) lookUp(ctx context.Context) (err error) {
+	if w.Purpose == batch.Consume && w.rule.ByVersion { // The table itself keeps the winner.
+		return nil
+	}
 	var keys []dimension.Key
 	for _, e := range w.Events {
 		if e.Storable() && (w.Purpose != batch.Consume || w.held[e.Message.Partition].NeedsLookUp(e.Message.Offset, w.offer(e))) {
@@ -87,13 +90,13 @@ func (w *write[R]) lookUp(ctx context.Context) (err error) {
 	return nil
 }
 
-// findTies reads the rows that have a replayed event's stamp. Out of turn, the event must not
+// findTies reads the rows that rank level with a replayed event. Out of turn, the event must not
 // replace another's row, and its own is inserted again for a materialized view that refused it.
 func (w *write[R]) findTies(ctx context.Context) error {
 	ties := map[dimension.Key][]*source.Event[R]{}
 	var keys []dimension.Key
 	for _, e := range w.Events {
-		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && row.Compare(e.Row.Stamp()) == 0 {
+		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && w.rule.Compare(row, e.Row.Stamp()) == 0 {
 			ties[e.Row.Key()] = append(ties[e.Row.Key()], e)
 			keys = append(keys, e.Row.Key())
 		}

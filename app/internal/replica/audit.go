@@ -35,7 +35,7 @@ func (h *Handler) ParseKey(m *event.Message) (audit.Key, bool) {
 }
 
 // Rule returns the rule by which the consumer picks a row.
-func (h *Handler) Rule(context.Context) (audit.Rule, error) { return audit.ReplicaRule, nil }
+func (h *Handler) Rule(context.Context) (audit.Rule, error) { return audit.ReplicaRule(), nil }
 
 // Fingerprint returns what an audit compares of record. No column is left to a default.
 func (h *Handler) Fingerprint(record *handbook.Record, _ dimension.ColumnSet) audit.Fingerprint {

@@ -18,6 +18,8 @@ type Event[R any] struct {
 	Barred bool
 	// At, unless it is zero, is the time that a repair gives the row in place of its own.
 	At time.Time
+	// Recent says of a repair that its event came after the damage was found.
+	Recent bool
 	// Outcome is set once the event's batch is settled.
 	Outcome event.Outcome
 }

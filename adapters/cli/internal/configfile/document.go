@@ -57,12 +57,20 @@ type Topics struct {
 // Dimension is a dimension's section. An empty name has its default.
 type Dimension struct {
 	Table    string            `yaml:"table,omitzero"`
+	Columns  Roles             `yaml:"columns,omitzero"`
 	Topic    string            `yaml:"topic,omitzero"`
 	Group    string            `yaml:"group,omitzero"`
 	DLQTopic string            `yaml:"dlq_topic,omitzero"`
 	Format   *Format           `yaml:"format,omitzero"`
 	Fields   map[string]string `yaml:"fields,omitzero"`
 	Enums    map[string]Enum   `yaml:"enums,omitzero"`
+}
+
+// Roles converts to dimension.Roles.
+type Roles struct {
+	ID      string `yaml:"id,omitzero"`
+	Version string `yaml:"version,omitzero"`
+	Time    string `yaml:"time,omitzero"`
 }
 
 // Outbox is the outbox's section.

@@ -253,6 +253,14 @@ func (f *File) RefuseCodecKeys(section Key) error {
 	return f.Errorf(key, "it cannot apply to %s, which this program reads with a decoder of its own", section)
 }
 
+// RefuseColumns refuses columns for a dimension whose Go code names them.
+func (f *File) RefuseColumns(name string) error {
+	if f.Dimensions[name].Columns == (Roles{}) {
+		return nil
+	}
+	return f.Errorf(DimensionKey(name).child("columns"), "it applies only to a declared dimension, and this program defines the columns of %s", name)
+}
+
 // CheckSections refuses the settings of a stream that the program does not have.
 func (f *File) CheckSections(known []Key) error {
 	listed := slices.DeleteFunc([]Key{HandbookKey, OutboxKey}, func(section Key) bool { return !f.has(section) })

@@ -42,12 +42,29 @@ func (e Engine) family() string {
 	return strings.TrimPrefix(strings.TrimPrefix(e.Name, "Replicated"), "Shared")
 }
 
+// Replacing reports whether it is a ReplacingMergeTree, replicated or not.
+func (e Engine) Replacing() bool { return e.family() == "ReplacingMergeTree" }
+
 // argument returns "" for one that the engine lacks.
 func (e Engine) argument(i int) string {
 	if i >= len(e.Arguments) {
 		return ""
 	}
 	return e.Arguments[i]
+}
+
+// Version returns the name of a ReplacingMergeTree's version column, or "" if it has none.
+func (e Engine) Version() string { return sqltext.Unquote(e.argument(0)) }
+
+// EngineOf returns the ReplacingMergeTree in the text that follows the name in CREATE TABLE.
+func EngineOf(ddl string) Engine {
+	tokens := sqltext.Scan(ddl)
+	for i := range tokens {
+		if strings.HasSuffix(tokens.At(i), "ReplacingMergeTree") {
+			return parseEngine(tokens[i:].String())
+		}
+	}
+	return Engine{}
 }
 
 // keepsRows reports whether a rule of a TTL only moves or recompresses parts. Any other deletes
@@ -81,16 +98,19 @@ func parseElements(statement string) (checks []Check, expiring []string) {
 	return checks, expiring
 }
 
-// parseKey returns the expressions of a sorting key, with each column's name unquoted.
-func parseKey(text string) []string {
-	tokens := sqltext.Scan(text)
-	items := tokens.Split()
-	if len(tokens) == 1 && strings.HasPrefix(tokens.At(0), "(") {
-		items = tokens.List()
-	}
-	key := make([]string, len(items))
-	for i, item := range items {
-		key[i] = sqltext.Unquote(item.String())
+// parseKey returns the expressions of a key, without their direction, and with each column's name unquoted.
+func parseKey(text string) []string { return appendKey(nil, sqltext.Scan(text).Split()) }
+
+func appendKey(key []string, items []sqltext.Tokens) []string {
+	for _, item := range items {
+		item, _, _ = item.Cut("DESC")
+		last := len(item) - 1
+		isTuple := last == 0 || last == 1 && item.At(0) == "tuple"
+		if isTuple && strings.HasPrefix(item.At(last), "(") {
+			key = appendKey(key, item.List())
+		} else {
+			key = append(key, sqltext.Unquote(item.String()))
+		}
 	}
 	return key
 }

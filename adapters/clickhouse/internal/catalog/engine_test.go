@@ -6,11 +6,15 @@ import (
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
+
+var roles = dimension.Roles{ID: "Id", Version: "Rev", Time: "At"}
 
 // engines has, for each text of engine_full, words of the refusal, or none.
 var engines = map[string]string{
 	"ReplacingMergeTree(At) ORDER BY Id SETTINGS index_granularity = 8192":                           "",
+	"ReplicatedReplacingMergeTree('/t', 'r', Rev) ORDER BY Id":                                       "",
 	"ReplacingMergeTree(`At`) PARTITION BY (TTL, toYYYYMM(At)) ORDER BY Id":                          "",
 	"ReplacingMergeTree(At) PARTITION BY N % TTL ORDER BY Id SETTINGS policy = 'a TTL b'":            "",
 	`ReplicatedReplacingMergeTree('/a), \'b', '{replica}', At) ORDER BY Id`:                          "",
@@ -31,9 +35,23 @@ var engines = map[string]string{
 
 func TestCheckMerges(t *testing.T) {
 	for text, want := range engines {
-		err := Table{Engine: parseEngine(text), SortingKey: parseKey("(`Id`)")}.CheckMerges("At", "Id")
+		err := Table{Engine: parseEngine(text), Keys: Keys{SortingKey: parseKey("Tenant, `Id`")}}.CheckMerges(roles)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestParseKey(t *testing.T) {
+	for text, want := range map[string][]string{
+		"":                                     nil,
+		"tuple()":                              nil,
+		"((Id))":                               {"Id"},
+		"tuple(`a, b`, Id DESC)":               {"a, b", "Id"},
+		"DESC, cityHash64(A, Id), (A + 1) * 2": {"DESC", "cityHash64(A, Id)", "(A + 1) * 2"},
+	} {
+		if got := parseKey(text); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
 }
@@ -58,8 +76,9 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the tokens of %q give %q", text, got)
 		}
 		parseElements(text)
-		table := Table{Engine: parseEngine(text), SortingKey: parseKey(text)}
-		if table.CheckMerges("At", table.SortingKey...) == nil && !strings.Contains(text, "ReplacingMergeTree") {
+		table := Table{Engine: parseEngine(text), Keys: Keys{SortingKey: parseKey(text)}}
+		EngineOf(text)
+		if table.CheckMerges(dimension.Roles{Version: "Rev", Time: "At"}) == nil && !strings.Contains(text, "ReplacingMergeTree") {
 			t.Errorf("%q is accepted", text)
 		}
 
@@ -67,6 +86,9 @@ func FuzzParse(f *testing.F) {
 		engine := parseEngine("ReplacingMergeTree(" + sqltext.Quote(text) + ") ORDER BY Id")
 		if len(engine.Arguments) != 1 || len(engine.TTL) > 0 {
 			t.Errorf("with the version column %q, got %q", text, engine)
+		}
+		if key := parseKey("(Id, " + sqltext.Quote(text) + " DESC)"); len(key) != 2 || key[0] != "Id" {
+			t.Errorf("with the key column %q, got %q", text, key)
 		}
 	})
 }

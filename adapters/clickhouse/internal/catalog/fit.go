@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/layout"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
@@ -41,51 +39,6 @@ func (t Table) Bind(fields layout.Layout) ([]native.Column, error) {
 		}
 	}
 	return columns, nil
-}
-
-// CheckMerges makes sure that a merge keeps, whole, the rows that a read would return: for each
-// key, the one with the greatest version or, if version is empty, the one inserted last.
-func (t Table) CheckMerges(version string, key ...string) error {
-	if fault := t.engineFault(version, key); fault != "" {
-		engine := "ReplacingMergeTree(" + version + ")"
-		if version == "" {
-			engine = "ReplacingMergeTree with no version column,"
-		}
-		return t.Unfitf("must be a %s ordered by %s, but %s", engine, strings.Join(key, ", "), fault)
-	}
-	storage := t.Storage.Database + "." + t.Storage.Table
-	for _, rule := range t.Engine.TTL {
-		if !keepsRows(rule) {
-			return t.Unfitf("has the TTL %s, which deletes rows, so that a current one is lost or an older one comes back: "+
-				"run ALTER TABLE %s REMOVE TTL, or keep only the rules that move or recompress", rule, storage)
-		}
-	}
-	if len(t.expiring) > 0 {
-		return t.Unfitf("has a TTL on the column %s, which clears values that are still current: run ALTER TABLE %s MODIFY COLUMN %s REMOVE TTL",
-			t.expiring[0], storage, sqltext.Quote(t.expiring[0]))
-	}
-	return nil
-}
-
-// engineFault returns "" if the engine and the sorting key are right.
-func (t Table) engineFault(version string, key []string) string {
-	found := sqltext.Unquote(t.Engine.argument(0))
-	switch {
-	case t.Engine.Name == "":
-		return "is a view"
-	case t.Engine.family() != "ReplacingMergeTree":
-		return "has the engine " + t.Engine.Name
-	case found == "" && version != "":
-		return "has no version column, so a merge would keep the row that was inserted last, even an older one"
-	case found != version:
-		return "has the version column " + found + ", so a merge could keep another row than the latest"
-	case len(t.Engine.Arguments) > 1:
-		return "has the is_deleted argument " + t.Engine.argument(1) + ", by which an entity's latest row is hidden or dropped: " +
-			"leave the argument out, and filter on that column"
-	case !slices.Equal(t.SortingKey, key):
-		return "is ordered by " + cmp.Or(strings.Join(t.SortingKey, ", "), "nothing")
-	}
-	return ""
 }
 
 // HowToReplicate is the cure for a table that only one server holds.
@@ -147,5 +100,5 @@ func (s SharedTable) Check(stored Table) error {
 	stored.Engine.TTL = slices.DeleteFunc(slices.Clone(stored.Engine.TTL), func(rule string) bool {
 		return unbracketed(rule) == unbracketed(s.TTL)
 	})
-	return stored.CheckMerges(s.Version, parseKey(s.Key)...)
+	return stored.checkShared(s.Version, parseKey(s.Key))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -26,16 +27,27 @@ type Table struct {
 	Checks []Check
 
 	// Storage is the table that holds the rows: this one, or the one behind a Distributed table.
-	// The next three are its own.
-	Storage    FullName
-	Engine     Engine
-	SortingKey []string
-	expiring   []string // the columns with a TTL
+	// The Engine, the Keys and the columns with a TTL are its own.
+	Storage FullName
+	Engine  Engine
+	Keys
+	expiring []string
 
 	// Cluster and shardingKey are SQL, and empty unless the table is Distributed.
 	Cluster     string
 	shardingKey string
 }
+
+// Keys are a table's. Each has columns by their names, and other expressions as SQL.
+type Keys struct{ SortingKey, PrimaryKey, PartitionKey []string }
+
+// Scatters reports whether rows with one value of the column id may never merge.
+func (k Keys) Scatters(id string) bool {
+	return len(k.PartitionKey) > 0 || !slices.Equal(k.SortingKey, []string{id})
+}
+
+// Indexes reports whether the server can read a range of a column's values without reading the rest.
+func (k Keys) Indexes(column string) bool { return len(k.PrimaryKey) > 0 && k.PrimaryKey[0] == column }
 
 // Column is a column of a Table. Its Type and Default are SQL, as the server wrote them.
 type Column struct{ Name, Type, DefaultKind, Default string }
@@ -109,13 +121,15 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 		literals[i] = sqltext.Literal(name)
 	}
 	type row struct {
-		Name, Comment, Engine, SortingKey, Statement, Server string
-		ID                                                   uuid.UUID
-		Columns                                              [][]string
+		Name, Comment, Engine                string
+		SortingKey, PrimaryKey, PartitionKey string
+		Statement, Server                    string
+		ID                                   uuid.UUID
+		Columns                              [][]string
 	}
 	found, err := database.Query[row](ctx, db, fmt.Sprintf(`
-		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.create_table_query, toString(serverUUID()), t.uuid, c.list
-		FROM (SELECT name, comment, engine_full, sorting_key, create_table_query, uuid FROM system.tables
+		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.primary_key, t.partition_key, t.create_table_query, toString(serverUUID()), t.uuid, c.list
+		FROM (SELECT name, comment, engine_full, sorting_key, primary_key, partition_key, create_table_query, uuid FROM system.tables
 			WHERE database = %[1]s AND name IN (%[2]s)) AS t
 		JOIN (SELECT table, arraySort((_, at) -> at, groupArray([name, type, default_kind, default_expression]), groupArray(position)) AS list
 			FROM system.columns WHERE database = %[1]s AND table IN (%[2]s) GROUP BY table) AS c ON c.table = t.name`,
@@ -126,7 +140,8 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 	for _, r := range found {
 		table := Table{
 			Name: r.Name, Comment: r.Comment, ID: r.ID, Server: r.Server,
-			Storage: FullName{databaseName, r.Name}, Engine: parseEngine(r.Engine), SortingKey: parseKey(r.SortingKey),
+			Storage: FullName{databaseName, r.Name}, Engine: parseEngine(r.Engine),
+			Keys: Keys{SortingKey: parseKey(r.SortingKey), PrimaryKey: parseKey(r.PrimaryKey), PartitionKey: parseKey(r.PartitionKey)},
 		}
 		table.Checks, table.expiring = parseElements(r.Statement)
 		for _, c := range r.Columns {
@@ -154,7 +169,7 @@ func follow(ctx context.Context, db *database.DB, t Table) (Table, error) {
 			t.Storage.Database, t.Storage.Table)
 	}
 	t.Engine = behind.Engine
-	t.SortingKey = behind.SortingKey
+	t.Keys = behind.Keys
 	t.expiring = behind.expiring
 	t.Checks = append(t.Checks, behind.Checks...)
 	return t, nil

@@ -54,14 +54,14 @@ func (m Migration) Script(shape *rows.Shape) string {
 		statements = append(statements, p.createTableSQL(m.DB, shared.Name, shared.DDL()))
 	}
 	statements = append(statements, ledgerstore.CopyScript(m.DB)...)
+	if m.DDL != "" {
+		statements = append(statements, positions.ResetDroppedSQL(m.DB, m.Table), p.createTableSQL(m.DB, m.Table, m.DDL))
+	}
 	var note string
-	if m.DDL == "" {
-		note = "-- The view " + m.viewName() + " depends on the columns of its table, so this script cannot make it.\n"
+	if catalog.EngineOf(m.DDL).Version() == shape.Schema.Roles().Time {
+		statements = append(statements, "CREATE VIEW IF NOT EXISTS "+m.viewSQL(p, shape, shape.Names()))
 	} else {
-		statements = append(statements,
-			positions.ResetDroppedSQL(m.DB, m.Table),
-			p.createTableSQL(m.DB, m.Table, m.DDL),
-			"CREATE VIEW IF NOT EXISTS "+m.viewSQL(p, shape.Schema.Key, shape.Names()))
+		note = "-- The view " + m.viewName() + " depends on the columns and keys of its table, so this script cannot make it.\n"
 	}
 	return note + strings.Join(statements, ";\n\n") + ";\n"
 }

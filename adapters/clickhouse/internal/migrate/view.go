@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -10,12 +11,14 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
+	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
 func (m Migration) viewName() string { return m.Table + "_latest" }
 
 // viewSQL follows CREATE VIEW. The key is not in the tuple, so that a filter on it reaches the index.
-func (m Migration) viewSQL(p placement, key string, columns []string) string {
+func (m Migration) viewSQL(p placement, shape *rows.Shape, columns []string) string {
+	key := shape.Schema.Key
 	var packed, shown []string
 	for _, name := range columns {
 		if name == key {
@@ -27,7 +30,17 @@ func (m Migration) viewSQL(p placement, key string, columns []string) string {
 	}
 	return fmt.Sprintf("%s AS (\nSELECT\n    %s\nFROM (\n    SELECT %s, %s AS _latest\n    FROM %s GROUP BY %[3]s\n))\nCOMMENT '%[6]s'",
 		m.DB.Qualify(m.viewName())+p.onCluster(), strings.Join(shown, ",\n    "),
-		sqltext.Quote(key), rows.LatestSQL(packed), m.DB.Qualify(m.Table), marker)
+		sqltext.Quote(key), shape.LatestSQL(packed), m.DB.Qualify(m.Table), viewComment(shape))
+}
+
+// viewComment tells apart the views that have the same columns but pick other rows. That of a
+// table with the usual key and order is the bare marker.
+func viewComment(shape *rows.Shape) string {
+	roles := shape.Schema.Roles()
+	if roles == (dimension.Roles{ID: roles.ID}).WithDefaults() && !shape.Schema.ByVersion && len(shape.Table.SortingKey) <= 1 {
+		return marker
+	}
+	return fmt.Sprintf("%s; order %08x", marker, crc32.ChecksumIEEE(fmt.Append(nil, roles.ID, shape.Rank())))
 }
 
 // viewColumns returns those of the table that can be read.
@@ -35,11 +48,11 @@ func viewColumns(shape *rows.Shape) []catalog.Column {
 	return slices.DeleteFunc(slices.Clone(shape.Table.Columns), func(c catalog.Column) bool { return c.DefaultKind == "EPHEMERAL" })
 }
 
-// isOutdated reports whether the table's columns have changed since its view was made. It is
+// isOutdated reports whether the table's columns, or the order of its rows, have changed since its view was made. It is
 // false of whatever someone else has put under that name.
 func isOutdated(view catalog.Table, shape *rows.Shape) bool {
 	ours := checkMarker(view) == nil
-	return ours && !slices.EqualFunc(viewColumns(shape), view.Columns, sameColumn)
+	return ours && (view.Comment != viewComment(shape) || !slices.EqualFunc(viewColumns(shape), view.Columns, sameColumn))
 }
 
 // makeView makes the view if it is missing or outdated.
@@ -55,7 +68,7 @@ func (m Migration) makeView(ctx context.Context, p placement, shape *rows.Shape,
 	for _, c := range viewColumns(shape) {
 		names = append(names, c.Name)
 	}
-	if err := m.DB.Pool.Exec(ctx, create+m.viewSQL(p, shape.Schema.Key, names)); err != nil {
+	if err := m.DB.Pool.Exec(ctx, create+m.viewSQL(p, shape, names)); err != nil {
 		return fmt.Errorf("make the view %s: %w", m.viewName(), err)
 	}
 	return nil

@@ -70,9 +70,16 @@ func (p *Pool) Lane() Pool { return Pool{shared: p.shared, turns: make(chan stru
 // do runs call, which must be safe to repeat, on a connection of its own. When
 // ctx ends or the time is up it returns at once, while call may still be running.
 func (p *Pool) do(ctx context.Context, call func(*conn) error) error {
+	return p.doTimed(ctx, func(c *conn, _ *time.Timer) error { return call(c) })
+}
+
+// doTimed is do for a call that may stop and reset the timer of its timeout.
+func (p *Pool) doTimed(ctx context.Context, timed func(*conn, *time.Timer) error) error {
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(p.timeout, func() { cancel(p.noAnswer(p.host.Load(), p.timeout)) }).Stop()
+	timer := time.AfterFunc(p.timeout, func() { cancel(p.noAnswer(p.host.Load(), p.timeout)) })
+	defer timer.Stop()
+	call := func(c *conn) error { return timed(c, timer) }
 	defer context.AfterFunc(p.open, func() { cancel(errClosed) })()
 
 	result := make(chan error, 1)

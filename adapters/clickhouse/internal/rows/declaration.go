@@ -24,26 +24,20 @@ type declaration struct {
 	defaultedSQL string
 }
 
-// describes reports whether stored has the columns and the key from which d was made.
+// describes reports whether stored has the columns, the keys and the engine from which d was made.
 func (d *declaration) describes(stored catalog.Table) bool {
-	return slices.Equal(d.table.Columns, stored.Columns) && slices.Equal(d.table.SortingKey, stored.SortingKey)
+	return slices.Equal(d.table.Columns, stored.Columns) && slices.Equal(d.table.SortingKey, stored.SortingKey) &&
+		slices.Equal(d.table.PartitionKey, stored.PartitionKey) && d.table.Engine.Version() == stored.Engine.Version()
 }
 
-func declare(ctx context.Context, db *database.DB, stored catalog.Table) (*declaration, error) {
-	key := strings.Join(stored.SortingKey, ", ")
-	if c, _ := stored.Column(key); c.Type != "UUID" || !c.Writable() {
-		key = "one UUID column" // The check below then refuses the table in these words.
-	}
-	if err := stored.CheckMerges(TimeColumn, key); err != nil {
-		return nil, err
-	}
-	schema, err := stampSchema(stored, key)
+func declare(ctx context.Context, db *database.DB, stored catalog.Table, roles dimension.Roles) (*declaration, error) {
+	schema, err := declaredSchema(stored, roles)
 	if err != nil {
 		return nil, err
 	}
 	var terms []string
 	for _, c := range stored.Columns {
-		if !c.Writable() || isKeyOrStamp(c.Name, key) {
+		if !c.Writable() || schema.Roles().Has(c.Name) {
 			continue
 		}
 		declared := dimension.Column{Name: c.Name, Type: column.Parse(c.Type)}

@@ -17,7 +17,7 @@ import (
 func FilledColumns(ctx context.Context, db *database.DB, s *Shape) ([]string, error) {
 	var probes []string
 	for _, c := range s.Table.Columns {
-		if !c.Writable() || isKeyOrStamp(c.Name, s.Schema.Key) {
+		if !c.Writable() || s.Schema.Roles().Has(c.Name) {
 			continue
 		}
 		_, holdsDefault, err := tryDefault(ctx, db, s.Table.Name, c)

@@ -22,7 +22,8 @@ import (
 // records is the RowType of a declared dimension. Its shape has the key, the version and the
 // time, and then the schema's columns.
 type records struct {
-	db *database.DB
+	db    *database.DB
+	roles dimension.Roles
 	// first is the schema of a record that names none.
 	first atomic.Pointer[dimension.Schema]
 	// last spares a table that has not changed the statements that try its defaults.
@@ -37,15 +38,17 @@ var (
 )
 
 // Records returns the RowType whose columns are those of the table that it is bound to.
-func Records(db *database.DB) RowType[dimension.Record] { return &records{db: db} }
+func Records(db *database.DB, roles dimension.Roles) RowType[dimension.Record] {
+	return &records{db: db, roles: roles}
+}
 
-func (*records) Guess() *Shape { return &Shape{Schema: guessSchema("")} }
+func (r *records) Guess() *Shape { return &Shape{Schema: guessSchema(r.roles)} }
 
 func (r *records) Bind(ctx context.Context, stored catalog.Table) (*Shape, error) {
 	d := r.last.Load()
 	if d == nil || !d.describes(stored) {
 		var err error
-		d, err = declare(ctx, r.db, stored)
+		d, err = declare(ctx, r.db, stored, r.roles)
 		if err != nil {
 			return nil, err
 		}
@@ -61,8 +64,9 @@ func (r *records) Bind(ctx context.Context, stored catalog.Table) (*Shape, error
 // shapeOf returns a Shape that can encode records, but has no table.
 func shapeOf(schema *dimension.Schema) *Shape {
 	s := &Shape{Schema: schema}
+	roles := schema.Roles()
 	stamp := []dimension.Column{
-		{Name: schema.Key, Type: keyType}, {Name: VersionColumn, Type: schema.Version}, {Name: TimeColumn, Type: schema.Time},
+		{Name: roles.ID, Type: keyType}, {Name: roles.Version, Type: schema.Version}, {Name: roles.Time, Type: schema.Time},
 	}
 	for _, c := range slices.Concat(stamp, schema.Columns) {
 		s.Columns = append(s.Columns, native.Column{Name: c.Name, Type: c.Type})
@@ -92,11 +96,11 @@ func (r *records) Encode(dst []byte, s *Shape, row *dimension.Record) ([]byte, e
 	dst = keyType.AppendUUID(dst, row.ID)
 	dst, fits := s.Schema.Version.AppendInt(dst, row.SourceVersion)
 	if !fits {
-		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %d", VersionColumn, s.Schema.Version.Want(), row.SourceVersion)
+		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %d", s.Schema.Roles().Version, s.Schema.Version.Want(), row.SourceVersion)
 	}
 	dst, fits = s.Schema.Time.AppendTime(dst, row.UpsertedAt)
 	if !fits {
-		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %s", TimeColumn, s.Schema.Time.Want(), row.UpsertedAt)
+		return dst, event.Defectf(event.CodeStoreRefused, "%s must be %s, not %s", s.Schema.Roles().Time, s.Schema.Time.Want(), row.UpsertedAt)
 	}
 	return append(dst, row.Cells...), nil
 }

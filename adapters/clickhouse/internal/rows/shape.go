@@ -16,16 +16,6 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-// The columns that hold a row's dimension.Stamp.
-const (
-	TimeColumn    = "UpsertedAt"
-	VersionColumn = "SourceVersion"
-)
-
-func isKeyOrStamp(name, key string) bool {
-	return name == key || name == VersionColumn || name == TimeColumn
-}
-
 // RowType is all that sets a Go struct's table apart from a declared one.
 type RowType[R any] interface {
 	// Guess returns the shape to go by until the table has been read.
@@ -46,7 +36,7 @@ type RowType[R any] interface {
 	// Defaulted returns the columns that a row leaves to the server or, if it was read back, in
 	// which it holds what the server would compute.
 	Defaulted(row *R) dimension.ColumnSet
-	// StampTime returns the field that TimeColumn holds.
+	// StampTime returns the field that the time column holds.
 	StampTime(row *R) *time.Time
 }
 
@@ -109,7 +99,7 @@ func parseExact(text string) *column.Type {
 
 // CheckWritable returns a *catalog.UnfitError if rows must not be inserted, though they can be read.
 func (s *Shape) CheckWritable(ctx context.Context, db *database.DB) error {
-	if err := s.Table.CheckMerges(TimeColumn, s.Schema.Key); err != nil {
+	if err := s.Table.CheckMerges(s.Schema.Roles()); err != nil {
 		return err
 	}
 	if err := s.Table.CheckSharding(ctx, db, s.Schema.Key); err != nil {
@@ -121,36 +111,25 @@ func (s *Shape) CheckWritable(ctx context.Context, db *database.DB) error {
 	return s.Table.CheckReplication(db.Options)
 }
 
+// Rank returns the expressions by which an entity's latest row is the greatest. Among equals the
+// later insert, which has the greater block number, wins as it will in a merge. Between rows that
+// never merge that number says nothing, so there the time counts even if the engine ignores it.
+func (s *Shape) Rank() []string {
+	const block = "_block_number"
+	roles := s.Schema.Roles()
+	version, at := sqltext.Quote(roles.Version), sqltext.Quote(roles.Time)
+	switch {
+	case !s.Schema.ByVersion:
+		return []string{at, version, block}
+	case s.Schema.Scattered:
+		return []string{version, at, block}
+	default:
+		return []string{version, block}
+	}
+}
+
 // LatestSQL returns an aggregate: the tuple of expressions in an entity's latest row. An argMax
-// for each column would skip NULL, and bring a cleared value back. Among equal stamps the later
-// insert, which has the greater block number, wins as it will in a merge.
-func LatestSQL(expressions []string) string {
-	return fmt.Sprintf("argMax(tuple(%s), (%s, %s, _block_number))", strings.Join(expressions, ", "), TimeColumn, VersionColumn)
-}
-
-// stampSchema returns a Schema with all but its Columns.
-func stampSchema(stored catalog.Table, key string) (*dimension.Schema, error) {
-	version := writableType(stored, VersionColumn)
-	if version == nil || version.Nullable || version.Kind != column.Int && version.Kind != column.Uint {
-		return nil, stored.Unfitf("needs a column %s that is an integer, and not Nullable", VersionColumn)
-	}
-	at := writableType(stored, TimeColumn)
-	if at == nil || at.Nullable || at.Kind != column.Time || at.Size != 8 {
-		return nil, stored.Unfitf("needs a column %s that is a DateTime64, and not Nullable", TimeColumn)
-	}
-	return &dimension.Schema{Key: key, Version: version, Time: at}, nil
-}
-
-// writableType returns nil unless the table has such a column, and an insert can fill it.
-func writableType(stored catalog.Table, name string) *column.Type {
-	c, _ := stored.Column(name)
-	if !c.Writable() {
-		return nil
-	}
-	return column.Parse(c.Type)
-}
-
-// guessSchema is that of a table with the widest stamp.
-func guessSchema(key string) *dimension.Schema {
-	return &dimension.Schema{Key: key, Version: column.Parse("Int64"), Time: column.Parse("DateTime64(9)")}
+// for each column would skip NULL, and bring a cleared value back.
+func (s *Shape) LatestSQL(expressions []string) string {
+	return fmt.Sprintf("argMax(tuple(%s), (%s))", strings.Join(expressions, ", "), strings.Join(s.Rank(), ", "))
 }

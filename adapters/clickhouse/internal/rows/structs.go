@@ -14,14 +14,14 @@ import (
 
 // structs is the RowType of a Go struct.
 type structs[R any] struct {
-	key       string
+	roles     dimension.Roles
 	fields    layout.Layout
 	timeIndex []int
 }
 
-// Structs returns the RowType of R, whose key is in the column key. The fields are those of
+// Structs returns the RowType of R, whose key and stamp are in the columns of roles. The fields are those of
 // tagged: R itself, or a struct that differs from it only in its tags.
-func Structs[R any](tagged reflect.Type, key string) (RowType[R], error) {
+func Structs[R any](tagged reflect.Type, roles dimension.Roles) (RowType[R], error) {
 	if tagged.Kind() != reflect.Struct {
 		return nil, errors.New("it must be a struct")
 	}
@@ -29,16 +29,16 @@ func Structs[R any](tagged reflect.Type, key string) (RowType[R], error) {
 	if err := fields.Validate(); err != nil {
 		return nil, err
 	}
-	for _, c := range []struct{ name, sqlType string }{{key, "UUID"}, {TimeColumn, "DateTime64(9)"}, {VersionColumn, "Int64"}} {
+	for _, c := range []struct{ name, sqlType string }{{roles.ID, "UUID"}, {roles.Time, "DateTime64(9)"}, {roles.Version, "Int64"}} {
 		if err := fields.Require(c.name, c.sqlType); err != nil {
 			return nil, err
 		}
 	}
-	return &structs[R]{key: key, fields: fields, timeIndex: fields[fields.Index(TimeColumn)].Index}, nil
+	return &structs[R]{roles: roles, fields: fields, timeIndex: fields[fields.Index(roles.Time)].Index}, nil
 }
 
 func (r *structs[R]) Guess() *Shape {
-	return &Shape{Schema: guessSchema(r.key), Columns: r.fields.Columns()}
+	return &Shape{Schema: guessSchema(r.roles), Columns: r.fields.Columns()}
 }
 
 func (r *structs[R]) Bind(_ context.Context, stored catalog.Table) (*Shape, error) {
@@ -46,7 +46,7 @@ func (r *structs[R]) Bind(_ context.Context, stored catalog.Table) (*Shape, erro
 	if err != nil {
 		return nil, err
 	}
-	schema, err := stampSchema(stored, r.key)
+	schema, err := stampSchema(stored, r.roles)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (r *structs[R]) Decode(cells *column.Reader, s *Shape, row *R) error {
 func (r *structs[R]) Fills(_ *Shape, row *R) []string {
 	var names []string
 	for _, field := range r.fields {
-		if !isKeyOrStamp(field.Column, r.key) && !reflect.ValueOf(row).Elem().FieldByIndex(field.Index).IsZero() {
+		if !r.roles.Has(field.Column) && !reflect.ValueOf(row).Elem().FieldByIndex(field.Index).IsZero() {
 			names = append(names, field.Column)
 		}
 	}

@@ -48,7 +48,7 @@ func NewReader(schema *dimension.Schema, mapping decode.Mapping) *Reader {
 	r := &Reader{
 		schema:       schema,
 		idField:      fieldName(mapping, schema.Key, "Id"),
-		versionField: fieldName(mapping, "SourceVersion", "Version"),
+		versionField: fieldName(mapping, schema.Roles().Version, "Version"),
 	}
 	for _, c := range schema.Columns {
 		leaf := c.Type
