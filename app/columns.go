@@ -68,12 +68,17 @@ func (s *Stream[R]) checkColumns(ctx context.Context, pass state.Pass[R]) error 
 	}
 }
 
-// isUpgraded reports whether the table was filled by this stream before definitions were recorded.
+// isUpgraded reports whether all the table's values came from this stream, before definitions were recorded.
 func (s *Stream[R]) isUpgraded(ctx context.Context, id state.Identity) (bool, error) {
 	if id.Record().Definition != nil {
 		return false, nil
 	}
-	return s.hasConsumed(ctx)
+	consumed, err := s.hasConsumed(ctx)
+	if !consumed || err != nil || s.settings.addedValues == nil {
+		return consumed, err
+	}
+	foreign, err := s.settings.addedValues(ctx)
+	return !foreign, err
 }
 
 // keepUpgradedColumns notes that the columns of an upgraded store need no check, before it gets a definition.

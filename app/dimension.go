@@ -75,10 +75,14 @@ func (cfg DimensionConfig) section(name string) definition.Section {
 // NewDimensionIngest returns the stream that keeps a dimension true. Its name,
 // such as "developer", appears in logs, metrics and the default topic names. If
 // the name is blank, every method of the stream returns an error.
+//
+// To fill the columns that are added to the developers' table, use [NewDeveloperIngest].
 func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
-	forAnySchema := func(*dimension.Schema) (ports.DimensionDecoder[R], error) { return decode, nil }
+	forAnySchema := func(schema *dimension.Schema) (ports.DimensionDecoder[R], error) {
+		return decode, checkFixedDecoder(name, addedColumns[R](schema), cfg)
+	}
 	return newDimensionStream(NewDimensionSampler(name, broker, decode, cfg), broker, store, forAnySchema, cfg)
 }
 
@@ -106,7 +110,7 @@ func withSchema(decoder ports.DeclaredDecoder) ports.DeclaredDecoder {
 
 func newDimensionStream[R dimension.Row](
 	sampler *Sampler, broker ports.Broker, store ports.DimensionStore[R],
-	newDecoder func(*dimension.Schema) (ports.DimensionDecoder[R], error), cfg DimensionConfig,
+	newDecoder ports.TableDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
 	cfg = cfg.WithDefaults(sampler.Name())
 	reporter := task.NewReporter(sampler.Name(), cfg.Logger, cfg.Observer)
@@ -120,6 +124,7 @@ func newDimensionStream[R dimension.Row](
 			Checkpoints: true,
 		},
 		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.Name()),
+		addedValues: func(ctx context.Context) (bool, error) { return hasAddedValues(ctx, store) },
 	})
 }
 

@@ -35,6 +35,17 @@ func ExampleNewDimensionIngest() {
 	// Output: Northstone Published 3
 }
 
+func ExampleNewDeveloperIngest() {
+	broker, table := newBroker(), memory.NewDimension[dimension.Developer]()
+
+	codec, err := jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{})
+	check(err)
+	stream := app.NewDeveloperIngest(broker, table, codec.Decoder, app.DimensionConfig{Format: codec.Definition()})
+
+	fmt.Println(stream.Name(), stream.Topics())
+	// Output: developer [pin.chessboard.developer-upserted.v1]
+}
+
 func ExampleDeveloperReader_Labels() {
 	ctx, table := context.Background(), memory.NewDimension[dimension.Developer]()
 	ids := []uuid.UUID{uuid.New(), uuid.New(), uuid.New()}

@@ -110,6 +110,9 @@ type streamSettings struct {
 	repair                 bool
 	// section is the stream's definition, without what its store adds.
 	section definition.Section
+	// addedValues reports whether the rows have values in columns that a release with no definitions
+	// left alone. It is nil for the replica.
+	addedValues func(context.Context) (bool, error)
 }
 
 func newStream[R any](

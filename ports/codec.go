@@ -19,8 +19,11 @@ type HandbookDecoder func(kind handbook.Kind, m event.Message) (handbook.Record,
 // a HandbookDecoder.
 type DimensionDecoder[R dimension.Row] func(m event.Message) (R, event.Metadata, error)
 
-// DeclaredDecoder returns the decoder of a table's records, or says why there is none.
-type DeclaredDecoder func(schema *dimension.Schema) (DimensionDecoder[dimension.Record], error)
+// TableDecoder returns the decoder for a table's columns, or says why there is none.
+type TableDecoder[R dimension.Row] func(schema *dimension.Schema) (DimensionDecoder[R], error)
+
+// DeclaredDecoder is the TableDecoder of a declared dimension.
+type DeclaredDecoder = TableDecoder[dimension.Record]
 
 // ProjectEncoder writes the payload of project-upserted for the built-in store.
 type ProjectEncoder func(p project.Project) ([]byte, error)

@@ -16,8 +16,8 @@ type DimensionStore[R dimension.Row] interface {
 
 	// Schema describes the table, or says why it cannot. It needs no migration of a table that
 	// someone else made, and does no I/O once it or CheckShape has succeeded. It returns the same
-	// Schema until CheckShape, or another call, finds that the columns have changed. Rows other
-	// than a dimension.Record have no Columns in it.
+	// Schema until CheckShape, or another call, finds that the columns have changed. Its Columns
+	// are those of a dimension.Record, or those that were added to the developers' table.
 	Schema(ctx context.Context) (*dimension.Schema, error)
 
 	// Insert returns nil only when rows are stored. It returns an *event.Defect

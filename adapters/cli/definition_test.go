@@ -166,7 +166,7 @@ handbook:
   fields: {city: {RegionId: none, Id: $._id}, country: {ShortName: $.none}}
   enums: {currency: {Code: {643: RUB, -1: "true", 0: "007", 1: "~"}}}
 dimensions:
-  developer: {fields: {LegalName: $.Имя, Extra: none}, enums: {Status: {0: draft, 9: "On hold"}}}
+  developer: {fields: {LegalName: $.Имя, LogoFileId: none}, enums: {Status: {0: draft, 9: "On hold"}}}
   flat:
     format: {payload: $.Data}
     fields: {FlatId: $.FlatId, Address.City: $.Address.City, Kind: none}

@@ -1,11 +1,10 @@
 package clickhouse
 
 import (
-	"reflect"
-	"time"
+	"fmt"
 
-	"github.com/google/uuid"
-
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/migrate"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -21,29 +20,24 @@ const developerDDL = `(
 ENGINE = ReplacingMergeTree(UpsertedAt)
 ORDER BY DeveloperId`
 
-// developerRow is a dimension.Developer with tags.
-type developerRow struct {
-	ID            uuid.UUID        `ch:"DeveloperId"`
-	Name          string           `ch:"Name"`
-	LegalName     *string          `ch:"LegalName"`
-	Status        dimension.Status `ch:"Status,lc"`
-	LogoFileID    *uuid.UUID       `ch:"LogoFileId"`
-	SourceVersion int64            `ch:"SourceVersion"`
-	UpsertedAt    time.Time        `ch:"UpsertedAt"`
-}
-
-// This compiles only while the two have the same fields in the same order, so the layout of one
-// serves the other and no row is copied.
-var _ = developerRow(dimension.Developer{})
-
-// NewDevelopers returns the table dim_developer.
+// NewDevelopers returns the table dim_developer. Each CheckShape reads the columns that were added to it.
 func NewDevelopers(db *DB) *Table[dimension.Developer] {
 	table, _ := NewDevelopersIn(db, "dim_developer") // The name is valid.
 	return table
 }
 
 // NewDevelopersIn is NewDevelopers for a table of another name.
-func NewDevelopersIn(db *DB, table string) (*Table[dimension.Developer], error) {
-	spec := TableSpec{Name: table, KeyColumn: "DeveloperId", DDL: developerDDL}
-	return newStructTable[dimension.Developer](db, spec, reflect.TypeFor[developerRow]())
+func NewDevelopersIn(db *DB, name string) (*Table[dimension.Developer], error) {
+	if err := validateName(name); err != nil {
+		return nil, fmt.Errorf("clickhouse: table %q: %w", name, err)
+	}
+	spec := TableSpec{Name: name, KeyColumn: "DeveloperId", DDL: developerDDL}
+	lane := db.database.Lane()
+	rowType, err := rows.Developers(lane, spec.roles())
+	if err != nil {
+		return nil, err
+	}
+	table := newTable(lane, spec, rowType)
+	table.openEnum = migrate.OpenEnum{Column: "Status", Known: dimension.Statuses(), Unknown: string(dimension.Hidden)}
+	return table, nil
 }

@@ -22,6 +22,8 @@ func BenchmarkDrain(b *testing.B) {
 	builtIn, db := migrated(b)
 	declared, err := clickhouse.NewDeclared(db.DB, "dim_developer")
 	must(b, err)
+	codec, err := jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{})
+	must(b, err)
 	broker, messages := memory.NewBroker(), make([]event.Message, events)
 	broker.CreateTopic("events", 4)
 	broker.CreateTopic("letters", 1)
@@ -56,7 +58,7 @@ func BenchmarkDrain(b *testing.B) {
 	}
 	b.Run("built-in", func(b *testing.B) {
 		drain(b, func(cfg app.DimensionConfig) stream {
-			return app.NewDimensionIngest("developer", broker, builtIn, jsoncodec.DecodeDeveloper, cfg)
+			return app.NewDeveloperIngest(broker, builtIn, codec.Decoder, cfg)
 		})
 	})
 	b.Run("declared", func(b *testing.B) {

@@ -41,7 +41,7 @@ func (t *Table[R]) PendingAdoption(ctx context.Context) ([]string, error) {
 func (t *Table[R]) MigrationSQL() string { return t.migration().Script(t.rowType.Guess()) }
 
 func (t *Table[R]) migration() migrate.Migration {
-	return migrate.Migration{DB: t.db, Table: t.spec.Name, DDL: t.spec.DDL, Bind: t.rowType.Bind}
+	return migrate.Migration{DB: t.db, Table: t.spec.Name, DDL: t.spec.DDL, Bind: t.rowType.Bind, OpenEnum: t.openEnum}
 }
 
 func (t *Table[R]) adoption() migrate.Migration {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/migrate"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/positions"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
@@ -52,6 +53,7 @@ type Table[R dimension.Row] struct {
 	ledgerCopy ledgerstore.CopyCheck
 	// hostRows says that only the host's code knows the rows.
 	hostRows bool
+	openEnum migrate.OpenEnum
 
 	// shape is the last that was found, or else a guess.
 	shape atomic.Pointer[rows.Shape]
@@ -76,23 +78,16 @@ func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.Row
 // may be a FixedString or an Enum, a time a date or of any precision, and a number narrower
 // than its field.
 func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
-	table, err := newStructTable[R](db, spec, reflect.TypeFor[R]())
-	if err != nil {
-		return nil, err
-	}
-	table.hostRows = true
-	return table, nil
-}
-
-func newStructTable[R dimension.Row](db *DB, spec TableSpec, tagged reflect.Type) (*Table[R], error) {
 	if err := spec.validate(); err != nil {
 		return nil, fmt.Errorf("clickhouse: table %q: %w", spec.Name, err)
 	}
-	rowType, err := rows.Structs[R](tagged, spec.roles())
+	rowType, err := rows.Structs[R](reflect.TypeFor[R](), spec.roles())
 	if err != nil {
-		return nil, fmt.Errorf("clickhouse: row type %s: %w", tagged, err)
+		return nil, fmt.Errorf("clickhouse: row type %s: %w", reflect.TypeFor[R](), err)
 	}
-	return newTable(db.database.Lane(), spec, rowType), nil
+	table := newTable(db.database.Lane(), spec, rowType)
+	table.hostRows = true
+	return table, nil
 }
 
 // NewDeclared returns the table of that name, which someone else creates and alters, and which is

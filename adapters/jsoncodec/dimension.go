@@ -111,42 +111,12 @@ func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Rec
 
 // Decoder is a ports.DeclaredDecoder.
 func (d Declared) Decoder(schema *dimension.Schema) (ports.DimensionDecoder[dimension.Record], error) {
-	codec, err := d.Codec(schema)
+	return decoderOf(d.Codec(schema))
+}
+
+func decoderOf[R dimension.Row](codec *DimensionCodec[R], err error) (ports.DimensionDecoder[R], error) {
 	if err != nil {
-		return nil, fmt.Errorf("the mapping does not fit the table's columns, as they were at the start: %w", err)
+		return nil, fmt.Errorf("the mapping does not fit the table's columns: %w", err)
 	}
 	return codec.Decode, nil
-}
-
-var statuses = []string{string(dimension.Draft), string(dimension.Published), string(dimension.Hidden)}
-
-// ReadDeveloper is the RowReader of developer-upserted.
-func ReadDeveloper(o *Object, meta event.Metadata) dimension.Developer {
-	return dimension.Developer{
-		ID:            o.GUID("Id"),
-		Name:          o.Text("Name"),
-		LegalName:     o.OptionalText("LegalName"),
-		Status:        dimension.Status(o.Enum("Status", statuses...)),
-		LogoFileID:    o.OptionalGUID("LogoFileId"),
-		SourceVersion: o.Int("Version"),
-		UpsertedAt:    meta.Time,
-	}
-}
-
-// NewDeveloperCodec is NewDimensionCodec with ReadDeveloper. Its Definition is the binary's, with
-// no Go code in it.
-func NewDeveloperCodec(format Format, mapping Mapping) (*DimensionCodec[dimension.Developer], error) {
-	codec, err := NewDimensionCodec(ReadDeveloper, format, mapping)
-	if err != nil {
-		return nil, err
-	}
-	codec.definition[definition.DecoderKey] = developerDecoder
-	return codec, nil
-}
-
-var defaultDevelopers, _ = NewDeveloperCodec(Format{}, Mapping{}) // The zero Format is valid.
-
-// DecodeDeveloper is the ports.DimensionDecoder of developer-upserted in the default format.
-func DecodeDeveloper(m event.Message) (dimension.Developer, event.Metadata, error) {
-	return defaultDevelopers.Decode(m)
 }

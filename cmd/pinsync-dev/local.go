@@ -114,7 +114,7 @@ func (l *local) makeStreams(table ports.DimensionStore[dimension.Developer]) err
 		return err
 	}
 	l.handbook = app.NewHandbookSync(l.broker, l.store, records.Decode, app.HandbookConfig{Format: records.Definition()})
-	l.developers = app.NewDimensionIngest(ports.StreamDeveloper, l.broker, table, developers.Decode, app.DimensionConfig{Format: developers.Definition()})
+	l.developers = app.NewDeveloperIngest(l.broker, table, developers.Decoder, app.DimensionConfig{Format: developers.Definition()})
 	l.relay = app.NewRelay(l.broker, l.store, app.RelayConfig{})
 	return nil
 }

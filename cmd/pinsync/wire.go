@@ -31,16 +31,8 @@ func injectReplica(postgrescli.Deps) postgrescli.UseCases {
 // injectDevelopers builds the developer stream.
 func injectDevelopers(clickhousecli.Deps[dimension.Developer]) *app.Stream[dimension.Developer] {
 	panic(wire.Build(
-		wire.FieldsOf(new(clickhousecli.Deps[dimension.Developer]), "Name", "Broker", "Table", "Decode", "Stream"),
+		wire.FieldsOf(new(clickhousecli.Deps[dimension.Developer]), "Broker", "Table", "Decoder", "Stream"),
 		wire.Bind(new(ports.DimensionStore[dimension.Developer]), new(*clickhouse.Table[dimension.Developer])),
-		newDeveloperIngest,
+		app.NewDeveloperIngest,
 	))
-}
-
-// newDeveloperIngest fixes the row type, since wire takes no generic provider.
-func newDeveloperIngest(
-	name string, broker ports.Broker, store ports.DimensionStore[dimension.Developer],
-	decode ports.DimensionDecoder[dimension.Developer], cfg app.DimensionConfig,
-) *app.Stream[dimension.Developer] {
-	return app.NewDimensionIngest(name, broker, store, decode, cfg)
 }

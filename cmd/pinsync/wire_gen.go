@@ -12,7 +12,6 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Injectors from wire.go:
@@ -38,21 +37,10 @@ func injectReplica(deps postgrescli.Deps) postgrescli.UseCases {
 
 // injectDevelopers builds the developer stream.
 func injectDevelopers(deps clickhousecli.Deps[dimension.Developer]) *app.Stream[dimension.Developer] {
-	string2 := deps.Name
 	broker := deps.Broker
 	table := deps.Table
-	dimensionDecoder := deps.Decode
+	tableDecoder := deps.Decoder
 	dimensionConfig := deps.Stream
-	stream := newDeveloperIngest(string2, broker, table, dimensionDecoder, dimensionConfig)
+	stream := app.NewDeveloperIngest(broker, table, tableDecoder, dimensionConfig)
 	return stream
-}
-
-// wire.go:
-
-// newDeveloperIngest fixes the row type, since wire takes no generic provider.
-func newDeveloperIngest(
-	name string, broker ports.Broker, store ports.DimensionStore[dimension.Developer],
-	decode ports.DimensionDecoder[dimension.Developer], cfg app.DimensionConfig,
-) *app.Stream[dimension.Developer] {
-	return app.NewDimensionIngest(name, broker, store, decode, cfg)
 }

@@ -30,7 +30,7 @@ type Record struct {
 // Redefine replaces the definition. Another table, or another way to fill it, needs its columns checked again.
 func (r *Record) Redefine(next Definition) {
 	for key := range Merge(r.Definition, next) {
-		fillsColumns := key == TableKey || strings.HasPrefix(key, FieldsPrefix) || strings.HasPrefix(key, ColumnsPrefix)
+		fillsColumns := key == TableKey || key == DecoderKey || strings.HasPrefix(key, FieldsPrefix) || strings.HasPrefix(key, ColumnsPrefix)
 		if fillsColumns && r.Definition != nil && r.Definition[key] != next[key] {
 			r.ColumnsChecked = false
 		}

@@ -19,6 +19,9 @@ const (
 	Hidden    Status = "Hidden"
 )
 
+// Statuses returns the known ones.
+func Statuses() []string { return []string{string(Draft), string(Published), string(Hidden)} }
+
 func (s Status) known() bool { return s == Draft || s == Published || s == Hidden }
 
 // Developer is a building company: a row of dim_developer.
@@ -30,6 +33,9 @@ type Developer struct {
 	LogoFileID    *uuid.UUID
 	SourceVersion int64
 	UpsertedAt    time.Time
+	// Added holds the columns that were added to the table: Added.Schema.Values(*Added) returns
+	// their values. If it is nil, they get their defaults.
+	Added *Record
 }
 
 // Key implements Row.
@@ -51,6 +57,9 @@ func (d Developer) Validate() error {
 
 // UnknownEnum implements Enumerator.
 func (d Developer) UnknownEnum() (value string, unknown bool) {
+	if d.Status.known() && d.Added != nil {
+		return d.Added.UnknownEnum()
+	}
 	return string(d.Status), !d.Status.known()
 }
 

@@ -158,3 +158,25 @@ func TestTooManyPartsIsWaitedOutWithNoSplitAndNoDeadLetter(t *testing.T) {
 	equal(t, "inserts", in.logged("flushed", "rows"), []string{"10", "10", "10", "10", "10"})
 	equal(t, "letters", s.end(developerLetters), 0)
 }
+
+func TestColumnAddedToDevelopersIsFilledUnderARunningInstance(t *testing.T) {
+	s := developerSite(t)
+	s.start()
+	founded := func(n, year int) *kgo.Record {
+		return record(developers, guid(n), fmt.Sprintf(`{"Id":%q,"Name":"N","Status":"Suspended","Version":1,"FoundedYear":%d}`, guid(n), year))
+	}
+	s.consume(founded(1, 1998))
+	s.clickHouse("ALTER TABLE {db}.dim_developer ADD COLUMN FoundedYear UInt16")
+	s.consume(founded(2, 2005), developer(3, "Undated", 1))
+	s.eventually("every row to have its year", func() bool {
+		return s.clickHouse("SELECT sum(FoundedYear) FROM {db}.dim_developer FINAL") == "4003"
+	})
+	equal(t, "letters", s.end(developerLetters), 0)
+
+	s.run(0, "verify", "developer", "--strict")
+	s.run(0, "migrate")
+	s.wantDimension("SELECT Status, FoundedYear FROM {db}.dim_developer_latest ORDER BY FoundedYear", "Published|0", "Hidden|1998", "Hidden|2005")
+	s.contains(s.run(0, "get", "developer", guid(1), "--json").Stdout, `"Hidden"`, `"FoundedYear"`, "1998")
+	s.contains(s.run(0, "get", "developer", guid(1)).Stdout, "FOUNDEDYEAR", "1998")
+	s.contains(s.run(0, "topics").Stdout, `"FoundedYear"`)
+}

@@ -113,6 +113,12 @@ func ReadDevelopers(ctx context.Context, broker ports.Broker, db *clickhouse.DB,
 	table := clickhouse.NewDevelopers(db)
 	check(table.Migrate(ctx))
 	app.NewDimensionIngest("developer", broker, table, jsoncodec.DecodeDeveloper, app.DimensionConfig{})
+	codec, err := jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{})
+	check(err)
+	app.NewDeveloperIngest(broker, table, codec.Decoder, app.DimensionConfig{Format: codec.Definition()})
+	rows, err := table.Latest(ctx, id)
+	check(err)
+	fmt.Println(rows[0].Added.Schema.Values(*rows[0].Added)...)
 
 	reader := app.NewDeveloperReader(table)
 	exists, err := reader.Exists(ctx, id)

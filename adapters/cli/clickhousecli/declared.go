@@ -111,18 +111,28 @@ func declaredPrinter(ctx context.Context, table *clickhouse.Table[dimension.Reco
 
 // columnNames returns the names of a table's columns, except those in omitted.
 func columnNames(schema *dimension.Schema, omitted dimension.ColumnSet) []string {
-	names := []string{schema.Key}
+	return slices.Concat([]string{schema.Key}, cellNames(schema, omitted), []string{schema.Roles().Version, schema.Roles().Time})
+}
+
+// recordEntry returns a row for printing, without the columns that its event left to a computed DEFAULT.
+func recordEntry(schema *dimension.Schema, r dimension.Record) (part.Entry, error) {
+	return entryOf(columnNames(schema, r.Omitted), slices.Concat([]any{r.ID}, cellValues(schema, r), []any{r.SourceVersion, r.UpsertedAt}))
+}
+
+// cellNames is columnNames without the key and the stamp.
+func cellNames(schema *dimension.Schema, omitted dimension.ColumnSet) []string {
+	var names []string
 	for _, c := range schema.Columns {
 		if omitted&c.Computed == 0 {
 			names = append(names, c.Name)
 		}
 	}
-	return append(names, schema.Roles().Version, schema.Roles().Time)
+	return names
 }
 
-// recordEntry returns a row for printing, without the columns that its event left to a computed DEFAULT.
-func recordEntry(schema *dimension.Schema, r dimension.Record) (part.Entry, error) {
-	values := []any{r.ID}
+// cellValues returns r's value for each of cellNames.
+func cellValues(schema *dimension.Schema, r dimension.Record) []any {
+	var values []any
 	for i, value := range schema.Values(r) {
 		c := schema.Columns[i]
 		if day, ok := value.(time.Time); ok && c.Type.Kind == column.Date {
@@ -132,6 +142,5 @@ func recordEntry(schema *dimension.Schema, r dimension.Record) (part.Entry, erro
 			values = append(values, value)
 		}
 	}
-	values = append(values, r.SourceVersion, r.UpsertedAt)
-	return entryOf(columnNames(schema, r.Omitted), values)
+	return values
 }

@@ -29,7 +29,9 @@ type Deps[R dimension.Row] struct {
 	Broker ports.Broker
 	Table  *clickhouse.Table[R]
 	Decode ports.DimensionDecoder[R]
-	Stream app.DimensionConfig
+	// Decoder is Decode, but also reads the columns that were added to the developers' table.
+	Decoder ports.TableDecoder[R]
+	Stream  app.DimensionConfig
 }
 
 // blueprint is a dimension of any origin: built in, a host's struct, or declared.
@@ -49,8 +51,9 @@ type blueprint[R dimension.Row] struct {
 type reader[R dimension.Row] struct {
 	// needsTable says that the table's columns name the fields.
 	needsTable bool
-	// decode is set unless needsTable is.
-	decode ports.DimensionDecoder[R]
+	// decode and decoder are set unless needsTable is.
+	decode  ports.DimensionDecoder[R]
+	decoder ports.TableDecoder[R]
 	// format is the codec's definition, or nil.
 	format definition.Definition
 	// codec is nil if the host has a decoder of its own.
@@ -118,7 +121,7 @@ func (in *instance[R]) open(db *clickhouse.DB) error {
 func (in *instance[R]) deps(env part.Env) Deps[R] {
 	cfg := in.settings.config(env)
 	cfg.Format = in.reader.format
-	return Deps[R]{Name: in.name, Broker: env.Broker, Table: in.table, Decode: in.reader.decode, Stream: cfg}
+	return Deps[R]{Name: in.name, Broker: env.Broker, Table: in.table, Decode: in.reader.decode, Decoder: in.reader.decoder, Stream: cfg}
 }
 
 func (in *instance[R]) migration() part.Migration {

@@ -34,7 +34,7 @@ type Config[R dimension.Row] struct {
 func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 	columns := columnsOf[R]()
 	return part.New(func(plan *part.Plan) error {
-		reader, err := cfg.reader(plan.File, cfg.newCodec)
+		reader, err := cfg.reader(plan.File)
 		if err != nil {
 			return err
 		}
@@ -50,14 +50,8 @@ func Dimension[R dimension.Row](cfg Config[R]) cli.Part {
 	})
 }
 
-func (cfg Config[R]) newCodec(format jsoncodec.Format, mapping jsoncodec.Mapping) (*jsoncodec.DimensionCodec[R], error) {
-	return jsoncodec.NewDimensionCodec(cfg.Read, format, mapping)
-}
-
 // reader returns one that reads events as the file says, unless the host has its own decoder.
-func (cfg Config[R]) reader(
-	file *configfile.File, newCodec func(jsoncodec.Format, jsoncodec.Mapping) (*jsoncodec.DimensionCodec[R], error),
-) (reader[R], error) {
+func (cfg Config[R]) reader(file *configfile.File) (reader[R], error) {
 	if err := checkName(cfg.Name); err != nil {
 		return reader[R]{}, fmt.Errorf("dimension %q: %w", cfg.Name, err)
 	}
@@ -67,7 +61,7 @@ func (cfg Config[R]) reader(
 	if err := file.RefuseColumns(cfg.Name); err != nil {
 		return reader[R]{}, err
 	}
-	r := reader[R]{decode: cfg.Decode, sampler: newSampler[R], stream: newStream[R]}
+	r := reader[R]{decode: cfg.Decode, decoder: forAnyTable(cfg.Decode), sampler: newSampler[R], stream: newStream[R]}
 	if cfg.Build != nil {
 		r.stream = cfg.Build
 	}
@@ -75,14 +69,19 @@ func (cfg Config[R]) reader(
 	if cfg.Decode != nil {
 		return r, file.RefuseCodecKeys(section)
 	}
-	codec, err := newCodec(file.FormatOf(section), file.DimensionMappings[cfg.Name])
+	codec, err := jsoncodec.NewDimensionCodec(cfg.Read, file.FormatOf(section), file.DimensionMappings[cfg.Name])
 	if err != nil {
 		return reader[R]{}, file.Locate(section, err)
 	}
 	r.decode = codec.Decode
+	r.decoder = forAnyTable(codec.Decode)
 	r.format = codec.Definition()
 	r.codec = fixed[R](codec)
 	return r, nil
+}
+
+func forAnyTable[R dimension.Row](decode ports.DimensionDecoder[R]) ports.TableDecoder[R] {
+	return func(*dimension.Schema) (ports.DimensionDecoder[R], error) { return decode, nil }
 }
 
 func newSampler[R dimension.Row](d Deps[R]) *app.Sampler {

@@ -41,6 +41,8 @@ type Migration struct {
 	DDL string
 	// Bind returns how a table holds the dimension's rows, or why it cannot.
 	Bind func(context.Context, catalog.Table) (*rows.Shape, error)
+	// OpenEnum is zero if the view shows every value as it is stored.
+	OpenEnum OpenEnum
 	// Adopt takes over a table that someone else made.
 	Adopt bool
 }

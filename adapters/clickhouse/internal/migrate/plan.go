@@ -61,7 +61,7 @@ func (m Migration) Pending(ctx context.Context) ([]string, error) {
 	switch {
 	case !p.view.Exists():
 		steps = append(steps, "create view "+name(m.viewName())+where)
-	case p.shape != nil && isOutdated(p.view, p.shape):
+	case p.shape != nil && m.isOutdated(p.view, p.shape):
 		steps = append(steps, "replace view "+name(m.viewName())+where)
 	case p.shape == nil && checkMarker(p.view) == nil:
 		steps = append(steps, "replace view "+name(m.viewName())+where+", if the new table has other columns")

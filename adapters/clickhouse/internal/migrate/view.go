@@ -26,11 +26,12 @@ func (m Migration) viewSQL(p placement, shape *rows.Shape, columns []string) str
 			continue
 		}
 		packed = append(packed, sqltext.Quote(name))
-		shown = append(shown, fmt.Sprintf("tupleElement(_latest, %d) AS %s", len(packed), sqltext.Quote(name)))
+		value := m.OpenEnum.show(name, fmt.Sprintf("tupleElement(_latest, %d)", len(packed)))
+		shown = append(shown, value+" AS "+sqltext.Quote(name))
 	}
 	return fmt.Sprintf("%s AS (\nSELECT\n    %s\nFROM (\n    SELECT %s, %s AS _latest\n    FROM %s GROUP BY %[3]s\n))\nCOMMENT '%[6]s'",
 		m.DB.Qualify(m.viewName())+p.onCluster(), strings.Join(shown, ",\n    "),
-		sqltext.Quote(key), shape.LatestSQL(packed), m.DB.Qualify(m.Table), viewComment(shape))
+		sqltext.Quote(key), shape.LatestSQL(packed), m.DB.Qualify(m.Table), viewComment(shape)+m.OpenEnum.note())
 }
 
 // viewComment tells apart the views that have the same columns but pick other rows. That of a
@@ -50,16 +51,17 @@ func viewColumns(shape *rows.Shape) []catalog.Column {
 
 // isOutdated reports whether the table's columns, or the order of its rows, have changed since its view was made. It is
 // false of whatever someone else has put under that name.
-func isOutdated(view catalog.Table, shape *rows.Shape) bool {
+func (m Migration) isOutdated(view catalog.Table, shape *rows.Shape) bool {
 	ours := checkMarker(view) == nil
-	return ours && (view.Comment != viewComment(shape) || !slices.EqualFunc(viewColumns(shape), view.Columns, sameColumn))
+	sameColumns := slices.EqualFunc(m.OpenEnum.retype(viewColumns(shape)), view.Columns, sameColumn)
+	return ours && (view.Comment != viewComment(shape)+m.OpenEnum.note() || !sameColumns)
 }
 
 // makeView makes the view if it is missing or outdated.
 func (m Migration) makeView(ctx context.Context, p placement, shape *rows.Shape, view catalog.Table) error {
 	create := "CREATE VIEW IF NOT EXISTS "
 	if view.Exists() {
-		if !isOutdated(view, shape) {
+		if !m.isOutdated(view, shape) {
 			return nil
 		}
 		create = "CREATE OR REPLACE VIEW "

@@ -35,9 +35,14 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table, roles d
 	if err != nil {
 		return nil, err
 	}
+	return declareColumns(ctx, db, stored, schema, nil)
+}
+
+// declareColumns adds to schema the columns that an event fills, except those that are taken.
+func declareColumns(ctx context.Context, db *database.DB, stored catalog.Table, schema *dimension.Schema, taken []string) (*declaration, error) {
 	var terms []string
 	for _, c := range stored.Columns {
-		if !c.Writable() || schema.Roles().Has(c.Name) {
+		if !c.Writable() || schema.Roles().Has(c.Name) || slices.Contains(taken, c.Name) {
 			continue
 		}
 		declared := dimension.Column{Name: c.Name, Type: column.Parse(c.Type)}

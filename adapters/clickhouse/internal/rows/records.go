@@ -114,15 +114,20 @@ func (*records) Decode(cells *column.Reader, s *Shape, row *dimension.Record) er
 		row.SourceVersion = int64(min(cells.Uint(version), math.MaxInt64)) //nolint:gosec // Still above any event's.
 	}
 	row.UpsertedAt = cells.Time(s.Schema.Time)
+	readCells(cells, s, row)
+	return nil
+}
+
+// readCells reads the columns of s.Schema, which come last.
+func readCells(cells *column.Reader, s *Shape, row *dimension.Record) {
 	rest := cells.Rest()
-	for _, c := range s.Columns[stampColumns:] {
+	for _, c := range s.Schema.Columns {
 		cells.Skip(c.Type)
 	}
 	row.Cells = bytes.Clone(rest[:len(rest)-len(cells.Rest())])
 	if s.DefaultedSQL != "" {
 		row.Defaulted = dimension.ColumnSet(cells.Uint(columnSetType))
 	}
-	return nil
 }
 
 func (*records) Fills(s *Shape, row *dimension.Record) []string { return s.Schema.Fills(row) }
