@@ -198,3 +198,64 @@ func TestAnObjectionToEverythingIsAnOutage(t *testing.T) {
 		})
 	}
 }
+
+func objectToDevelopers(name string) func([]dimension.Developer) error {
+	return func(rows []dimension.Developer) error {
+		return when(slices.ContainsFunc(rows, func(d dimension.Developer) bool { return d.Name == name }), errObjected)
+	}
+}
+
+func TestARowThatScreenMissesIsADeadLetterOnceAnotherIsAccepted(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.onInsert.set(objectToDevelopers("Bad"))
+		w.send(developer(1, "Bad", 1))
+		w.run(w.dimension(app.DimensionConfig{}))
+		w.pass(10 * time.Minute)
+		w.equal("outcomes while it is alone", w.tally(), event.Tally{})
+
+		w.send(developer(2, "Bad", 1), developer(3, "Good", 1))
+		w.pass(10 * time.Minute)
+		w.equal("outcomes", w.tally(), event.Tally{Applied: 1, Dead: 2})
+		w.equal("developers", w.developerNames(), names{3: "Good"})
+	})
+}
+
+func TestATableThatObjectsToEveryRowIsAnOutage(t *testing.T) {
+	for name, test := range map[string]struct {
+		screenErr  error
+		accepted   int
+		maxInserts int
+	}{
+		"Screen says so":              {errObjected, 0, 1},
+		"Screen cannot tell":          {errDown, 0, 20},
+		"it begins during the search": {errDown, 3, 150},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				accepted := 0
+				w.onScreen.fail(test.screenErr)
+				w.onInsert.set(func(rows []dimension.Developer) error {
+					if accepted == test.accepted || objectToDevelopers("Bad")(rows) != nil {
+						return errObjected
+					}
+					accepted++
+					return nil
+				})
+				w.send(developer(1, "Bad", 1))
+				for id := 2; id <= 100; id++ {
+					w.send(developer(id, "Good", 1))
+				}
+				w.run(w.dimension(app.DimensionConfig{}))
+				w.pass(10 * time.Minute)
+				w.equal("letters", w.letters(developerLetters), []string{})
+				if inserts, tries := len(w.onInsert.calls()), len(w.onScreen.calls()); inserts > tries*test.maxInserts {
+					t.Errorf("%d tries took %d inserts", tries, inserts)
+				}
+
+				w.onInsert.heal()
+				w.pass(time.Minute)
+				w.equal("outcomes once it has ended", w.tally(), event.Tally{Applied: 100})
+			})
+		})
+	}
+}

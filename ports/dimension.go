@@ -20,14 +20,16 @@ type DimensionStore[R dimension.Row] interface {
 	// are those of a dimension.Record, or those that were added to the developers' table.
 	Schema(ctx context.Context) (*dimension.Schema, error)
 
-	// Insert returns nil only when rows are stored. It returns an *event.Defect
-	// if the table refuses any of them for its data. Inserting a row again, or no
-	// rows, is harmless. Like Screen, it returns ErrColumnsChanged for a row of an earlier Schema.
+	// Insert returns nil only when rows are stored, in pieces if they are too many for the table.
+	// It returns an *event.Defect if the table refuses any of them for its data, and an *Objection
+	// if that may be so. Inserting a row again, or no rows, is harmless. Like Screen, it returns
+	// ErrColumnsChanged for a row of an earlier Schema.
 	Insert(ctx context.Context, rows []R) error
 
 	// Screen tells in one pass which rows Insert would refuse, by index, and stores nothing. It
 	// judges every row, even one that a later row of its entity replaces. It may miss a
-	// defect, but never names a row that Insert accepts.
+	// defect, but never names a row that Insert accepts. It returns an *Objection if the table
+	// refuses rows through no fault of theirs, and any other error if it cannot tell.
 	Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error)
 
 	// Latest returns one row for each of the distinct keys that exists, in any order.

@@ -1,6 +1,10 @@
 package ports
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/pin-chessboard/pinsync/domain/event"
+)
 
 var (
 	// ErrConflict means that a transaction lost a race: a deadlock, a
@@ -52,3 +56,8 @@ type Objection struct {
 
 func (o *Objection) Error() string { return o.Err.Error() }
 func (o *Objection) Unwrap() error { return o.Err }
+
+// Defect returns what o is if it turns out to be about the data.
+func (o *Objection) Defect() *event.Defect {
+	return &event.Defect{Code: event.CodeStoreRefused, Reason: o.Reason}
+}

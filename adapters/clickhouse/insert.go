@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
@@ -16,8 +17,8 @@ import (
 )
 
 // Insert implements ports.DimensionStore. A value that does not fit its column is an
-// *event.Defect, as is a violated constraint, or an expression of a column or a materialized
-// view that fails for a value. A view that fails may leave the rows in the table.
+// *event.Defect, as is a violated constraint. An expression that fails is a *ports.Objection.
+// A view that fails may leave the rows in the table.
 func (t *Table[R]) Insert(ctx context.Context, batch []R) error {
 	if len(batch) == 0 {
 		return nil
@@ -30,30 +31,51 @@ func (t *Table[R]) insert(ctx context.Context, batch []R) error {
 	if err != nil {
 		return err
 	}
-	blocks, err := t.blocks(s.shape, newest(s.shape.Schema.Rule(), batch))
+	batch = newest(s.shape.Schema.Rule(), batch)
+	blocks, err := t.blocks(s.shape, batch)
 	if err != nil {
 		return err
 	}
-	for _, block := range blocks {
+	for omitted, block := range blocks {
 		err := t.db.Pool.Insert(ctx, t.name(), block)
-		if database.IsBadValue(err) {
-			return database.AsDefect(err)
+		if err == nil {
+			continue
 		}
-		if err != nil {
-			return t.explain(ctx, s.shape, err)
+		sent := slices.DeleteFunc(slices.Clone(batch), func(row R) bool { return t.rowType.Omitted(&row) != omitted })
+		if len(sent) == 1 || !database.IsTooLarge(err) {
+			return t.explain(ctx, s.shape, sent, err)
+		}
+		for half := range slices.Chunk(sent, (len(sent)+1)/2) {
+			if err := t.insert(ctx, half); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// explain returns ports.ErrColumnsChanged if that is why the server has refused an insert.
-func (t *Table[R]) explain(ctx context.Context, sent *rows.Shape, err error) error {
+// explain puts in the terms of package ports why the server has refused to insert batch.
+func (t *Table[R]) explain(ctx context.Context, sent *rows.Shape, batch []R, err error) error {
+	if database.IsBadValue(err) {
+		return database.AsObjection(err)
+	}
 	t.state.Store(nil) // The table may have changed.
 	if _, answered := errors.AsType[*native.Exception](err); !answered {
 		return err
 	}
-	if s, inspectErr := t.inspect(ctx); inspectErr == nil && !s.shape.Schema.Equal(sent.Schema) {
+	s, inspectErr := t.inspect(ctx)
+	switch {
+	case inspectErr != nil:
+		return err
+	case !s.shape.Schema.Equal(sent.Schema):
 		return fmt.Errorf("%w: %w", ports.ErrColumnsChanged, err)
+	case database.AsObjection(err) == nil:
+		return err
+	}
+	// Inserts cannot tell whose fault this is: a broken disk or shard also fails only some rows.
+	defects, _ := screen.Rows(ctx, t.db, t.rowType, s.shape, batch) // If it fails, err is retried.
+	if len(defects) > 0 {
+		return defects[slices.Min(slices.Collect(maps.Keys(defects)))]
 	}
 	return err
 }
@@ -94,9 +116,7 @@ func newest[R dimension.Row](rule dimension.Rule, batch []R) []R {
 	return winners
 }
 
-// Screen implements ports.DimensionStore. It finds the values that do not fit their columns, and has
-// the server evaluate over the other rows all that an insert would: computed columns, CHECK
-// constraints and materialized views.
+// Screen implements ports.DimensionStore, by SELECTs that evaluate all that an insert would.
 func (t *Table[R]) Screen(ctx context.Context, batch []R) (map[int]*event.Defect, error) {
 	s, err := t.inspect(ctx) // A rule that has been dropped must condemn no row.
 	if err != nil {

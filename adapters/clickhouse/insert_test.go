@@ -102,6 +102,18 @@ func TestTooManyPartsIsRetried(t *testing.T) {
 	must(t, table.Insert(t.Context(), newDevelopers(1)))
 }
 
+func TestAnInsertOverTooManyPartitionsIsSplit(t *testing.T) {
+	d := declare(t, "N Int32")
+	d.sql("CREATE OR REPLACE TABLE $db.dim (" + ownColumns + ", N Int32) ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY Key PARTITION BY N")
+	d.restart()
+	messages := make([]event.Message, 150)
+	for i := range messages {
+		messages[i] = snapshot(i+1, 1, fmt.Sprintf(`"N":%d`, i))
+	}
+	d.consume(messages...)
+	d.want("SELECT count(), uniqExact(_partition_id) FROM $db.dim", "150\t150")
+}
+
 func TestRepeatedInsertIsNotDeduplicated(t *testing.T) {
 	table, db := migrated(t)
 	// This makes a plain table drop repeated blocks as a replicated one does.

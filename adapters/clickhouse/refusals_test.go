@@ -8,35 +8,6 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
-func TestAnExpressionThatFailsForARowIsADefect(t *testing.T) {
-	table, db := migrated(t)
-	for _, c := range []struct{ column, good, bad, code string }{
-		{"Int32 MATERIALIZED toInt32(Name)", "1", "one", "code 6:"},
-		{"Decimal(3, 0) DEFAULT toDecimal32(Name, 0)", "1", "12345678901234", "code 69:"},
-		{"Enum8('a' = 1) MATERIALIZED Name", "a", "b", "code 691:"},
-		{"UInt8 MATERIALIZED throwIf(Name = 'b')", "a", "b", "code 395:"},
-	} {
-		db.sql("ALTER TABLE $db.dim_developer ADD COLUMN Made " + c.column)
-		rows := newDevelopers(2)
-		rows[0].Name, rows[1].Name = c.good, c.bad
-		wantRefused(t, table.Insert(t.Context(), rows), c.code)
-		must(t, table.Insert(t.Context(), rows[:1]))
-		db.sql("TRUNCATE TABLE $db.dim_developer")
-		db.sql("ALTER TABLE $db.dim_developer DROP COLUMN Made")
-	}
-}
-
-func TestAViewThatFailsForARowIsADefect(t *testing.T) {
-	table, db := migrated(t)
-	db.sql("CREATE MATERIALIZED VIEW $db.numbers ENGINE = Memory AS SELECT toInt32(Name) AS N FROM $db.dim_developer")
-	rows := newDevelopers(2)
-	rows[0].Name = "7"
-	wantRefused(t, table.Insert(t.Context(), rows), "code 6:")
-	t.Log("rows left in the table:", db.sql("SELECT count() FROM $db.dim_developer"))
-	must(t, table.Insert(t.Context(), rows[:1]))
-	db.want("SELECT N FROM $db.numbers", "7")
-}
-
 func TestScreenNamesTheRowsThatInsertRefuses(t *testing.T) {
 	d := declare(t, "N Int32, Note Nullable(String), Kind LowCardinality(String) DEFAULT 'x', Twice Int32 DEFAULT N * 2, Next Int32 MATERIALIZED Twice + 1,"+
 		"CONSTRAINT `odd, (name` CHECK N NOT IN [1, 2], CONSTRAINT noted CHECK Note != 'a, \\')?', CONSTRAINT next CHECK Next != 7,"+

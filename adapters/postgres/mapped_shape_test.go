@@ -60,7 +60,7 @@ func TestCheckShapeNamesWhatAMappedTableLacks(t *testing.T) {
 		`"public"."snapshots" is not a plain table`:                        func(s *spec) { s.Table = "snapshots" },
 		`"sites"."payload" is missing`:                                     func(s *spec) { s.Snapshots = "sites" },
 		`"cityid" is missing (names are exact, and there is "CityId")`:     func(s *spec) { s.Columns.CityID = "cityid" },
-		`"xmin" is xid, not an integer`:                                    func(s *spec) { s.Columns.Version = "xmin" },
+		`a rising version: run ALTER TABLE "public"."Estates" ADD "Revis`:  func(s *spec) { s.Columns.Version = "xmin" },
 		`"short" is label, too short for the actor "system:handbook-sync"`: func(s *spec) { s.Columns.UpdatedBy = "short" },
 		`"made" is generated`:                                              func(s *spec) { s.Columns.CityName = "made" },
 		`"bare"."Id" has no index`:                                         func(s *spec) { s.Table = "bare" },

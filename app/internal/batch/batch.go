@@ -10,6 +10,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // ErrStoreBehind means that the store has lost events which the consumer is past.
@@ -86,6 +87,13 @@ type Rename[R any] struct {
 type Refusals map[int]*event.Defect
 
 func (r Refusals) Error() string { return fmt.Sprintf("the store refused %d events", len(r)) }
+
+// IsRefusal reports whether err may be about the data of some event.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*event.Defect](err)
+	_, objected := errors.AsType[*ports.Objection](err)
+	return refused || objected
+}
 
 // Settle tries the storable events until the store has taken all that it does not refuse. A try
 // either stores its events and sets their outcomes, or returns an error.

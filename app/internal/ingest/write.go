@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -188,17 +187,18 @@ func (w *write[R]) insert(ctx context.Context, rows []R, plan dimension.Plan) (e
 		return nil
 	}
 	if w.DryRun {
-		if refused := w.screen(ctx, rows); len(refused) > 0 {
+		refused, err := w.screen(ctx, rows)
+		if len(refused) > 0 {
 			return batch.Refusals(refused)
 		}
-		return nil
+		return err
 	}
 
 	ctx, end := w.Reporter.Span(ctx, "insert")
 	defer func() { end(err) }()
 	for winners := range slices.Chunk(plan.Winners, w.BatchSize) {
 		err := w.Store.Insert(ctx, batch.Pick(rows, winners))
-		if _, refused := errors.AsType[*event.Defect](err); refused {
+		if batch.IsRefusal(err) {
 			return w.findRefused(ctx, rows, plan)
 		}
 		if err != nil {
@@ -206,34 +206,4 @@ func (w *write[R]) insert(ctx context.Context, rows []R, plan dimension.Plan) (e
 		}
 	}
 	return nil
-}
-
-// findRefused returns the batch.Refusals behind a refused insert. It tries rows by inserting them,
-// so if it finds none, the batch is stored.
-func (w *write[R]) findRefused(ctx context.Context, rows []R, plan dimension.Plan) error {
-	refused, err := event.Search{
-		Candidates: plan.Candidates(),
-		Screen:     func() (map[int]*event.Defect, error) { return w.screen(ctx, rows), nil },
-		Try: func(entities [][]int) error {
-			best := make([]R, len(entities))
-			for n, snapshots := range entities {
-				best[n] = rows[snapshots[0]]
-			}
-			return w.Store.Insert(ctx, best)
-		},
-	}.Run()
-	if len(refused) > 0 {
-		return batch.Refusals(refused)
-	}
-	return err
-}
-
-// screen finds nothing if the store cannot tell. Inserts then find the rows, or meet the outage.
-func (w *write[R]) screen(ctx context.Context, rows []R) map[int]*event.Defect {
-	defects, err := w.Store.Screen(ctx, rows)
-	if err != nil {
-		w.Reporter.Log.WarnContext(ctx, "could not screen the rows, so finding the refused ones by smaller inserts", "error", err)
-		return nil
-	}
-	return defects
 }

@@ -13,13 +13,6 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// isRefusal reports whether err may be about the data of some event.
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[*event.Defect](err)
-	_, objected := errors.AsType[*ports.Objection](err)
-	return refused || objected
-}
-
 // findRefused returns the batch.Refusals behind a transaction that was refused with cause. It
 // finds them in another, which it rolls back.
 func (w *write) findRefused(ctx context.Context, cause error) error {
@@ -114,7 +107,7 @@ func (s *search) try(ctx context.Context, records [][]int) error {
 		_, _, err := s.apply(ctx, s.tx, batch.Pick(s.events, indexes))
 		return err
 	})
-	if isRefusal(err) {
+	if batch.IsRefusal(err) {
 		return s.defectOf(err, false)
 	}
 	return unlessLostRefresh(err)
@@ -134,7 +127,7 @@ func (s *search) defectOf(refusal error, toRow bool) *event.Defect {
 		defect, _ := errors.AsType[*event.Defect](refusal)
 		return defect
 	}
-	defect := &event.Defect{Code: event.CodeStoreRefused, Reason: raised.Reason}
+	defect := raised.Defect()
 	s.objections[defect] = objection{raised, toRow}
 	return defect
 }
@@ -164,30 +157,26 @@ func (s *search) confirmObjections(ctx context.Context, refused batch.Refusals) 
 	return nil
 }
 
-// confirm wants the same write to pass with other data, and then to fail again with the
-// event's, since a freeze may have ended meanwhile.
+// confirm wants the same write to pass with other data.
 func (s *search) confirm(ctx context.Context, row handbook.Record, raised objection) error {
 	controls, err := s.controls(ctx, row)
 	if err != nil {
 		return err
 	}
-	for _, control := range controls {
-		if !raised.toRow && control.Key() != row.Key() {
-			continue // It has other projects, or none, so it would prove nothing.
-		}
-		err := s.probe(ctx, control, raised.toRow)
-		if isRefusal(err) || errors.Is(err, ports.ErrConflict) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if err := s.probe(ctx, row, raised.toRow); !isRefusal(err) {
-			return errors.Join(raised.Objection, err)
-		}
-		return nil
+	if !raised.toRow { // Another record has other projects, or none, so it would prove nothing.
+		controls = slices.DeleteFunc(controls, func(control handbook.Record) bool { return control.Key() != row.Key() })
 	}
-	return fmt.Errorf("the store refuses %s, and other data in its place: %w", row.Key(), raised.Objection)
+	err = event.Confirm(row, controls, func(record handbook.Record) (bool, error) {
+		err := s.probe(ctx, record, raised.toRow)
+		if batch.IsRefusal(err) || errors.Is(err, ports.ErrConflict) && record != row {
+			return false, nil
+		}
+		return err == nil, err
+	})
+	if err != nil {
+		return fmt.Errorf("the store refused %s, but %w: %w", row.Key(), err, raised.Objection)
+	}
+	return nil
 }
 
 func (s *search) controls(ctx context.Context, row handbook.Record) ([]handbook.Record, error) {

@@ -58,7 +58,7 @@ func (w *write) run(ctx context.Context) (result, error) {
 	losses := map[int]int{} // of each event's name refresh
 	for replans := 0; ; {
 		written, err := w.transact(ctx)
-		if isRefusal(err) {
+		if batch.IsRefusal(err) {
 			err = w.findRefused(ctx, err)
 		}
 		lost, isLost := errors.AsType[*lostRefresh](err)

@@ -25,6 +25,8 @@ const maxMessageBytes = 1 << 10
 type Exception struct {
 	Code    int
 	Message string
+	// InExpression says that the server was computing a value, and not reading or writing data.
+	InExpression bool
 }
 
 func (e *Exception) Error() string { return fmt.Sprintf("code %d: %s", e.Code, e.Message) }
@@ -44,6 +46,6 @@ func classify(err error) error {
 		missing, _, _ := strings.Cut(message, " in scope ")
 		return fmt.Errorf("%s: %w", strings.TrimSuffix(missing, "."), ports.ErrNotMigrated)
 	default:
-		return &Exception{Code: int(exception.Code), Message: message}
+		return &Exception{Code: int(exception.Code), Message: message, InExpression: strings.Contains(exception.Message, "while executing '")}
 	}
 }

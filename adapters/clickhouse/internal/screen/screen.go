@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -26,28 +26,31 @@ type numberedRow struct {
 	cells []byte
 }
 
-// screening is one search, and what it has found.
+// screening is the search among the rows that omit the same columns.
 type screening struct {
 	db      *database.DB
 	shape   *rows.Shape
-	rules   rules
-	defects map[int]*event.Defect
+	omitted dimension.ColumnSet
+	// suspects are the rows that no rule has refused.
+	suspects []numberedRow
+	defects  map[int]*event.Defect
 }
 
 // Rows returns the defects of batch, by index. It finds the values that do not fit their columns,
 // and has the server evaluate over the other rows all that an insert would: computed columns,
-// CHECK constraints and materialized views.
+// keys, constraints, and materialized views with the tables that they write to. It returns a
+// *ports.Objection if one of these fails through no fault of the rows.
 func Rows[R any](ctx context.Context, db *database.DB, rowType rows.RowType[R], shape *rows.Shape, batch []R) (map[int]*event.Defect, error) {
-	rules, err := readRules(ctx, db, shape.Table)
+	table, err := readTarget(ctx, db, shape.Table, 0)
 	if err != nil {
 		return nil, err
 	}
-	s := screening{db: db, shape: shape, rules: rules, defects: map[int]*event.Defect{}}
+	defects := map[int]*event.Defect{}
 	byOmitted := map[dimension.ColumnSet][]numberedRow{}
 	for i := range batch {
 		cells, err := rowType.Encode(nil, shape, &batch[i])
 		if defect, misfit := errors.AsType[*event.Defect](err); misfit {
-			s.defects[i] = defect
+			defects[i] = defect
 			continue
 		}
 		if err != nil {
@@ -57,70 +60,105 @@ func Rows[R any](ctx context.Context, db *database.DB, rowType rows.RowType[R], 
 		omitted := rowType.Omitted(&batch[i])
 		byOmitted[omitted] = append(byOmitted[omitted], numberedRow{i, cells})
 	}
-	// The server tells all the broken constraints at once, but stops at an expression that fails.
 	for omitted, suspects := range byOmitted {
-		err := event.Isolate(suspects,
-			func(some []numberedRow) error { return s.evaluate(ctx, omitted, some) },
-			func(row numberedRow, defect *event.Defect) { s.defects[row.index] = defect })
-		if err != nil {
+		s := screening{db: db, shape: shape, omitted: omitted, suspects: suspects, defects: defects}
+		if err := s.run(ctx, rulesOf(table, s.sent())); err != nil {
 			return nil, err
 		}
 	}
-	return s.defects, nil
+	return defects, nil
 }
 
-// evaluate notes the rows that break a constraint. It returns an *event.Defect if an expression
-// fails for any row.
-func (s *screening) evaluate(ctx context.Context, omitted dimension.ColumnSet, suspects []numberedRow) error {
-	block := s.shape.NewBlock(omitted, indexColumn)
-	for _, row := range suspects {
-		block.Add(row.cells)
-	}
-	texts, err := s.db.Pool.QueryBlock(ctx, block, func(table string) string {
-		return s.rules.violationsSQL(completedSQL(s.shape, omitted, table))
-	})
-	if err != nil {
-		return database.AsDefect(err)
-	}
-	type violation struct{ row, check int64 }
-	violations, err := database.DecodeRows(texts, func(cells *column.Reader, v *violation) error {
-		v.row = cells.Int(indexColumn.Type)
-		v.check = cells.Int(indexColumn.Type)
-		return nil
-	})
-	if err != nil {
+func (s *screening) run(ctx context.Context, all rules) error {
+	if err := s.search(ctx, all.own, func(row numberedRow) error { return s.confirmOwn(ctx, all.own, row) }); err != nil {
 		return err
 	}
-	for _, v := range violations {
-		check := s.rules.checks[v.check]
-		s.defects[int(v.row)] = event.Defectf(event.CodeStoreRefused,
-			"Constraint %s for table %s.%s is violated. Expression: (%.800s)", check.Name, s.db.Name, s.shape.Table.Name, check.Condition)
+	for _, r := range all.outside {
+		if err := s.search(ctx, []rule{r}, func(row numberedRow) error { return s.confirmOutside(ctx, r, row) }); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// completedSQL selects the rows of table as an insert would complete them: a column that they
-// lack is the expression that would fill it.
-func completedSQL(shape *rows.Shape, omitted dimension.ColumnSet, table string) string {
-	selected := []string{indexColumn.Name}
-	aliases := []string{"0 AS _pinsync_none"} // WITH needs at least one.
-	sent := shape.Names()
-	for _, c := range shape.Table.Columns {
-		i := slices.Index(sent, c.Name)
-		var value string
+// search finds the rows that some rules refuse. The server tells all the broken checks at once,
+// but stops at an expression that fails.
+func (s *screening) search(ctx context.Context, rules []rule, confirm func(numberedRow) error) error {
+	var doubts event.Doubts
+	try := func(some []numberedRow) error {
+		err := s.evaluate(ctx, rules, some)
+		raised := database.AsObjection(err)
 		switch {
-		case i >= 0 && !shape.Omits(omitted, i):
-			value = sqltext.Quote(c.Name)
-		case c.Default == "":
-			value = fmt.Sprintf("defaultValueOfTypeName(%s) AS %s", sqltext.Literal(c.Type), sqltext.Quote(c.Name))
-		default:
-			value = fmt.Sprintf("CAST((%s), %s) AS %s", c.Default, sqltext.Literal(c.Type), sqltext.Quote(c.Name))
+		case len(some) > 1 && database.IsTooLarge(err):
+			return &event.Defect{} // Isolate halves them, and blames only a single row.
+		case raised == nil:
+			return err
+		case len(some) > 1:
+			return raised.Defect()
 		}
-		if c.DefaultKind == "ALIAS" { // An insert computes one only for an expression that needs it.
-			aliases = append(aliases, value)
-		} else {
-			selected = append(selected, value)
+		if err := doubts.Raise(raised.Rule, func() error { return unconfirmed(raised, confirm(some[0])) }); err != nil {
+			return err
+		}
+		return raised.Defect()
+	}
+	err := event.Isolate(s.suspects, try, func(row numberedRow, defect *event.Defect) { s.defects[row.index] = defect })
+	if err != nil {
+		return err
+	}
+	if err := doubts.Resolve(); err != nil {
+		return err
+	}
+	s.suspects = slices.DeleteFunc(s.suspects, s.refused)
+	return nil
+}
+
+func (s *screening) refused(row numberedRow) bool { return s.defects[row.index] != nil }
+
+// evaluate notes the rows that break a check. Only the first of rules may have checks.
+func (s *screening) evaluate(ctx context.Context, rules []rule, suspects []numberedRow) error {
+	texts, err := s.query(ctx, sample{rows: suspects}, violationsSQL(rules))
+	if err != nil {
+		return err
+	}
+	type broken struct{ row, check int64 }
+	found, err := database.DecodeRows(texts, func(cells *column.Reader, b *broken) error {
+		b.row = cells.Int(indexColumn.Type)
+		b.check = cells.Int(indexColumn.Type)
+		return nil
+	})
+	table := catalog.FullName{Database: s.db.Name, Table: s.shape.Table.Name}
+	for _, b := range found {
+		s.defects[int(b.row)] = event.Defectf(event.CodeStoreRefused, "%s", violation(table, rules[0].checks[b.check]))
+	}
+	return err
+}
+
+func violationsSQL(rules []rule) string {
+	selects := make([]string, len(rules))
+	for i, r := range rules {
+		selects[i] = r.violationsSQL()
+	}
+	return strings.Join(selects, " UNION ALL ")
+}
+
+// query runs a statement that reads screenedRows.
+func (s *screening) query(ctx context.Context, data sample, statement string) ([]string, error) {
+	block := s.shape.NewBlock(s.omitted, indexColumn)
+	for _, row := range data.rows {
+		block.Add(row.cells)
+	}
+	return s.db.Pool.QueryBlock(ctx, block, func(table string) string {
+		return fmt.Sprintf("WITH %s AS (%s) %s", screenedRows, data.selectSQL(table), statement)
+	})
+}
+
+// sent returns the columns that are not left to the server.
+func (s *screening) sent() []string {
+	var names []string
+	for i, name := range s.shape.Names() {
+		if !s.shape.Omits(s.omitted, i) {
+			names = append(names, name)
 		}
 	}
-	return fmt.Sprintf("WITH %s SELECT %s FROM %s", strings.Join(aliases, ", "), strings.Join(selected, ", "), table)
+	return names
 }

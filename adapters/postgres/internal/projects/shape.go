@@ -175,6 +175,9 @@ func (t projectTable) fault(r role, found []foundColumn) string {
 	c := found[i]
 	switch {
 	case r.kind.types == nil:
+	case r.key == "version" && c.baseType == "xid":
+		return fmt.Sprintf("is a transaction's id, which pinsync cannot raise and which wraps around, while a project's events need a rising version: "+
+			`run ALTER TABLE %s ADD "Revision" bigint NOT NULL DEFAULT 1, map version to that column, and raise it in each of your own edits`, t.relation(t.name))
 	case !slices.Contains(r.kind.types, c.baseType):
 		return fmt.Sprintf("is %s, not %s", c.declared, r.kind.name)
 	case c.generated && r.written:
