@@ -35,6 +35,10 @@ func newQueue[R any](settings Settings) *queue[R] {
 func (q *queue[R]) add(parts []*part[R], now time.Time) {
 	for _, p := range parts {
 		p.arrived = now
+		if state := q.failing[p.claim]; state != nil && state.readsOn {
+			state.readsOn = false
+			p.claim.Pause()
+		}
 	}
 	q.parts = append(q.parts, parts...)
 }

@@ -21,6 +21,8 @@ type failure struct {
 	lockWait bool
 	// ownFault may be that of an event: the store answers, yet does not take the batch.
 	ownFault bool
+	// wantsMore says that only other events can show whether one of the batch is at fault.
+	wantsMore bool
 	// shared says that other partitions were in the batch.
 	shared bool
 }
@@ -30,6 +32,7 @@ func (m *member[R]) fail(ctx context.Context, q *queue[R], a attempt[R]) {
 	concerned := a.parts
 	storeDown := m.Gate.Last() == nil || errors.Is(a.err, ports.ErrUnavailable) || errors.Is(a.err, ports.ErrNotMigrated)
 	f := failure{lockWait: errors.Is(a.err, ports.ErrLockWait), ownFault: !storeDown}
+	f.wantsMore = storeDown && errors.Is(a.err, event.ErrRefusesAll)
 	if errors.Is(a.err, errDeadLetterWrite) {
 		concerned = slices.DeleteFunc(slices.Clone(a.parts), func(p *part[R]) bool { return len(p.needLetters()) == 0 })
 	}
@@ -62,6 +65,8 @@ type retryState struct {
 	// blocked keeps it out of batches until retryAt.
 	blocked bool
 	retryAt time.Time
+	// readsOn has it polled until it brings more events.
+	readsOn bool
 	// suspected keeps it apart from other partitions, and limit, unless 0, bounds its next batch.
 	suspected bool
 	limit     int
@@ -121,6 +126,10 @@ func (q *queue[R]) failed(parts, concerned []*part[R], f failure, now time.Time)
 			claim.Pause()
 		}
 		state := q.failing[claim]
+		if f.wantsMore && n < q.BatchSize && !state.readsOn {
+			state.readsOn = true
+			claim.Resume()
+		}
 		wait := state.fail(f, n, q.Retry)
 		state.blocked = true
 		state.retryAt = now.Add(wait)

@@ -67,7 +67,11 @@ func (s *screening) confirmOutside(ctx context.Context, r rule, row numberedRow)
 			return fmt.Errorf("%w (%s)", errDictionary, name)
 		}
 	}
-	if err := s.checkRunnable(ctx, []rule{r}, row); err != nil {
+	err := s.checkRunnable(ctx, []rule{r}, row)
+	if database.IsBadValue(err) { // With no rows, the value is another table's.
+		return event.ErrRefusesAll
+	}
+	if err != nil {
 		return err
 	}
 	controls := slices.Concat(s.batchControls(row), s.storedControls(row), s.madeControls(row))
