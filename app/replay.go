@@ -185,11 +185,11 @@ func (r *replay[R]) apply(ctx context.Context, src source.Source[R], letters []r
 // storedAlready returns the stale events whose own row is what made them so. A replay that ended
 // before it wrote the ledger leaves such rows, perhaps with a later time than their own.
 func (r *replay[R]) storedAlready(ctx context.Context, events []*source.Event[R]) (map[*source.Event[R]]bool, error) {
-	stale := map[audit.Key][]*source.Event[R]{}
-	for _, e := range events {
+	stale := map[audit.Key][]int{}
+	for i, e := range events {
 		if e.Outcome == event.Stale {
 			key := r.handler.Key(&e.Row)
-			stale[key] = append(stale[key], e)
+			stale[key] = append(stale[key], i)
 		}
 	}
 	stored := map[*source.Event[R]]bool{}
@@ -202,27 +202,31 @@ func (r *replay[R]) storedAlready(ctx context.Context, events []*source.Event[R]
 	}
 	var sameVersion []audit.Key
 	for key, version := range versions {
-		if slices.ContainsFunc(stale[key], func(e *source.Event[R]) bool { return r.handler.Version(&e.Row) == version }) {
+		if slices.ContainsFunc(stale[key], func(i int) bool { return r.handler.Version(&events[i].Row) == version }) {
 			sameVersion = append(sameVersion, key)
 		}
 	}
 
+	offered, err := source.StoredForms(ctx, events, r.handler.AsStored)
+	if err != nil {
+		return nil, err
+	}
 	for keys := range slices.Chunk(sameVersion, rowsPerRead) {
 		rows, err := r.handler.Rows(ctx, keys)
 		if err != nil {
 			return nil, err
 		}
 		for i := range rows {
-			for _, e := range stale[r.handler.Key(&rows[i])] {
-				stored[e] = r.isRowOf(e, &rows[i])
+			for _, j := range stale[r.handler.Key(&rows[i])] {
+				stored[events[j]] = offered[j] != nil && r.isStoredAs(offered[j], &rows[i])
 			}
 		}
 	}
 	return stored, nil
 }
 
-func (r *replay[R]) isRowOf(e *source.Event[R], row *R) bool {
-	offered := r.handler.Fingerprint(&e.Row, 0)
+func (r *replay[R]) isStoredAs(decoded, row *R) bool {
+	offered := r.handler.Fingerprint(decoded, 0)
 	stored := r.handler.Fingerprint(row, offered.Omitted)
 	return stored.Version == offered.Version && stored.Digest == offered.Digest
 }

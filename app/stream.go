@@ -68,6 +68,8 @@ type handler[R any] interface {
 	Version(row *R) int64
 	// Rule returns the rule by which the consumer picks a row.
 	Rule(ctx context.Context) (audit.Rule, error)
+	// AsStored is that of a ports.DimensionStore. An event's row must pass it before its Digest counts.
+	AsStored(ctx context.Context, rows []*R) error
 	// Fingerprint returns what an audit compares of row. For a stored row, omitted is that
 	// of its event's fingerprint.
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint

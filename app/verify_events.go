@@ -69,8 +69,13 @@ func (s *snapshot[R]) read(ctx context.Context, spans []event.Span, shard *audit
 		if err != nil {
 			return err
 		}
-		for _, e := range s.source.Decode(messages) {
-			next := s.audit(e, partition, decided)
+		events := s.source.Decode(messages)
+		rows, err := source.StoredForms(ctx, events, s.handler.AsStored)
+		if err != nil {
+			return err
+		}
+		for i, e := range events {
+			next := s.audit(e, rows[i], partition, decided)
 			if !s.covers(next.Snapshot.Key) {
 				continue
 			}
@@ -89,7 +94,7 @@ func (c *comparison[R]) decisions(ctx context.Context, ranges ...ledger.Range) (
 	return decided, err
 }
 
-func (s *snapshot[R]) audit(e *source.Event[R], partition event.Partition, decided ledger.Decisions) audited[R] {
+func (s *snapshot[R]) audit(e *source.Event[R], row *R, partition event.Partition, decided ledger.Decisions) audited[R] {
 	origin := e.Message.Origin()
 	next := audit.Event{
 		Origin: origin, HasRow: e.Storable(), Defective: e.Defect != nil, OwnTime: !e.Meta.TimeFromKafka,
@@ -98,7 +103,7 @@ func (s *snapshot[R]) audit(e *source.Event[R], partition event.Partition, decid
 	next.Decision.Unresolved = s.unresolved.Has(origin)
 	next.Decision.Overruled = next.Decision.Overruled != s.dryChanges.Has(origin)
 	if next.HasRow {
-		next.Snapshot = s.handler.Fingerprint(&e.Row, 0)
+		next.Snapshot = s.handler.Fingerprint(row, 0)
 	}
 	return audited[R]{next, e}
 }

@@ -60,6 +60,10 @@ type DimensionStore[R dimension.Row] interface {
 	// table can compute. For a row that was read back it returns none.
 	Omitted(row *R) dimension.ColumnSet
 
+	// AsStored prepares decoded rows for Digest. It replaces each row that has a value which only the
+	// table can parse, such as JSON, by a copy that has it as a read would. Insert the original.
+	AsStored(ctx context.Context, rows []*R) error
+
 	// Digest hashes exactly the stored columns, except the time of the Stamp. Of a column
 	// in omitted it hashes only that it holds its default, if it does. So given the Omitted of a
 	// decoded row, that row and the one that is read back have the same digest.

@@ -32,7 +32,13 @@ func (d database) withTopic() *declared {
 
 func declare(tb testing.TB, columns string) *declared {
 	tb.Helper()
-	d := newDatabase(tb).withTopic()
+	return declareIn(newDatabase(tb), columns)
+}
+
+func declareIn(db database, columns string) *declared {
+	tb := db.tb
+	tb.Helper()
+	d := db.withTopic()
 	d.sql("CREATE DATABASE $db")
 	d.create(columns)
 	d.restart()

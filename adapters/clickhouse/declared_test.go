@@ -72,7 +72,7 @@ func TestADeclaredTableThatDoesNotFitIsNamed(t *testing.T) {
 	}
 	const engine = ") ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY "
 	for ddl, want := range map[string]string{
-		ownColumns + ", At Array(Point)" + engine + "Key":                "the column At as Array(Point)",
+		ownColumns + ", At Array(IntervalDay)" + engine + "Key":          "the column At as Array(IntervalDay)",
 		ownColumns + ") ENGINE = MergeTree ORDER BY Key":                 "must be a ReplacingMergeTree(UpsertedAt)",
 		"Key UUID, UpsertedAt DateTime64(0)" + engine + "Key":            "needs a column SourceVersion",
 		"Key UUID, SourceVersion Int8, UpsertedAt Date" + engine + "Key": "UpsertedAt that is a DateTime64 or a DateTime",

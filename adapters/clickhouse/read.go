@@ -94,7 +94,9 @@ func (t *Table[R]) selection(shape *rows.Shape, condition, defaultedSQL string) 
 	changes := make([]string, len(selected))
 	for i, c := range shape.Columns {
 		stored, _ := shape.Table.Column(c.Name)
-		changes[i] = fmt.Sprintf("toTypeName(%s) != %s", selected[i], sqltext.Text(stored.Type))
+		// toTypeName may indent a Tuple.
+		changes[i] = fmt.Sprintf(`replaceRegexpAll(toTypeName(%s), '\\s', '') != replaceRegexpAll(%s, '\\s', '')`, selected[i], sqltext.Text(stored.Type))
+		selected[i] = rows.CellSQL(selected[i], c.Type)
 	}
 	if defaultedSQL != "" {
 		selected = append(selected, defaultedSQL)

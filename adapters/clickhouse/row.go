@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"context"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
@@ -18,3 +19,9 @@ func (t *Table[R]) Digest(row *R, omitted dimension.ColumnSet) uint64 {
 
 // SetTime implements ports.DimensionStore.
 func (t *Table[R]) SetTime(row *R, at time.Time) { *t.rowType.StampTime(row) = at }
+
+// AsStored implements ports.DimensionStore. It does no I/O unless a column has JSON in it.
+func (t *Table[R]) AsStored(ctx context.Context, batch []*R) error {
+	_, err := t.rowType.AsStored(ctx, batch) // A value that the table refuses is in no stored row.
+	return t.wrap("compare rows with", err)
+}

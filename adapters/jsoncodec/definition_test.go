@@ -53,8 +53,9 @@ func TestDefinitionsAreEqualExactlyIfEventsAreReadAlike(t *testing.T) {
 		[]definition.Definition{
 			{definition.DecoderKey: "json developer"},
 			fields(nil), fields(names{"legal_name": "$.LEGAL-NAME"}), enums(numbered{}),
-			format(jsoncodec.Format{TimeZone: time.UTC, Metadata: names{"createdat": "Created-At"}}), format(jsoncodec.Format{TimeZone: zone(t, "Etc/UTC")}),
+			format(jsoncodec.Format{Metadata: names{"createdat": "Created-At"}}),
 		},
+		[]definition.Definition{format(jsoncodec.Format{TimeZone: time.UTC}), format(jsoncodec.Format{TimeZone: zone(t, "Etc/UTC")})},
 		[]definition.Definition{format(jsoncodec.Format{Payload: "$"})},
 		[]definition.Definition{format(jsoncodec.Format{Payload: "$.Body"}), format(jsoncodec.Format{Payload: "$.body"})},
 		[]definition.Definition{format(jsoncodec.Format{Framing: jsoncodec.SchemaRegistry})},
@@ -100,7 +101,7 @@ func TestEnvelopesDefinitionKeepsTheSpellingThatItWrites(t *testing.T) {
 		return envelope.Definition()
 	}
 	wantClasses(t,
-		[]definition.Definition{{}, of(jsoncodec.Format{}), of(jsoncodec.Format{Payload: "$", TimeZone: time.UTC, Metadata: names{"message_id": "MessageId"}})},
+		[]definition.Definition{{}, of(jsoncodec.Format{}), of(jsoncodec.Format{Payload: "$", Metadata: names{"message_id": "MessageId"}})},
 		[]definition.Definition{{"format.payload": "$.Message"}, of(jsoncodec.Format{Payload: "$.Message"})},
 		[]definition.Definition{of(jsoncodec.Format{Payload: "$.message"})},
 		[]definition.Definition{of(jsoncodec.Format{Metadata: names{"MessageId": "message-id"}})},

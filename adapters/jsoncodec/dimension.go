@@ -1,6 +1,7 @@
 package jsoncodec
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 
@@ -98,9 +99,13 @@ func (d Declared) Definition() definition.Definition {
 	return own
 }
 
-// Codec returns the codec of a table's records. Its error is a *SettingError.
+// Codec returns the codec of a table's records. Its error is a *SettingError, unless the columns
+// cannot be filled whatever the mapping.
 func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Record], error) {
-	records := declared.NewReader(schema, d.Mapping)
+	records, err := declared.NewReader(schema, d.Format, d.Mapping)
+	if err != nil {
+		return nil, err
+	}
 	read := func(o *Object, meta event.Metadata) dimension.Record { return records.Read(o.core(), meta.Time) }
 	reader, err := decode.NewReader(d.Format, d.Mapping, fieldsOf(read))
 	if err != nil {
@@ -115,8 +120,11 @@ func (d Declared) Decoder(schema *dimension.Schema) (ports.DimensionDecoder[dime
 }
 
 func decoderOf[R dimension.Row](codec *DimensionCodec[R], err error) (ports.DimensionDecoder[R], error) {
-	if err != nil {
+	if _, setting := errors.AsType[*SettingError](err); setting {
 		return nil, fmt.Errorf("the mapping does not fit the table's columns: %w", err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return codec.Decode, nil
 }

@@ -16,7 +16,8 @@ import (
 //     ContractVersion, CorrelationId, traceparent and tracestate. One that is not listed is
 //     in the header of its own name.
 //   - TimeLayout, in the notation of package time, which is tried when no standard spelling fits.
-//   - TimeZone, the *time.Location of a time that names none; default UTC.
+//   - TimeZone, the *time.Location of a time that names none. The default is the zone of
+//     a declared dimension's column, and elsewhere UTC.
 //
 // A path is $ and names joined by dots, such as $.message.id. Its names are matched
 // as those of fields are.

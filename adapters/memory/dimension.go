@@ -201,6 +201,9 @@ func (d *Dimension[R]) Fills(row *R) []string { return d.rowType.fills(row) }
 // Omitted implements ports.DimensionStore.
 func (d *Dimension[R]) Omitted(row *R) dimension.ColumnSet { return d.rowType.omitted(row) }
 
+// AsStored implements ports.DimensionStore. A value reads back as it was inserted.
+func (*Dimension[R]) AsStored(context.Context, []*R) error { return nil }
+
 // Digest implements ports.DimensionStore.
 func (d *Dimension[R]) Digest(row *R, omitted dimension.ColumnSet) uint64 {
 	return d.rowType.digest(*row, omitted)

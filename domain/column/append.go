@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"math"
+	"net/netip"
 	"slices"
 
 	"github.com/google/uuid"
@@ -11,6 +12,7 @@ import (
 
 // Each Append method adds one cell to dst, and may be called only for the kinds that its
 // comment names. If it reports false, the value does not fit and the result is invalid.
+// A Tuple has no method: its cell is those of its fields.
 
 // begin marks a value as present.
 func (t *Type) begin(dst []byte) []byte {
@@ -35,14 +37,23 @@ func (t *Type) AppendEmpty(dst []byte) []byte {
 
 // AppendZero adds the zero value, without the byte that marks NULL. An Enum's zero is its lowest number.
 func (t *Type) AppendZero(dst []byte) []byte {
-	if t.Kind == Enum {
+	switch t.Kind {
+	case Enum:
 		first := slices.Min(slices.Collect(maps.Keys(t.Names)))
 		return binary.LittleEndian.AppendUint64(dst, uint64(first))[:len(dst)+t.Size] //nolint:gosec // Two's complement.
+	case JSON:
+		return append(dst, 2, '{', '}')
+	case Tuple:
+		for _, f := range t.Fields {
+			dst = f.Type.AppendEmpty(dst)
+		}
+		return dst
+	default:
+		return append(dst, make([]byte, max(t.Size, 1))...)
 	}
-	return append(dst, make([]byte, max(t.Size, 1))...)
 }
 
-// AppendText is for a Text or an Enum.
+// AppendText is for a Text, an Enum, or a JSON, whose text must be an object.
 func (t *Type) AppendText(dst []byte, text string) ([]byte, bool) {
 	switch {
 	case t.Kind == Enum:
@@ -94,6 +105,15 @@ func (t *Type) AppendFloat(dst []byte, f float64) ([]byte, bool) {
 func (t *Type) AppendUUID(dst []byte, id uuid.UUID) []byte {
 	dst = binary.LittleEndian.AppendUint64(t.begin(dst), binary.BigEndian.Uint64(id[:8]))
 	return binary.LittleEndian.AppendUint64(dst, binary.BigEndian.Uint64(id[8:]))
+}
+
+// AppendIP is for an IP. An IPv6 also holds an IPv4 address.
+func (t *Type) AppendIP(dst []byte, address netip.Addr) ([]byte, bool) {
+	octets := address.As16()
+	if t.Size == 4 {
+		return t.appendBits(dst, uint64(binary.BigEndian.Uint32(octets[12:]))), address.Is4()
+	}
+	return append(t.begin(dst), octets[:]...), address.IsValid() && address.Zone() == ""
 }
 
 // AppendLen begins an Array or a Map of n elements. Append them next, in a Map each after its key.

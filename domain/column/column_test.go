@@ -26,7 +26,7 @@ func TestAnIntegerFitsUpToItsBounds(t *testing.T) {
 	}
 }
 
-func TestADecimalIsExactOrRefused(t *testing.T) {
+func TestADecimalIsRoundedOrRefused(t *testing.T) {
 	price, widest := &column.Type{Kind: column.Decimal, Size: 4, Digits: 5, Scale: 2}, &column.Type{Kind: column.Decimal, Size: 32, Digits: 76}
 	for _, c := range []struct {
 		of     *column.Type
@@ -38,7 +38,13 @@ func TestADecimalIsExactOrRefused(t *testing.T) {
 		{price, "1.25E+2", "125.00"},
 		{price, "-0e999", "0.00"},
 		{price, "1000", ""},
-		{price, "0.001", ""},
+		{price, "0.004999", "0.00"},
+		{price, "-0.005", "-0.01"},
+		{price, "-0.0009", "0.00"},
+		{price, "0.30000000000000004", "0.30"},
+		{price, "99.995", "100.00"},
+		{price, "999.995", ""},
+		{price, "1e-2000000000", "0.00"},
 		{price, "1e2000000000", ""},
 		{price, "1,5", ""},
 		{price, "", ""},

@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"math/big"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -33,15 +34,18 @@ func (w *wide) negate() {
 	}
 }
 
-// AppendDecimal is for a Decimal. It takes a number such as -12.50 or 1.25E+3, and drops
-// no digit but zeros.
+// AppendDecimal is for a Decimal. It takes a number such as -12.50 or 1.25E+3, and rounds it to
+// the Scale, half away from zero.
 func (t *Type) AppendDecimal(dst []byte, number string) ([]byte, bool) {
 	digits, exponent, negative, ok := splitNumber(number)
 	zeros := exponent + int64(t.Scale)
-	if digits == "" {
+	if zeros < 0 {
+		digits = round(digits, -zeros)
+	}
+	if zeros < 0 || digits == "" {
 		zeros = 0
 	}
-	if !ok || zeros < 0 || int64(len(digits))+zeros > int64(t.Digits) {
+	if !ok || int64(len(digits))+zeros > int64(t.Digits) {
 		return dst, false
 	}
 	var w wide
@@ -60,6 +64,53 @@ func (t *Type) AppendDecimal(dst []byte, number string) ([]byte, bool) {
 		dst = binary.LittleEndian.AppendUint64(dst, w[i])
 	}
 	return dst[:end], true
+}
+
+// round drops the last digits, and adds one to the rest if those were a half or more.
+func round(digits string, dropped int64) string {
+	if dropped > int64(len(digits)) {
+		return ""
+	}
+	end := len(digits) - int(dropped)
+	if digits[end] < '5' {
+		return digits[:end]
+	}
+	kept := []byte(digits[:end])
+	for i := end - 1; i >= 0; i-- {
+		if kept[i] != '9' {
+			kept[i]++
+			return string(kept)
+		}
+		kept[i] = '0'
+	}
+	return "1" + string(kept)
+}
+
+// AppendWide is for a WideInt or a WideUint. It takes an integer's digits, with any sign.
+func (t *Type) AppendWide(dst []byte, digits string) ([]byte, bool) {
+	const longest = 100 // Parsing takes the square of the length.
+	if len(digits) > longest {
+		return dst, false
+	}
+	n, ok := new(big.Int).SetString(digits, 10)
+	if !ok {
+		return dst, false
+	}
+	negative := n.Sign() < 0
+	if negative {
+		n.Not(n)
+	}
+	if t.Kind == WideInt && n.BitLen() >= 8*t.Size || t.Kind == WideUint && (negative || n.BitLen() > 8*t.Size) {
+		return dst, false
+	}
+	dst = t.begin(dst)
+	for _, b := range slices.Backward(n.FillBytes(make([]byte, t.Size))) {
+		if negative {
+			b = ^b
+		}
+		dst = append(dst, b)
+	}
+	return dst, true
 }
 
 // splitNumber returns the digits of a number, with no zero at either end, and their power of ten.
@@ -83,14 +134,14 @@ func splitNumber(number string) (digits string, exponent int64, negative, ok boo
 	return strings.TrimLeft(digits, "0"), exponent, negative, all != "" && strings.Trim(all, "0123456789") == ""
 }
 
-// Number is a decimal, written with all the digits of its column's scale.
+// Number is a decimal or a wide integer, written with all the digits of its column's scale.
 type Number string
 
-// Decimal reads a Decimal.
+// Decimal reads a Decimal, a WideInt or a WideUint.
 func (r *Reader) Decimal(t *Type) Number {
 	var padded [32]byte
 	copy(padded[:], r.take(t.Size))
-	negative := padded[t.Size-1] >= 0x80
+	negative := t.Kind != WideUint && padded[t.Size-1] >= 0x80
 	for i := t.Size; negative && i < len(padded); i++ {
 		padded[i] = 0xff
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"net/netip"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -76,7 +77,7 @@ func (r *Reader) Float(t *Type) float64 {
 	return math.Float64frombits(r.Uint(t))
 }
 
-// Text reads a Text without its padding, or an Enum.
+// Text reads a Text without its padding, an Enum or a JSON.
 func (r *Reader) Text(t *Type) string {
 	switch {
 	case t.Kind == Enum:
@@ -99,14 +100,34 @@ func (r *Reader) UUID() (id uuid.UUID) {
 	return id
 }
 
+// IP reads an IP.
+func (r *Reader) IP(t *Type) netip.Addr {
+	var octets [16]byte
+	copy(octets[:], r.take(t.Size))
+	if t.Size == 4 {
+		return netip.AddrFrom4([4]byte{octets[3], octets[2], octets[1], octets[0]})
+	}
+	return netip.AddrFrom16(octets)
+}
+
+// Document is the text of a JSON.
+type Document string
+
+// MarshalJSON returns d as it is.
+func (d Document) MarshalJSON() ([]byte, error) { return []byte(d), nil }
+
 // Raw reads a value of any kind, and returns its bytes.
 func (r *Reader) Raw(t *Type) []byte {
 	start := r.rest
 	switch {
 	case t.Size > 0:
 		r.take(t.Size)
-	case t.Kind == Text:
+	case t.Kind == Text, t.Kind == JSON:
 		r.take(r.Len())
+	case t.Kind == Tuple:
+		for _, f := range t.Fields {
+			r.Skip(f.Type)
+		}
 	default:
 		for range r.Len() {
 			if t.Key != nil {
@@ -126,7 +147,7 @@ func (r *Reader) Skip(t *Type) {
 }
 
 // Value reads a whole cell as nil, a string, bool, int64, uint64, float32, float64, Number,
-// uuid.UUID, time.Time, []any or map[any]any.
+// uuid.UUID, time.Time, netip.Addr, Document, []any or map[any]any. A Tuple is a map if it is Named.
 func (r *Reader) Value(t *Type) any {
 	if r.Null(t) {
 		return nil
@@ -145,8 +166,14 @@ func (r *Reader) Value(t *Type) any {
 			return float32(r.Float(t))
 		}
 		return r.Float(t)
-	case Decimal:
+	case Decimal, WideInt, WideUint:
 		return r.Decimal(t)
+	case IP:
+		return r.IP(t)
+	case JSON:
+		return Document(r.Text(t))
+	case Tuple:
+		return r.tuple(t)
 	case UUID:
 		return r.UUID()
 	case Date, Time:
@@ -165,4 +192,17 @@ func (r *Reader) Value(t *Type) any {
 		}
 		return entries
 	}
+}
+
+func (r *Reader) tuple(t *Type) any {
+	list := make([]any, len(t.Fields))
+	byName := map[any]any{}
+	for i, f := range t.Fields {
+		list[i] = r.Value(f.Type)
+		byName[f.Name] = list[i]
+	}
+	if t.Named() {
+		return byName
+	}
+	return list
 }

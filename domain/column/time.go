@@ -31,6 +31,12 @@ func (t *Type) span() (first, last time.Time) {
 	return first.UTC(), last.UTC()
 }
 
+// Last returns the last instant that a Date or a Time takes.
+func (t *Type) Last() time.Time {
+	_, last := t.span()
+	return last
+}
+
 // AppendTime is for a Time, which drops the digits beyond its Scale, or a Date, which
 // takes the day that at has in its own zone.
 func (t *Type) AppendTime(dst []byte, at time.Time) ([]byte, bool) {

@@ -31,6 +31,14 @@ const (
 	Enum
 	Array
 	Map
+	// Tuple is also a Point, and the element of a Nested.
+	Tuple
+	// WideInt and WideUint have 128 or 256 bits.
+	WideInt
+	WideUint
+	IP
+	// JSON is the one kind whose cell is not what is stored: it is a text, which the server parses.
+	JSON
 )
 
 // Type is the type of a column, or of an element of one. It is never changed once made.
@@ -47,6 +55,44 @@ type Type struct {
 	Names map[int64]string
 	// Key is the type of a Map's keys, and Elem that of a Map's or an Array's elements.
 	Key, Elem *Type
+	// Fields are those of a Tuple.
+	Fields []Field
+	// Zone is the time zone that a Time names, if any.
+	Zone string
+}
+
+// Field is a part of a Tuple. Either all of a Tuple's have a Name, or none has.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// Named reports whether t is a Tuple whose fields have names.
+func (t *Type) Named() bool { return t.Kind == Tuple && t.Fields[0].Name != "" }
+
+// Optional reports whether t has a value that stands for nothing: NULL, or an empty collection.
+func (t *Type) Optional() bool {
+	if t.Kind == Tuple {
+		return !slices.ContainsFunc(t.Fields, func(f Field) bool { return !f.Type.Optional() })
+	}
+	return t.Nullable || t.Elem != nil || t.Kind == JSON
+}
+
+// All returns t and every type within it.
+func (t *Type) All() []*Type {
+	if t == nil {
+		return nil
+	}
+	all := slices.Concat([]*Type{t}, t.Key.All(), t.Elem.All())
+	for _, f := range t.Fields {
+		all = append(all, f.Type.All()...)
+	}
+	return all
+}
+
+// Has reports whether t is of that kind, or has such a type within it.
+func (t *Type) Has(kind Kind) bool {
+	return slices.ContainsFunc(t.All(), func(part *Type) bool { return part.Kind == kind })
 }
 
 // Holds reports whether every cell of other is a cell of t, with the same meaning.
@@ -60,7 +106,8 @@ func (t *Type) Holds(other *Type) bool {
 		}
 	}
 	return t.Kind == other.Kind && t.Nullable == other.Nullable && t.Size == other.Size &&
-		t.Digits >= other.Digits && t.Scale == other.Scale && t.Key.Holds(other.Key) && t.Elem.Holds(other.Elem)
+		t.Digits >= other.Digits && t.Scale == other.Scale && t.Key.Holds(other.Key) && t.Elem.Holds(other.Elem) &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Holds(b.Type) })
 }
 
 // Want describes the values of t, in words that follow "must be".
@@ -72,7 +119,7 @@ func (t *Type) Want() string {
 		}
 		return "text"
 	case Bool:
-		return "true or false"
+		return "true, false, 1 or 0"
 	case Int:
 		return fmt.Sprintf("an integer from %d to %d", -int64(t.maxUint()>>1)-1, t.maxUint()>>1)
 	case Uint:
@@ -80,7 +127,21 @@ func (t *Type) Want() string {
 	case Float:
 		return fmt.Sprintf("a number that a %d-bit float holds", 8*t.Size)
 	case Decimal:
-		return fmt.Sprintf("a number with at most %d digits before the point and %d after it", t.Digits-t.Scale, t.Scale)
+		return fmt.Sprintf("a number with at most %d digits before the point", t.Digits-t.Scale)
+	case WideInt:
+		return fmt.Sprintf("a signed integer of %d bits", 8*t.Size)
+	case WideUint:
+		return fmt.Sprintf("an unsigned integer of %d bits", 8*t.Size)
+	case IP:
+		if t.Size == 4 {
+			return "an IPv4 address"
+		}
+		return "an IP address"
+	case Tuple:
+		if t.Named() {
+			return fmt.Sprintf("an object, or an array of %d", len(t.Fields))
+		}
+		return fmt.Sprintf("an array of %d", len(t.Fields))
 	case UUID:
 		return "a GUID"
 	case Date, Time:

@@ -31,7 +31,7 @@ type Schema struct {
 func (s *Schema) Digest() string {
 	text := fmt.Sprintf("%q %q %q %t %t", s.Roles(), s.Version.Name, s.Time.Name, s.ByVersion, s.Scattered)
 	for _, c := range s.Columns {
-		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression)
+		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression) + c.Zone
 	}
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
@@ -45,7 +45,7 @@ func (s *Schema) Equal(other *Schema) bool {
 	return s.Roles() == other.Roles() && s.Rule() == other.Rule() && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
 		slices.EqualFunc(s.Columns, other.Columns, func(a, b Column) bool {
 			return a.Name == b.Name && a.Type.Name == b.Type.Name && a.Computed == b.Computed && a.Expression == b.Expression &&
-				bytes.Equal(a.Default, b.Default)
+				a.Zone == b.Zone && bytes.Equal(a.Default, b.Default)
 		})
 }
 
@@ -57,13 +57,15 @@ func (s *Schema) Round(at time.Time) time.Time { return at.Truncate(s.Time.Tick(
 type Column struct {
 	Name string
 	Type *column.Type
-	// Default is the cell of a constant DEFAULT, or nil.
+	// Default is the cell of a literal DEFAULT, or nil.
 	Default []byte
 	// Computed is this column's bit in a ColumnSet if only the store can compute its DEFAULT.
 	// Otherwise it is 0.
 	Computed ColumnSet
 	// Expression is a computed DEFAULT as the store spells it.
 	Expression string
+	// Zone is the store's own time zone, which a time has if its Type names none. Empty means UTC.
+	Zone string
 }
 
 // ColumnSet is a set of columns with a computed DEFAULT, one bit for each. See Column.Computed.
@@ -71,7 +73,7 @@ type ColumnSet uint64
 
 // Optional reports whether an event may leave the column's field out.
 func (c *Column) Optional() bool {
-	return c.Type.Nullable || c.Type.Elem != nil || c.Default != nil || c.Computed != 0
+	return c.Type.Optional() || c.Default != nil || c.Computed != 0
 }
 
 // Record is the Row of a declared dimension.

@@ -30,6 +30,11 @@ func (h *Handler[R]) Rule(ctx context.Context) (audit.Rule, error) {
 	return audit.DimensionRule(schema.Rule()), nil
 }
 
+// AsStored prepares the rows of events for Fingerprint.
+func (h *Handler[R]) AsStored(ctx context.Context, rows []*R) error {
+	return h.Store.AsStored(ctx, rows)
+}
+
 // Fingerprint returns what an audit compares of row. For a stored row, omitted is that of its event.
 func (h *Handler[R]) Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint {
 	stamp := (*row).Stamp()

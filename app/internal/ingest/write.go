@@ -92,13 +92,17 @@ func (w *write[R]) lookUp(ctx context.Context) (err error) {
 // findTies reads the rows that rank level with a replayed event. Out of turn, the event must not
 // replace another's row, and its own is inserted again for a materialized view that refused it.
 func (w *write[R]) findTies(ctx context.Context) error {
-	ties := map[dimension.Key][]*source.Event[R]{}
+	ties := map[dimension.Key][]int{}
 	var keys []dimension.Key
-	for _, e := range w.Events {
+	for i, e := range w.Events {
 		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && w.rule.Compare(row, e.Row.Stamp()) == 0 {
-			ties[e.Row.Key()] = append(ties[e.Row.Key()], e)
+			ties[e.Row.Key()] = append(ties[e.Row.Key()], i)
 			keys = append(keys, e.Row.Key())
 		}
+	}
+	forms, err := source.StoredForms(ctx, w.Events, w.AsStored)
+	if err != nil {
+		return err
 	}
 	w.tied = map[*source.Event[R]]bool{}
 	for some := range slices.Chunk(keys, rowsPerRead) {
@@ -107,9 +111,9 @@ func (w *write[R]) findTies(ctx context.Context) error {
 			return err
 		}
 		for i := range rows {
-			for _, e := range ties[rows[i].Key()] {
-				offered := w.Fingerprint(&e.Row, 0)
-				w.tied[e] = w.Fingerprint(&rows[i], offered.Omitted) == offered
+			for _, j := range ties[rows[i].Key()] {
+				offered := w.Fingerprint(forms[j], 0)
+				w.tied[w.Events[j]] = w.Fingerprint(&rows[i], offered.Omitted) == offered
 			}
 		}
 	}

@@ -37,6 +37,9 @@ func (h *Handler) ParseKey(m *event.Message) (audit.Key, bool) {
 // Rule returns the rule by which the consumer picks a row.
 func (h *Handler) Rule(context.Context) (audit.Rule, error) { return audit.ReplicaRule(), nil }
 
+// AsStored has nothing to do, since a record is stored as it is.
+func (h *Handler) AsStored(context.Context, []*handbook.Record) error { return nil }
+
 // Fingerprint returns what an audit compares of record. No column is left to a default.
 func (h *Handler) Fingerprint(record *handbook.Record, _ dimension.ColumnSet) audit.Fingerprint {
 	return audit.Fingerprint{Key: h.Key(record), Version: record.Version, Digest: record.Digest(digestSeed)}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"time"
@@ -36,6 +37,27 @@ func Defects[R any](events []*Event[R]) iter.Seq2[int, *event.Defect] {
 			}
 		}
 	}
+}
+
+// StoredForms returns the row of each storable event as asStored leaves it, and nil for the other events.
+func StoredForms[R any](ctx context.Context, events []*Event[R], asStored func(context.Context, []*R) error) ([]*R, error) {
+	rows := make([]*R, 0, len(events))
+	for _, e := range events {
+		if e.Storable() {
+			rows = append(rows, &e.Row)
+		}
+	}
+	if err := asStored(ctx, rows); err != nil {
+		return nil, err
+	}
+	forms := make([]*R, len(events))
+	for i, e := range events {
+		if e.Storable() {
+			forms[i] = rows[0]
+			rows = rows[1:]
+		}
+	}
+	return forms, nil
 }
 
 // Decoder reads m into row and validates it. For the horizon, see event.Horizon.

@@ -57,6 +57,7 @@ func appendValue(dst []byte, t *column.Type, v reflect.Value) ([]byte, error) {
 		} else {
 			dst, fits = t.AppendUint(dst, v.Uint())
 		}
+	default: // No field suits another kind.
 	}
 	if !fits {
 		return dst, fmt.Errorf("must be %s, not %.60q", t.Want(), fmt.Sprint(v))
@@ -134,6 +135,8 @@ func readValue(cells *column.Reader, t *column.Type, v reflect.Value) bool {
 			return n <= math.MaxInt64
 		}
 		v.SetUint(n)
+	default: // No field suits another kind.
+		return false
 	}
 	return true
 }

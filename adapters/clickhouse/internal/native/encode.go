@@ -23,6 +23,10 @@ type Block struct {
 	values  []*values
 	rows    int
 	garbled bool
+	hasJSON bool
+	// apart are the rows that are sent as blocks of their own, in the Native format. rows counts them too.
+	apart     []byte
+	apartRows int
 }
 
 // NewBlock returns a block with no rows.
@@ -30,12 +34,26 @@ func NewBlock(columns []Column) *Block {
 	b := &Block{columns: columns}
 	for _, c := range columns {
 		b.values = append(b.values, newValues(c.Type))
+		b.hasJSON = b.hasJSON || c.Type.Has(column.JSON)
 	}
 	return b
 }
 
 // Add copies a row, which is one cell for each column.
 func (b *Block) Add(row []byte) {
+	if !b.hasJSON || !ParsedApart(row) {
+		b.add(row)
+		return
+	}
+	own := NewBlock(b.columns)
+	own.add(row)
+	b.apart = append(b.apart, own.after("")...)
+	b.apartRows++
+	b.rows++
+	b.garbled = b.garbled || own.garbled
+}
+
+func (b *Block) add(row []byte) {
 	cells := column.NewReader(row)
 	for _, v := range b.values {
 		v.add(&cells)
@@ -72,7 +90,7 @@ func (b *Block) table() string {
 func (b *Block) after(prefix string) string {
 	var w strings.Builder
 	sent := 0
-	size := len(prefix) + 2*binary.MaxVarintLen64
+	size := len(prefix) + len(b.apart) + 2*binary.MaxVarintLen64
 	for i, c := range b.columns {
 		if !c.Omit {
 			sent++
@@ -82,8 +100,12 @@ func (b *Block) after(prefix string) string {
 	w.Grow(size)
 	number := func(n int) { w.Write(binary.AppendUvarint(nil, uint64(n))) } //nolint:gosec // A length.
 	w.WriteString(prefix)
+	w.Write(b.apart)
+	if b.apartRows == b.rows {
+		return w.String()
+	}
 	number(sent)
-	number(b.rows)
+	number(b.rows - b.apartRows)
 	for i, c := range b.columns {
 		if c.Omit {
 			continue

@@ -2,6 +2,7 @@ package native
 
 import (
 	"crypto/rand"
+	"maps"
 	"time"
 )
 
@@ -36,6 +37,7 @@ func (p *shared) insertSettings() settings {
 		"insert_deduplicate":         0,
 		"insert_deduplication_token": rand.Text(),
 	}
+	maps.Copy(s, jsonSettings())
 	if p.server.Quorum > 0 {
 		s["insert_quorum"], s["insert_quorum_timeout"] = p.server.Quorum, p.serverPatience().Milliseconds()
 	}

@@ -62,7 +62,17 @@ func (p *Pool) InsertSelect(ctx context.Context, statement string) error {
 
 // Query returns the result of a statement that selects one String.
 func (p *Pool) Query(ctx context.Context, statement string) ([]string, error) {
+	return p.queryWith(ctx, statement, nil)
+}
+
+// QueryJSON is Query for a statement that must parse JSON as an insert does.
+func (p *Pool) QueryJSON(ctx context.Context, statement string) ([]string, error) {
+	return p.queryWith(ctx, statement, jsonSettings())
+}
+
+func (p *Pool) queryWith(ctx context.Context, statement string, overrides settings) ([]string, error) {
 	settings := readSettings()
+	maps.Copy(settings, overrides)
 	if size := len(statement) + 1<<10; size > defaultMaxQuerySize { // A read-only user may not set it.
 		settings["max_query_size"] = size
 	}

@@ -8,13 +8,14 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/column"
 )
 
-// values are those of one column, or of the keys or elements of one.
+// values are those of one column, or of the keys, the elements or a field of one.
 type values struct {
 	of          *column.Type
 	nulls, data []byte
 	zero        []byte // stands in data for a NULL
 	end         uint64 // of the last array or map, among the elements
 	keys, elems *values
+	fields      []*values // of a tuple
 	// indexed values are LowCardinality. Their data is the dictionary, whose repeats the server drops.
 	indexed bool
 	indexes []byte
@@ -28,14 +29,21 @@ const (
 	indexSize     = 8
 )
 
+// jsonAsText says that a JSON column comes as strings, which the server parses.
+const jsonAsText = 1
+
 func newValues(t *column.Type) *values {
 	if t == nil {
 		return nil
 	}
-	return &values{
+	v := &values{
 		of: t, zero: t.AppendZero(nil), keys: newValues(t.Key), elems: newValues(t.Elem),
 		indexed: strings.HasPrefix(t.Name, "LowCardinality("),
 	}
+	for _, f := range t.Fields {
+		v.fields = append(v.fields, newValues(f.Type))
+	}
+	return v
 }
 
 func (v *values) add(cells *column.Reader) {
@@ -53,6 +61,10 @@ func (v *values) add(cells *column.Reader) {
 	switch {
 	case null:
 		v.data = append(v.data, v.zero...)
+	case v.fields != nil:
+		for _, f := range v.fields {
+			f.add(cells)
+		}
 	case v.elems == nil:
 		cell := cells.Raw(v.of)
 		if len(v.data)+len(cell) > cap(v.data) { // append grows a large slice by only a quarter.
@@ -78,8 +90,14 @@ func (v *values) writePrefix(w *strings.Builder) {
 	if v.indexed {
 		writeUint64(w, dictionaryVersion)
 	}
+	if v.of.Kind == column.JSON {
+		writeUint64(w, jsonAsText)
+	}
 	v.keys.writePrefix(w)
 	v.elems.writePrefix(w)
+	for _, f := range v.fields {
+		f.writePrefix(w)
+	}
 }
 
 func (v *values) write(w *strings.Builder) {
@@ -90,6 +108,9 @@ func (v *values) write(w *strings.Builder) {
 		w.Write(v.data)
 		v.keys.write(w)
 		v.elems.write(w)
+		for _, f := range v.fields {
+			f.write(w)
+		}
 	case len(v.indexes) > 0:
 		count := uint64(len(v.indexes)) / indexSize
 		writeUint64(w, ownDictionary)
@@ -108,5 +129,9 @@ func (v *values) size() int {
 	if v == nil {
 		return 0
 	}
-	return len(v.nulls) + len(v.data) + len(v.indexes) + v.keys.size() + v.elems.size()
+	size := len(v.nulls) + len(v.data) + len(v.indexes) + v.keys.size() + v.elems.size()
+	for _, f := range v.fields {
+		size += f.size()
+	}
+	return size
 }

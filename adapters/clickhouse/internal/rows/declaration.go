@@ -8,7 +8,6 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
@@ -40,6 +39,10 @@ func declare(ctx context.Context, db *database.DB, stored catalog.Table, roles d
 
 // declareColumns adds to schema the columns that an event fills, except those that are taken.
 func declareColumns(ctx context.Context, db *database.DB, stored catalog.Table, schema *dimension.Schema, taken []string) (*declaration, error) {
+	zone, err := database.Value[string](ctx, db, "SELECT timezone()")
+	if err != nil {
+		return nil, err
+	}
 	var terms []string
 	for _, c := range stored.Columns {
 		if !c.Writable() || schema.Roles().Has(c.Name) || slices.Contains(taken, c.Name) {
@@ -49,14 +52,17 @@ func declareColumns(ctx context.Context, db *database.DB, stored catalog.Table, 
 		if declared.Type == nil {
 			return nil, stored.Unfitf("has the column %s as %s, a type that pinsync cannot fill", c.Name, c.Type)
 		}
-		constant, holdsDefault, err := tryDefault(ctx, db, stored.Name, c)
+		if declared.Type.Has(column.Time) {
+			declared.Zone = zone
+		}
+		constant, holdsDefault, err := tryDefault(ctx, db, stored, c)
 		if err != nil {
 			return nil, err
 		}
 		declared.Default = constant
 		if holdsDefault != "" {
 			if len(terms) == maxComputed {
-				return nil, stored.Unfitf("has more than %d columns whose DEFAULT is not a constant, such as %s", maxComputed, c.Name)
+				return nil, stored.Unfitf("has more than %d columns whose DEFAULT is not a literal, such as %s", maxComputed, c.Name)
 			}
 			declared.Computed = 1 << len(terms)
 			declared.Expression = c.Default
@@ -65,39 +71,4 @@ func declareColumns(ctx context.Context, db *database.DB, stored catalog.Table, 
 		schema.Columns = append(schema.Columns, declared)
 	}
 	return &declaration{table: stored, schema: schema, defaultedSQL: strings.Join(terms, " + ")}, nil
-}
-
-// tryDefault returns the cell of a constant DEFAULT. For another it returns a condition
-// that a row meets if it may hold that default, which is always so of one such as now().
-func tryDefault(ctx context.Context, db *database.DB, table string, c catalog.Column) (constant []byte, holdsDefault string, err error) {
-	if c.DefaultKind == "" {
-		return nil, "", nil
-	}
-	// The query cache is the one place where the server says if an expression is deterministic.
-	const ifDeterministic = " SETTINGS use_query_cache = 1, query_cache_nondeterministic_function_handling = 'throw'"
-	value := sqltext.Cells(defaultSQL(c))
-	cells, err := db.Pool.Query(ctx, "SELECT "+value+ifDeterministic)
-	if len(cells) == 1 {
-		return []byte(cells[0]), "", nil
-	}
-	if database.HasCode(err, database.CodeUnknownIdentifier) { // It reads other columns.
-		_, err = db.Pool.Query(ctx, "SELECT "+value+" FROM "+db.Qualify(table)+" WHERE false"+ifDeterministic)
-		if err == nil {
-			return nil, sqltext.Cells(sqltext.Quote(c.Name)) + " = " + value, nil
-		}
-	}
-	// An identifier that is still unknown is that of an EPHEMERAL column.
-	if database.HasCode(err, database.CodeNotDeterministic, database.CodeUnknownIdentifier, database.CodeReadOnly, database.CodeSettingForbidden) {
-		return nil, "true", nil
-	}
-	return nil, "", fmt.Errorf("table %s has a DEFAULT for %s that could not be tried: %w", table, c.Name, err)
-}
-
-// defaultSQL returns a column's DEFAULT in its type. The server wrote both, so they are SQL as they stand.
-func defaultSQL(c catalog.Column) string {
-	name := c.Type
-	if t := column.Parse(c.Type); t != nil { // It lacks LowCardinality, which a cast may refuse.
-		name = t.Name
-	}
-	return fmt.Sprintf("CAST((%s) AS %s)", c.Default, name)
 }

@@ -60,6 +60,10 @@ func hashCell(h *maphash.Hash, t *column.Type, cells *column.Reader) {
 		for range n {
 			hashCell(h, t.Elem, cells)
 		}
+	case column.Tuple:
+		for _, f := range t.Fields {
+			hashCell(h, f.Type, cells)
+		}
 	case column.Map:
 		var sum uint64
 		for range cells.Len() {

@@ -20,11 +20,7 @@ func FilledColumns(ctx context.Context, db *database.DB, s *Shape) ([]string, er
 		if !c.Writable() || s.Schema.Roles().Has(c.Name) {
 			continue
 		}
-		_, holdsDefault, err := tryDefault(ctx, db, s.Table.Name, c)
-		if err != nil {
-			return nil, err
-		}
-		if holdsDefault != "" { // The server computes it for each row.
+		if c.DefaultKind != "" && !isLiteral(c.Default) { // The server computes it for each row.
 			continue
 		}
 		// The server runs such subqueries one after the other, and ends each at its first row.
@@ -46,8 +42,8 @@ func differsSQL(c catalog.Column) string {
 	if c.DefaultKind != "" {
 		empty = defaultSQL(c)
 	}
-	if column.Parse(c.Type) == nil { // Some types have no comparison, but all have bytes.
-		return sqltext.Cells(value) + " != " + sqltext.Cells(empty)
+	if t := column.Parse(c.Type); t == nil || t.Has(column.JSON) || t.Has(column.Tuple) { // Some types have no comparison, but all have bytes.
+		return sqltext.Cells(CellSQL(value, t)) + " != " + sqltext.Cells(CellSQL(empty, t))
 	}
 	// Within an array, NULL equals NULL and NaN equals NaN.
 	return "[" + value + "] != [" + empty + "]"

@@ -2,6 +2,7 @@
 package rows
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,9 +12,9 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/native"
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/sqltext"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // RowType is all that sets a Go struct's table apart from a declared one.
@@ -29,6 +30,9 @@ type RowType[R any] interface {
 	Encode(dst []byte, s *Shape, row *R) ([]byte, error)
 	// Decode fills a zero row from a cell for each column, and then one for Shape.DefaultedSQL.
 	Decode(cells *column.Reader, s *Shape, row *R) error
+	// AsStored is that of a ports.DimensionStore. It also returns, by index, the defects of the rows
+	// whose JSON the server refuses.
+	AsStored(ctx context.Context, batch []*R) (map[int]*event.Defect, error)
 	// Fills returns the columns to which a decoded row gives a value of its own.
 	Fills(s *Shape, row *R) []string
 	// Omitted returns the columns that a decoded row leaves to the server.
@@ -72,29 +76,13 @@ func (s *Shape) NewBlock(omitted dimension.ColumnSet, extra ...native.Column) *n
 	columns := slices.Concat(s.Columns, extra)
 	for i, c := range s.Columns {
 		columns[i].Omit = s.Omits(omitted, i)
-		// Servers up to 25.8 at least add LowCardinality to what is sent, but not within a Map.
-		if c.Type.Elem == nil {
-			continue
-		}
-		if stored, _ := s.Table.Column(c.Name); strings.Contains(stored.Type, "Map(") {
-			columns[i].Type = parseExact(stored.Type)
+		// Servers up to 25.8 at least add LowCardinality to what is sent, but not at every depth.
+		if c.Type.Has(column.Map) || c.Type.Has(column.Tuple) {
+			stored, _ := s.Table.Column(c.Name)
+			columns[i].Type = cmp.Or(column.ParseExact(stored.Type), c.Type)
 		}
 	}
 	return native.NewBlock(columns)
-}
-
-// parseExact is column.Parse for a supported type, but every Name in it keeps LowCardinality.
-func parseExact(text string) *column.Type {
-	t := column.Parse(text)
-	t.Name = text
-	arguments := sqltext.Scan(text).List()
-	if t.Key != nil {
-		t.Key = parseExact(arguments[0].String())
-	}
-	if t.Elem != nil {
-		t.Elem = parseExact(arguments[len(arguments)-1].String())
-	}
-	return t
 }
 
 // CheckWritable returns a *catalog.UnfitError if rows must not be inserted, though they can be read.

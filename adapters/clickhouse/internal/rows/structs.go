@@ -10,6 +10,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/layout"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // structs is the RowType of a Go struct.
@@ -71,6 +72,10 @@ func (r *structs[R]) Fills(_ *Shape, row *R) []string {
 		}
 	}
 	return names
+}
+
+func (*structs[R]) AsStored(context.Context, []*R) (map[int]*event.Defect, error) {
+	return map[int]*event.Defect{}, nil
 }
 
 func (*structs[R]) Omitted(*R) dimension.ColumnSet { return 0 }

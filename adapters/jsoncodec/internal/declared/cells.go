@@ -3,6 +3,7 @@ package declared
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,29 +18,43 @@ import (
 type cellWriter struct {
 	*decode.Object
 	unknown string // as in dimension.Record
+	// zones has the types whose times are not in the zone of the Format.
+	zones map[*column.Type]*time.Location
 }
+
+var (
+	null = jsontext.Value("null")
+	zero = jsontext.Value("0")
+	one  = jsontext.Value("1")
+)
 
 // append adds the cell of a value that is, or is within, the named field.
 func (w *cellWriter) append(dst []byte, name string, t *column.Type, value jsontext.Value) []byte {
 	fits := true
 	switch t.Kind {
 	case column.Array:
-		elements := w.AsElements(name, value)
-		dst = t.AppendLen(dst, len(elements))
-		for _, element := range elements {
-			dst = w.appendElement(dst, name, t.Elem, element)
-		}
+		dst = w.appendArray(dst, name, t, value)
 	case column.Map:
 		dst = w.appendEntries(dst, name, t, w.AsEntries(name, value))
+	case column.Tuple:
+		dst, fits = w.appendTuple(dst, name, t, value)
+	case column.JSON:
+		dst = w.appendDocument(dst, name, t, value)
 	case column.Text, column.Enum:
 		dst, fits = w.appendText(dst, name, t, value)
 	case column.Bool:
-		dst = t.AppendBool(dst, decode.Convert(w.Object, name, value, scalar.Bool))
+		truth := value.Kind() == 't' || string(value) == "1"
+		if !truth && value.Kind() != 'f' && string(value) != "0" {
+			w.FailType(name, t.Want(), value)
+		}
+		dst = t.AppendBool(dst, truth)
 	case column.UUID:
 		dst = t.AppendUUID(dst, decode.Convert(w.Object, name, value, scalar.GUID))
+	case column.IP:
+		dst, fits = t.AppendIP(dst, decode.Convert(w.Object, name, value, scalar.IP))
 	case column.Date, column.Time:
-		dst, fits = t.AppendTime(dst, w.AsDateOrTime(name, value))
-	case column.Int, column.Uint, column.Float, column.Decimal:
+		dst, fits = w.appendTime(dst, name, t, value)
+	case column.Int, column.Uint, column.WideInt, column.WideUint, column.Float, column.Decimal:
 		dst, fits = appendNumber(dst, t, value)
 		if !fits && !scalar.IsNumber(value) {
 			w.FailType(name, t.Want(), value)
@@ -51,8 +66,20 @@ func (w *cellWriter) append(dst []byte, name string, t *column.Type, value jsont
 	return dst
 }
 
+// isStandIn reports whether value is what .NET writes for a GUID or a time that was never set.
+func (w *cellWriter) isStandIn(t *column.Type, value jsontext.Value) bool {
+	switch t.Kind {
+	case column.UUID:
+		return scalar.IsNoGUID(value)
+	case column.Date, column.Time:
+		return w.isLeastTime(t, value)
+	default:
+		return false
+	}
+}
+
 func (w *cellWriter) appendElement(dst []byte, name string, t *column.Type, value jsontext.Value) []byte {
-	if t.Nullable && (value.Kind() == 'n' || t.Kind == column.UUID && scalar.IsNoGUID(value)) {
+	if (value.Kind() == 'n' || t.Nullable && w.isStandIn(t, value)) && t.Optional() {
 		return t.AppendEmpty(dst)
 	}
 	return w.append(dst, name, t, value)
@@ -97,7 +124,13 @@ func (w *cellWriter) appendText(dst []byte, name string, t *column.Type, value j
 			return cell, true
 		}
 	}
+	if kind := value.Kind(); names == nil && t.Size == 0 && kind != '"' && kind != 'n' {
+		return t.AppendText(dst, string(value))
+	}
 	if t.Kind == column.Enum {
+		if number, ok := scalar.ParseInt(value); ok && names == nil && t.Names[number] != "" {
+			return t.AppendText(dst, t.Names[number])
+		}
 		known := slices.Sorted(maps.Values(t.Names))
 		// The mapping names a number, and the column spells that name.
 		return t.AppendText(dst, decode.Respell([]byte(w.AsText(name, value, known)), known, nil))
@@ -119,9 +152,18 @@ func hasValue(names map[int64]string, text string) bool {
 }
 
 func appendNumber(dst []byte, t *column.Type, value jsontext.Value) ([]byte, bool) {
+	switch value.Kind() {
+	case 't':
+		value = one
+	case 'f':
+		value = zero
+	default:
+	}
 	switch t.Kind {
 	case column.Decimal:
 		return t.AppendDecimal(dst, string(scalar.Content(value)))
+	case column.WideInt, column.WideUint:
+		return t.AppendWide(dst, string(scalar.WholeNumber(value)))
 	case column.Float:
 		if f, ok := scalar.ParseFloat(value, 8*t.Size); ok {
 			return t.AppendFloat(dst, f)

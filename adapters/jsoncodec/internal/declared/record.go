@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/decode"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
@@ -37,28 +39,48 @@ func MayRename(column string) bool {
 type Reader struct {
 	schema                *dimension.Schema
 	idField, versionField string
-	// holdsText says of each column whether it is text, or an array or map of texts.
-	holdsText []bool
-	// required says of each column whether an event must have its field.
-	required []bool
+	sources               []source // one for each column
+	// nests is the number of Nested columns.
+	nests int
+	zones map[*column.Type]*time.Location
 }
 
-// NewReader returns the Reader of a table.
-func NewReader(schema *dimension.Schema, mapping decode.Mapping) *Reader {
+// source says how an event fills a column.
+type source struct {
+	// holdsText says that the column is text, or has texts within it.
+	holdsText bool
+	// required says that an event must have the field.
+	required bool
+	// path is the parts of a name with dots, or nil.
+	path jsonpath.Path
+	// nest is the Nested column that this is a part of, or nil.
+	nest *nest
+}
+
+// NewReader returns the Reader of a table, or says why events cannot fill its columns.
+func NewReader(schema *dimension.Schema, format decode.Format, mapping decode.Mapping) (*Reader, error) {
+	if err := checkNames(schema.Columns); err != nil {
+		return nil, err
+	}
 	r := &Reader{
 		schema:       schema,
 		idField:      fieldName(mapping, schema.Key, "Id"),
 		versionField: fieldName(mapping, schema.Roles().Version, "Version"),
 	}
 	for _, c := range schema.Columns {
-		leaf := c.Type
-		for leaf.Elem != nil {
-			leaf = leaf.Elem
-		}
-		r.holdsText = append(r.holdsText, leaf.Kind == column.Text || leaf.Kind == column.Enum)
-		r.required = append(r.required, !c.Optional() && !skips(mapping, c.Name))
+		r.sources = append(r.sources, source{
+			holdsText: c.Type.Has(column.Text) || c.Type.Has(column.Enum),
+			required:  !c.Optional() && !skips(mapping, c.Name),
+			path:      dottedPath(c.Name),
+		})
 	}
-	return r
+	r.findNests()
+	if format.TimeZone != nil {
+		return r, nil
+	}
+	var err error
+	r.zones, err = loadZones(schema.Columns)
+	return r, err
 }
 
 func skips(mapping decode.Mapping, columnName string) bool {
@@ -87,7 +109,7 @@ func (r *Reader) Read(o *decode.Object, at time.Time) dimension.Record {
 	record := dimension.Record{ID: decode.Required(o, r.idField, scalar.GUID), UpsertedAt: r.schema.Round(at), Schema: r.schema}
 	buffer := cellBuffers.Get().(*[]byte) //nolint:forcetypeassert // The pool holds nothing else.
 	defer cellBuffers.Put(buffer)
-	w := cellWriter{Object: o}
+	w := cellWriter{Object: o, zones: r.zones}
 	if value := o.RequiredField(r.versionField); value != nil {
 		record.SourceVersion = decode.Convert(o, r.versionField, value, scalar.Int)
 		if _, fits := r.schema.Version.AppendInt((*buffer)[:0], record.SourceVersion); !fits {
@@ -96,25 +118,34 @@ func (r *Reader) Read(o *decode.Object, at time.Time) dimension.Record {
 	}
 
 	cells := (*buffer)[:0]
+	lengths := make([]nestLength, r.nests)
 	for i := range r.schema.Columns {
-		c := &r.schema.Columns[i]
-		if r.holdsText[i] {
+		c, from := &r.schema.Columns[i], &r.sources[i]
+		if from.holdsText {
 			o.NoteText(c.Name)
 		}
-		value := o.FieldOrNull(c.Name)
-		none := value == nil || value.Kind() == 'n' || c.Type.Kind == column.UUID && c.Optional() && scalar.IsNoGUID(value)
+		start := len(cells)
+		value := r.field(o, i)
+		if value != nil && !from.required && w.isStandIn(c.Type, value) {
+			value = standInFor(c.Type)
+		}
 		switch {
-		case !none:
+		case value != nil && value.Kind() != 'n':
 			cells = w.append(cells, c.Name, c.Type, value)
-		case r.required[i]:
+		case from.required:
 			o.FailMissing(c.Name)
 		case c.Type.Nullable && value != nil: // An event that says null means it.
 			cells = c.Type.AppendEmpty(cells)
 		case c.Default != nil:
 			cells = append(cells, c.Default...)
+		case from.nest != nil && c.Computed == 0 && (c.Type.Elem.Optional() || o.Skips(c.Name)):
+			cells = r.appendBlanks(cells, o, c.Type, from.nest)
 		default:
 			cells = c.Type.AppendEmpty(cells)
 			record.Omitted |= c.Computed
+		}
+		if from.nest != nil && record.Omitted&c.Computed == 0 {
+			lengths[from.nest.index].check(o, c.Name, cells[start:])
 		}
 	}
 	*buffer = cells
@@ -122,4 +153,18 @@ func (r *Reader) Read(o *decode.Object, at time.Time) dimension.Record {
 	copy(record.Cells, cells)
 	record.Unknown = w.unknown
 	return record
+}
+
+// field returns the value for the column with that index, or nil if it is absent.
+func (r *Reader) field(o *decode.Object, i int) jsontext.Value {
+	c := &r.schema.Columns[i]
+	return o.NestedField(c.Name, r.sources[i].path, c.Type.Kind == column.Array)
+}
+
+// standInFor returns what a stand-in means: the empty GUID is null, and the least time is absent.
+func standInFor(t *column.Type) jsontext.Value {
+	if t.Kind == column.UUID {
+		return null
+	}
+	return nil
 }

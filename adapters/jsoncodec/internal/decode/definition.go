@@ -66,8 +66,8 @@ func (l *Layout) TimeDefinition() definition.Definition {
 	if l.Times.Layout != "" {
 		d[timeLayoutKey] = l.Times.Layout
 	}
-	if zone := zoneName(l.Times.Zone); zone != "UTC" {
-		d[timeZoneKey] = zone
+	if l.Format.TimeZone != nil { // UTC too, since it overrules a column's zone.
+		d[timeZoneKey] = zoneName(l.Format.TimeZone)
 	}
 	return d
 }

@@ -143,25 +143,30 @@ func Respell(text []byte, known []string, names map[int64]string) string {
 
 // AsTime reads a time, and leaves it in the zone that it was written in.
 func (o *Object) AsTime(name string, value jsontext.Value) time.Time {
-	times := o.times()
-	text := scalar.Content(value)
-	t, ok := times.ParseAsWritten(string(text))
+	t, ok := o.Times().ParseAsWritten(string(scalar.Content(value)))
 	if !ok {
-		o.failTypeWithHint(name, scalar.WantTime, value, times.Hint(text))
-		o.notes.badTime(text)
+		o.FailTime(name, value)
 	}
 	return t
 }
 
+// FailTime notes that a value is no time.
+func (o *Object) FailTime(name string, value jsontext.Value) {
+	text := scalar.Content(value)
+	o.failTypeWithHint(name, scalar.WantTime, value, o.Times().Hint(text))
+	o.notes.badTime(text)
+}
+
 // AsDateOrTime is AsTime, and also takes a day for its start.
 func (o *Object) AsDateOrTime(name string, value jsontext.Value) time.Time {
-	if day, ok := o.times().ParseDay(scalar.Content(value)); ok {
+	if day, ok := o.Times().ParseDay(scalar.Content(value)); ok {
 		return day
 	}
 	return o.AsTime(name, value)
 }
 
-func (o *Object) times() scalar.Times {
+// Times returns how the Format spells a time.
+func (o *Object) Times() scalar.Times {
 	if o.reader == nil {
 		return scalar.DefaultTimes
 	}

@@ -66,7 +66,12 @@ func (o *Object) Field(name string) jsontext.Value {
 }
 
 // FieldOrNull returns the value where the Mapping puts the field, or nil if it is absent.
-func (o *Object) FieldOrNull(name string) jsontext.Value {
+func (o *Object) FieldOrNull(name string) jsontext.Value { return o.NestedField(name, nil, false) }
+
+// NestedField is FieldOrNull, but looks at fallback, unless that is nil, for a field that is neither
+// mapped nor under its own name. If gather is set, a path may lead through arrays of objects, and
+// the result is then an array with the value in each.
+func (o *Object) NestedField(name string, fallback jsonpath.Path, gather bool) jsontext.Value {
 	if o.element != nil {
 		return o.element
 	}
@@ -75,10 +80,14 @@ func (o *Object) FieldOrNull(name string) jsontext.Value {
 	switch {
 	case p == nil:
 		value = o.Lookup(name)
+		if value == nil && fallback != nil {
+			p = fallback
+			value = o.follow(p, gather)
+		}
 	case len(p) == 0: // The Mapping skips it.
 		return nil
 	default:
-		value = o.at(p)
+		value = o.follow(p, gather)
 	}
 	if o.notes != nil {
 		o.notes.asked(name, p, value != nil)
@@ -119,19 +128,43 @@ func (o *Object) Lookup(name string) jsontext.Value {
 }
 
 // at returns the value at p, or nil if it or one of its parents is absent.
-func (o *Object) at(p jsonpath.Path) jsontext.Value {
+func (o *Object) at(p jsonpath.Path) jsontext.Value { return o.follow(p, false) }
+
+func (o *Object) follow(p jsonpath.Path, gather bool) jsontext.Value {
 	name, rest := p[0], p[1:]
 	value := o.Lookup(name)
-	if len(rest) == 0 || value == nil || value.Kind() == 'n' {
+	if len(rest) == 0 || value == nil {
 		return value
 	}
-	if value.Kind() != '{' {
-		o.Failf(event.CodeWrongType, name, "must be an object, not %s", scalar.Describe(value.Kind()))
+	if !gather || value.Kind() != '[' {
+		return o.within(name, value, rest, gather)
+	}
+	gathered := jsontext.Value("[")
+	for i, element := range scanElements(value) {
+		if i > 0 {
+			gathered = append(gathered, ',')
+		}
+		found := o.within(name, element, rest, gather)
+		if found == nil {
+			found = jsontext.Value("null")
+		}
+		gathered = append(gathered, found...)
+	}
+	return append(gathered, ']')
+}
+
+// within returns what is at p in parent, which is the named field or an element of it.
+func (o *Object) within(name string, parent jsontext.Value, p jsonpath.Path, gather bool) jsontext.Value {
+	if parent.Kind() == 'n' {
+		return parent
+	}
+	if parent.Kind() != '{' {
+		o.Failf(event.CodeWrongType, name, "must be an object, not %s", scalar.Describe(parent.Kind()))
 		return nil
 	}
 	var inner Object
-	inner.parse(name, value)
-	value = inner.at(rest)
+	inner.parse(name, parent)
+	value := inner.follow(p, gather)
 	o.AdoptChild(name, &inner)
 	return value
 }

@@ -4,6 +4,7 @@ package scalar
 
 import (
 	"bytes"
+	"net/netip"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,6 +27,7 @@ var (
 	GUID    = Type[uuid.UUID]{"a GUID", Quoted(ParseGUID)}
 	Float   = Type[float64]{"a number that a 64-bit float holds", parseFloat64}
 	Decimal = Type[decimal.Decimal]{"a decimal number", parseDecimal}
+	IP      = Type[netip.Addr]{"an IP address", Quoted(parseIP)}
 )
 
 var byteOrderMark = []byte("\uFEFF")
@@ -100,7 +102,7 @@ func parseBool(value jsontext.Value) (truth, ok bool) {
 
 // ParseInt reads an integer, which may be written as a string or with a zero fraction.
 func ParseInt(value jsontext.Value) (int64, bool) {
-	n, err := strconv.ParseInt(string(wholeNumber(value)), 10, 64)
+	n, err := strconv.ParseInt(string(WholeNumber(value)), 10, 64)
 	return n, err == nil
 }
 
@@ -109,12 +111,12 @@ func ParseUint(value jsontext.Value) (uint64, bool) {
 	if n, ok := ParseInt(value); ok {
 		return uint64(n), n >= 0 //nolint:gosec // The sign is checked.
 	}
-	n, err := strconv.ParseUint(string(wholeNumber(value)), 10, 64)
+	n, err := strconv.ParseUint(string(WholeNumber(value)), 10, 64)
 	return n, err == nil
 }
 
-// wholeNumber returns a number without its quotes or a zero fraction.
-func wholeNumber(value jsontext.Value) []byte {
+// WholeNumber returns a number without its quotes or a zero fraction.
+func WholeNumber(value jsontext.Value) []byte {
 	if text, ok := Unquote(value); ok {
 		value = text
 	}
@@ -167,6 +169,11 @@ func ParseGUID(text []byte) (uuid.UUID, bool) {
 	const bracedLength = 38
 	id, err := uuid.ParseBytes(text)
 	return id, err == nil && len(text) != bracedLength
+}
+
+func parseIP(text []byte) (netip.Addr, bool) {
+	address, err := netip.ParseAddr(string(text))
+	return address, err == nil
 }
 
 // IsNoReference reports whether value is what serializers write in place of a missing

@@ -22,9 +22,9 @@ var (
 	// The only zone name that means the same everywhere is GMT.
 	rfc1123Layouts = [...]string{"Mon, 2 Jan 2006 15:04:05 GMT", "Mon, 2 Jan 2006 15:04:05 -0700"}
 
-	dotNetDate = regexp.MustCompile(`^\\?/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?/$`)
-	// looseISO may have a space for T, and a colon before the fraction.
-	looseISO      = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:[.,:](\d+))?(.*)$`)
+	dotNetDate = regexp.MustCompile(`^\\?/Date\((-?\d{1,15})([+-]\d{4})?\)\\?/$`)
+	// looseISO may have a space for T, no seconds, and a colon before the fraction.
+	looseISO      = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)(?:(:\d\d)(?:[.,:](\d+))?)?(.*)$`)
 	ambiguousDate = regexp.MustCompile(`^\d{1,4}[./]\d{1,2}[./]\d{1,4}`)
 	// .NET puts a narrow space before AM and PM.
 	plainSpaces = strings.NewReplacer("\u202f", " ", "\u00a0", " ")
@@ -56,7 +56,7 @@ func (p Times) ParseAsWritten(text string) (time.Time, bool) {
 		return t, true
 	}
 	if parts := looseISO.FindStringSubmatch(text); parts != nil {
-		day, clock, fraction, zone := parts[1], parts[2], cmp.Or(parts[3], "0"), parts[4]
+		day, clock, fraction, zone := parts[1], parts[2]+cmp.Or(parts[3], ":00"), cmp.Or(parts[4], "0"), parts[5]
 		if t, ok := parseAny(isoLayouts[:], day+"T"+clock+"."+fraction+zone, p.Zone); ok {
 			return t, true
 		}
@@ -66,7 +66,12 @@ func (p Times) ParseAsWritten(text string) (time.Time, bool) {
 	}
 	if parts := dotNetDate.FindStringSubmatch(text); parts != nil {
 		millis, err := strconv.ParseInt(parts[1], 10, 64) // in UTC, whatever offset follows
-		return time.UnixMilli(millis).In(p.Zone), err == nil
+		zone := p.Zone
+		if offset, err := time.Parse("-0700", parts[2]); err == nil {
+			_, seconds := offset.Zone()
+			zone = time.FixedZone("", seconds)
+		}
+		return time.UnixMilli(millis).In(zone), err == nil
 	}
 	if t, ok := parseAny(rfc1123Layouts[:], text, time.UTC); ok || p.Layout == "" {
 		return t, ok
