@@ -83,7 +83,10 @@ func (c *DeveloperCodec) Codec(schema *dimension.Schema) (*DimensionCodec[dimens
 	if schema == nil {
 		return c.DimensionCodec, nil
 	}
-	records := declared.NewReader(schema, c.reader.Mapping)
+	records, err := declared.NewReader(schema, c.format, c.reader.Mapping)
+	if err != nil {
+		return nil, err
+	}
 	// Even with no added column a row names its schema, so that the store notices the first one.
 	none := &dimension.Record{Schema: schema}
 	read := func(o *Object, meta event.Metadata) dimension.Developer {

@@ -13,6 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
+	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -140,6 +141,22 @@ func (r *developers) Decode(cells *column.Reader, s *Shape, row *dimension.Devel
 	row.Added = &dimension.Record{ID: row.ID, SourceVersion: row.SourceVersion, UpsertedAt: row.UpsertedAt, Schema: s.Schema}
 	readCells(cells, s, row.Added)
 	return nil
+}
+
+func (r *developers) AsStored(ctx context.Context, batch []*dimension.Developer) (map[int]*event.Defect, error) {
+	added := make([]*dimension.Record, len(batch))
+	for i, row := range batch {
+		added[i] = r.addedOf(row)
+	}
+	defects, err := withStoredDocuments(ctx, r.db, added, func(row *dimension.Record) *dimension.Schema { return row.Schema })
+	for i, row := range batch {
+		if added[i] != r.addedOf(row) {
+			stored := *row
+			stored.Added = added[i]
+			batch[i] = &stored
+		}
+	}
+	return defects, err
 }
 
 func (r *developers) Fills(s *Shape, row *dimension.Developer) []string {

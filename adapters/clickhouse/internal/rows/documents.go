@@ -52,16 +52,19 @@ type document struct {
 	apart bool
 }
 
-// AsStored has the server parse each JSON value and write it out again, as a read does: only the
-// server knows which paths it skips or types, and how it spells them.
-func (r *records) AsStored(ctx context.Context, batch []*dimension.Record) (map[int]*event.Defect, error) {
+// withStoredDocuments has the server parse each JSON value and write it out again, as a read does:
+// only the server knows which paths it skips or types, and how it spells them. It replaces each
+// record that has JSON by a copy, and returns by index the defects of those that the server refuses.
+func withStoredDocuments(
+	ctx context.Context, db *database.DB, batch []*dimension.Record, schemaOf func(*dimension.Record) *dimension.Schema,
+) (map[int]*event.Defect, error) {
 	var all []*document
 	byType := map[*column.Type][]*document{}
 	var with []int
 	var last *dimension.Schema
 	var hasJSON bool
 	for i, row := range batch {
-		if schema := r.schemaOf(row); schema != last {
+		if schema := schemaOf(row); schema != last {
 			last = schema
 			hasJSON = slices.ContainsFunc(schema.Columns, func(c dimension.Column) bool { return c.Type.Has(column.JSON) })
 		}
@@ -79,13 +82,13 @@ func (r *records) AsStored(ctx context.Context, batch []*dimension.Record) (map[
 	}
 	defects := map[int]*event.Defect{}
 	for t, documents := range byType {
-		if err := parseAll(ctx, r.db, t, documents, defects); err != nil {
+		if err := parseAll(ctx, db, t, documents, defects); err != nil {
 			return nil, err
 		}
 	}
 	for _, i := range with {
 		stored := *batch[i]
-		stored.Cells = replaceDocuments(r.schemaOf(&stored), &stored, func(string, *column.Type, string) string {
+		stored.Cells = replaceDocuments(schemaOf(&stored), &stored, func(string, *column.Type, string) string {
 			next := all[0]
 			all = all[1:]
 			return next.text

@@ -130,6 +130,10 @@ func readCells(cells *column.Reader, s *Shape, row *dimension.Record) {
 	}
 }
 
+func (r *records) AsStored(ctx context.Context, batch []*dimension.Record) (map[int]*event.Defect, error) {
+	return withStoredDocuments(ctx, r.db, batch, r.schemaOf)
+}
+
 func (*records) Fills(s *Shape, row *dimension.Record) []string { return s.Schema.Fills(row) }
 
 func (*records) Omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
