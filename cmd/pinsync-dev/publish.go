@@ -21,6 +21,7 @@ type publishCmd struct {
 	File        string   `arg:"" help:"An event file, plain or gzip, or - for standard input."`
 	Brokers     []string `name:"kafka-brokers" env:"PINSYNC_KAFKA_BROKERS" required:"" placeholder:"HOST:PORT" help:"Seed brokers, as up prints them."`
 	Partitioner string   `name:"kafka-partitioner" env:"PINSYNC_KAFKA_PARTITIONER" enum:"crc32,murmur2" default:"crc32" help:"crc32 or murmur2."`
+	Create      bool     `name:"create-topics" help:"Create the topics that the file names, as their producers would."`
 }
 
 func (c *publishCmd) Help() string {
@@ -38,7 +39,7 @@ func (c *publishCmd) Run(ctx context.Context, con console) error {
 	}
 	defer broker.Close()
 
-	counts, err := check(ctx, broker, content)
+	counts, err := c.check(ctx, broker, content)
 	if err != nil {
 		return fmt.Errorf("%s: %w; nothing was sent", c.File, err)
 	}
@@ -74,19 +75,25 @@ func (c *publishCmd) read(con console) (content []byte, err error) {
 }
 
 // check reads every line, and counts the events of each topic.
-func check(ctx context.Context, log ports.Log, content []byte) (map[string]int, error) {
+func (c *publishCmd) check(ctx context.Context, broker *kafka.Broker, content []byte) (map[string]int, error) {
 	counts := map[string]int{}
 	for line, err := range eventfile.Read(bytes.NewReader(content)) {
 		if err != nil {
 			return nil, err
 		}
 		topic := line.Message.Topic
-		if counts[topic]++; counts[topic] > 1 {
+		counts[topic]++
+		if counts[topic] > 1 {
 			continue
 		}
-		if _, err := log.Bounds(ctx, topic); errors.Is(err, ports.ErrNoTopic) {
-			return nil, fmt.Errorf("line %d: there is no topic %q", line.Number, topic)
-		} else if err != nil {
+		_, err = broker.Bounds(ctx, topic)
+		if errors.Is(err, ports.ErrNoTopic) {
+			if !c.Create {
+				return nil, fmt.Errorf("line %d: there is no topic %q, and no --create-topics", line.Number, topic)
+			}
+			_, err = broker.CreateTopic(ctx, kafka.TopicSpec{Name: topic})
+		}
+		if err != nil {
 			return nil, fmt.Errorf("line %d: %q", line.Number, err.Error())
 		}
 	}
@@ -109,10 +116,15 @@ func send(ctx context.Context, publisher ports.Publisher, content []byte) error 
 		return nil
 	}
 	for line, err := range eventfile.Read(bytes.NewReader(content)) {
-		if messages, numbers = append(messages, line.Message), append(numbers, line.Number); err == nil && len(messages) == perCall {
-			err = flush()
-		}
 		if err != nil {
+			return err
+		}
+		messages = append(messages, line.Message)
+		numbers = append(numbers, line.Number)
+		if len(messages) < perCall {
+			continue
+		}
+		if err := flush(); err != nil {
 			return err
 		}
 	}
