@@ -51,6 +51,7 @@ func TestTheIDIsFoundOrAskedFor(t *testing.T) {
 		{columns: "Id Int64", key: "Id", refusal: "has the id Id as Int64, but an event's Id is a GUID: make the table with `Id UUID`"},
 		{columns: "Owner UUID, Id String", key: "(Id, Owner)", refusal: "has the id Id as String"},
 		{columns: "Id UUID, full_name String, FullName String", key: "Id", refusal: "full_name and FullName, which one field would fill"},
+		{columns: "Id UUID, At Array(Tuple(lat Float64, Lat Float64))", key: "Id", refusal: "the column At the parts lat and Lat"},
 	} {
 		db.sql("DROP TABLE IF EXISTS $db.dim_layout_group")
 		statement := "CREATE TABLE $db.dim_layout_group (" + c.columns + ", SourceVersion Int64, UpsertedAt DateTime) " +

@@ -130,16 +130,6 @@ func TestDottedAndNestedColumns(t *testing.T) {
 	equal(t, "ignored", found.IgnoredFields, []string{"$.Address.Zip"})
 }
 
-func TestNamesThatOneFieldWouldFillAreRefused(t *testing.T) {
-	for want, schema := range map[string]*dimension.Schema{
-		"the table has the columns name and Name":    schemaOf("name String", "Name String"),
-		"the column At has the parts lat_x and LatX": schemaOf("At Array(Tuple(lat_x Int8, LatX Int8))"),
-	} {
-		_, err := jsoncodec.Declared{}.Decoder(schema)
-		wantPrefix(t, "the error", fmt.Sprint(err), want)
-	}
-}
-
 func FuzzDeclaredValues(f *testing.F) {
 	types := []string{
 		"String", "Nullable(Date)", "DateTime64(9, 'Asia/Tokyo')", "Decimal(9, 2)", "UInt256", "Nullable(IPv6)", "Polygon", "Array(JSON)",

@@ -89,21 +89,48 @@ func checkID(stored catalog.Table, id string) error {
 	return nil
 }
 
-// checkDistinctFields refuses two columns whose names are spellings of one field.
+// checkDistinctFields refuses two columns, or two parts of a Tuple, whose names are spellings of one field.
 func checkDistinctFields(stored catalog.Table, roles dimension.Roles) error {
-	seen := map[string]string{}
+	const why = "which one field would fill, since letter case, _ and - do not count in its name"
+	var names []string
 	for _, c := range stored.Columns {
 		if !c.Writable() || roles.Has(c.Name) {
 			continue
 		}
-		field := fold(c.Name)
-		if other, taken := seen[field]; taken {
-			return stored.Unfitf("has the columns %s and %s, which one field would fill, since letter case, _ and - do not count in its name: "+
-				"rename one, or make it an ALIAS of the other", other, c.Name)
+		names = append(names, c.Name)
+		if a, b, found := findAlikeParts(column.Parse(c.Type)); found {
+			return stored.Unfitf("has in the column %s the parts %s and %s, %s: rename one", c.Name, a, b, why)
 		}
-		seen[field] = c.Name
+	}
+	if a, b, found := findAlike(names); found {
+		return stored.Unfitf("has the columns %s and %s, %s: rename one, or make it an ALIAS of the other", a, b, why)
 	}
 	return nil
+}
+
+// findAlikeParts looks in each named Tuple within t, which may be nil.
+func findAlikeParts(t *column.Type) (first, second string, found bool) {
+	for _, inner := range t.All() {
+		var names []string
+		for _, f := range inner.Fields {
+			names = append(names, f.Name)
+		}
+		if first, second, found = findAlike(names); found && inner.Named() {
+			return first, second, true
+		}
+	}
+	return "", "", false
+}
+
+func findAlike(names []string) (first, second string, found bool) {
+	seen := map[string]string{}
+	for _, name := range names {
+		if earlier, found := seen[fold(name)]; found {
+			return earlier, name, true
+		}
+		seen[fold(name)] = name
+	}
+	return "", "", false
 }
 
 var withoutSeparators = strings.NewReplacer("_", "", "-", "")

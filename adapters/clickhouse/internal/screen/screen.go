@@ -45,9 +45,19 @@ func Rows[R any](ctx context.Context, db *database.DB, rowType rows.RowType[R], 
 	if err != nil {
 		return nil, err
 	}
-	defects := map[int]*event.Defect{}
+	toParse := make([]*R, len(batch))
+	for i := range batch {
+		toParse[i] = &batch[i]
+	}
+	defects, err := rowType.AsStored(ctx, toParse)
+	if err != nil {
+		return nil, err
+	}
 	byOmitted := map[dimension.ColumnSet][]numberedRow{}
 	for i := range batch {
+		if defects[i] != nil {
+			continue
+		}
 		cells, err := rowType.Encode(nil, shape, &batch[i])
 		if defect, misfit := errors.AsType[*event.Defect](err); misfit {
 			defects[i] = defect

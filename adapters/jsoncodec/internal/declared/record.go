@@ -59,9 +59,6 @@ type source struct {
 
 // NewReader returns the Reader of a table, or says why events cannot fill its columns.
 func NewReader(schema *dimension.Schema, format decode.Format, mapping decode.Mapping) (*Reader, error) {
-	if err := checkNames(schema.Columns); err != nil {
-		return nil, err
-	}
 	r := &Reader{
 		schema:       schema,
 		idField:      fieldName(mapping, schema.Key, "Id"),
