@@ -32,7 +32,7 @@ func priced(topic string, n int, price string) *kgo.Record {
 func TestDeclaredDimensionWaitsForItsTableAndGetsEveryCommand(t *testing.T) {
 	s := developerSite(t)
 	s.declare("building")
-	s.produce(priced("building", 1, "9007199254740993.10"), priced("building", 2, "0.001"))
+	s.produce(priced("building", 1, "9007199254740993.10"), priced("building", 2, "1e16"))
 	in := s.start()
 	in.awaitLog("table dim_building does not exist")
 	s.contains(s.run(2, "migrate").Stderr, "table dim_building does not exist")
@@ -79,13 +79,13 @@ func TestSixDimensionsRunThoughOneIsStuck(t *testing.T) {
 	s := developerSite(t)
 	sound := []string{"project", "layout_group", "layout", "property_object"}
 	s.declare(append(sound, "building")...)
-	s.createPriced("building", ", Place Point")
+	s.createPriced("building", ", Place Dynamic")
 	for _, name := range sound {
 		s.createPriced(name, "")
 		s.produce(priced(name, 1, "1"))
 	}
 	s.produce(priced("building", 1, "1"))
-	s.start().awaitLog("has the column Place as Point")
+	s.start().awaitLog("has the column Place as Dynamic")
 	s.consume(developer(1, "One", 1))
 	for _, name := range sound {
 		s.eventually(name, func() bool { return s.clickHouse("SELECT count() FROM {db}.dim_"+name) == "1" })
