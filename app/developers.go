@@ -38,18 +38,6 @@ func NewDeveloperSampler(
 	})
 }
 
-// addedColumns returns those of a developers' table, and none of another's.
-func addedColumns[R dimension.Row](schema *dimension.Schema) []string {
-	if _, developers := any(*new(R)).(dimension.Developer); !developers {
-		return nil
-	}
-	var names []string
-	for _, c := range schema.Columns {
-		names = append(names, c.Name)
-	}
-	return names
-}
-
 // checkFixedDecoder judges a decoder that cannot read added columns. Under a definition that
 // another program can share, it would wipe what that one fills. Its own Go code keeps the others out.
 func checkFixedDecoder(name string, added []string, cfg DimensionConfig) error {
@@ -66,13 +54,13 @@ func checkFixedDecoder(name string, added []string, cfg DimensionConfig) error {
 	return nil
 }
 
-// hasAddedValues reports whether some row of a developers' table has a value in an added column.
+// hasAddedValues reports whether some row has a value in an added column.
 func hasAddedValues[R dimension.Row](ctx context.Context, store ports.DimensionStore[R]) (bool, error) {
 	schema, err := store.Schema(ctx)
 	if err != nil {
 		return false, err
 	}
-	added := addedColumns[R](schema)
+	added := schema.Added()
 	if len(added) == 0 {
 		return false, nil
 	}

@@ -81,7 +81,7 @@ func NewDimensionIngest[R dimension.Row](
 	name string, broker ports.Broker, store ports.DimensionStore[R], decode ports.DimensionDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
 	forAnySchema := func(schema *dimension.Schema) (ports.DimensionDecoder[R], error) {
-		return decode, checkFixedDecoder(name, addedColumns[R](schema), cfg)
+		return decode, checkFixedDecoder(name, schema.Added(), cfg)
 	}
 	return newDimensionStream(NewDimensionSampler(name, broker, decode, cfg), broker, store, forAnySchema, cfg)
 }

@@ -48,7 +48,10 @@ func TestADefaultThatFailsIsADefectAndStopsNoRead(t *testing.T) {
 	d.wantDrift(0)
 	row, _, err := d.decoder()(snapshot(3, 1, `"N":0`))
 	must(t, err)
-	wantRefused(t, d.table.Insert(t.Context(), []dimension.Record{row}), "zero")
+	if err := d.table.Insert(t.Context(), []dimension.Record{row}); !isRefusal(err) {
+		t.Errorf("the insert gave %v, want a refusal", err)
+	}
+	d.wantScreened([]dimension.Record{row}, 0)
 }
 
 func TestAHigherVersionIsRepairedAtTheRowsOwnTime(t *testing.T) {

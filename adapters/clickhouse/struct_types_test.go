@@ -49,7 +49,7 @@ func TestAStructGetsEveryColumnType(t *testing.T) {
 	}
 
 	for name, change := range map[string]func(*flat){
-		"Price": func(f *flat) { f.Price = decimal.New(1, -3) },
+		"Price": func(f *flat) { f.Price = decimal.New(1, 30) },
 		"Ready": func(f *flat) { f.Ready = new(time.Time) },
 		"Code":  func(f *flat) { f.Code = "ABCD" },
 		"State": func(f *flat) { f.State = "Sold" },

@@ -25,6 +25,20 @@ type Schema struct {
 	ByVersion, Scattered bool
 	// Columns are those that a Record's Cells hold: all the others that an event fills.
 	Columns []Column
+	// Extends says that Columns were added to those of a row type with fields of its own.
+	Extends bool
+}
+
+// Added returns the names of the columns that only a decoder made from s can fill.
+func (s *Schema) Added() []string {
+	if !s.Extends {
+		return nil
+	}
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		names[i] = c.Name
+	}
+	return names
 }
 
 // Digest is the same for two schemas, in any process, if their columns are.

@@ -35,6 +35,17 @@ func tryDefault(ctx context.Context, db *database.DB, table catalog.Table, c cat
 	return nil, sqltext.Cells(sqltext.Quote(c.Name)) + " = " + value, nil
 }
 
+// hasConstantDefault reports whether every row that leaves c out gets the same value.
+func hasConstantDefault(ctx context.Context, db *database.DB, table catalog.Table, c catalog.Column) (bool, error) {
+	if c.DefaultKind == "" || isLiteral(c.Default) {
+		return true, nil
+	}
+	if len(bareWords(sqltext.Scan(c.Default))) > 0 {
+		return false, nil
+	}
+	return isDeterministic(ctx, db, table, c, defaultSQL(c))
+}
+
 func untried(table catalog.Table, c catalog.Column, err error) error {
 	return fmt.Errorf("table %s has a DEFAULT for %s that could not be tried: %w", table.Name, c.Name, err)
 }

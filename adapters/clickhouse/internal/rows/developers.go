@@ -74,6 +74,7 @@ func (r *developers) Bind(ctx context.Context, stored catalog.Table) (*Shape, er
 		if err != nil {
 			return nil, err
 		}
+		d.schema.Extends = true
 		a = &added{declaration: d, defaults: makeOptional(d.schema)}
 		r.last.Store(a)
 	}

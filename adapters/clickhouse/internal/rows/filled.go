@@ -20,7 +20,11 @@ func FilledColumns(ctx context.Context, db *database.DB, s *Shape) ([]string, er
 		if !c.Writable() || s.Schema.Roles().Has(c.Name) {
 			continue
 		}
-		if c.DefaultKind != "" && !isLiteral(c.Default) { // The server computes it for each row.
+		constant, err := hasConstantDefault(ctx, db, s.Table, c)
+		if err != nil {
+			return nil, err
+		}
+		if !constant {
 			continue
 		}
 		// The server runs such subqueries one after the other, and ends each at its first row.
