@@ -168,3 +168,15 @@ func TestAReplayWithARefusalDoesNotTakeItsOwnInsertForANewerRow(t *testing.T) {
 		w.equal("outcomes", w.replay(stream, app.ReplayOptions{}).Tally, event.Tally{Applied: 1, Dead: 1})
 	})
 }
+
+func TestAHigherVersionWinsOverARowThatAnotherProcessHasJustWritten(t *testing.T) {
+	inWorld(t, func(w *world) {
+		table := w.mergingTable(0)
+		w.run(table.stream(w, app.DimensionConfig{BatchSize: 1}))
+		w.send(sentAt(developer(1, "Poisoned", 999), 30))
+		repair := dimension.Developer{ID: guid(1), Name: "Repaired", SourceVersion: 3, UpsertedAt: time.Unix(31, 0)}
+		w.must(table.Insert(w.Context(), []dimension.Developer{repair}))
+		w.send(sentAt(developer(1, "Next", 4), 4))
+		w.equal("rows after a merge", table.merged, names{1: "Next"})
+	})
+}

@@ -14,8 +14,10 @@ type Offer struct {
 	// OwnTime is false if the time is only Kafka's timestamp.
 	OwnTime bool
 	// Frontier is the latest time of the rows that came before the event. A stored row that is
-	// later has come after it, so the event is delivered again.
+	// later has come after it, so the event is delivered again, unless it is Unseen.
 	Frontier time.Time
+	// Unseen says that no consumer has had the event before. A later row is then a replay's or a repair's.
+	Unseen bool
 	// Recent says of a repair that its event came after the damage was found. A row of its version
 	// is then its own.
 	Recent bool
@@ -94,7 +96,7 @@ func (r Rule) Plan(offers []Offer, stored Stamps) Plan {
 }
 
 func (r Rule) step(s *slot, i int, offer Offer) Step {
-	redelivered := s.stored && s.row.UpsertedAt.After(offer.Frontier)
+	redelivered := s.stored && !offer.Unseen && s.row.UpsertedAt.After(offer.Frontier)
 	at, wins := r.Succeed(s.row, offer.Stamp, offer.OwnTime)
 	postdated := !at.Equal(offer.UpsertedAt)
 	if wins && (!redelivered || !postdated) {

@@ -27,6 +27,8 @@ var errHeld = errors.New("a batch from before the rebalance is still storing the
 type partition struct {
 	*dimension.Frontier
 	held bool
+	// unseen is the first offset that neither this consumer nor an earlier one can have stored.
+	unseen int64
 	// from and latest are what the next batch is to Raise it with.
 	from   int64
 	latest time.Time
@@ -56,7 +58,7 @@ func (h *Handler[R]) Resume(ctx context.Context, start, stored event.Positions) 
 		}
 		frontier := dimension.NewFrontier(stored[p], reached)
 		frontier.Raise(ends[p], latest)
-		h.frontiers.partitions[p] = &partition{Frontier: frontier}
+		h.frontiers.partitions[p] = &partition{Frontier: frontier, unseen: ends[p]}
 	}
 	h.frontiers.raised = time.Now()
 	return nil
@@ -117,6 +119,8 @@ type heldFrontier struct {
 	*partition
 	// last is the partition's last span in the batch.
 	last event.Span
+	// firstUnseen is the partition's unseen before the batch.
+	firstUnseen int64
 }
 
 func (f *frontiers) hold(spans []event.Span) (held, error) {
@@ -128,10 +132,11 @@ func (f *frontiers) hold(spans []event.Span) (held, error) {
 		if p.held {
 			return nil, errHeld
 		}
-		taken[span.Partition.Index] = heldFrontier{p, span}
+		taken[span.Partition.Index] = heldFrontier{partition: p, last: span, firstUnseen: p.unseen}
 	}
 	for _, p := range taken {
 		p.held = true
+		p.unseen = max(p.unseen, p.last.To)
 		p.Raise(p.from, p.latest)
 	}
 	return taken, nil

@@ -55,7 +55,9 @@ func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
 	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime, Recent: e.Recent}
 	if w.Purpose == batch.Consume {
 		offer.OwnTime = !e.Meta.TimeFromKafka
-		offer.Frontier = w.held[e.Message.Partition].At(e.Message.Offset)
+		frontier := w.held[e.Message.Partition]
+		offer.Frontier = frontier.At(e.Message.Offset)
+		offer.Unseen = e.Message.Offset >= frontier.firstUnseen
 	}
 	if !e.At.IsZero() {
 		offer.UpsertedAt = e.At
