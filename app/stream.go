@@ -68,6 +68,8 @@ type handler[R any] interface {
 	Version(row *R) int64
 	// Rule returns the rule by which the consumer picks a row.
 	Rule(ctx context.Context) (audit.Rule, error)
+	// AsStored is that of a ports.DimensionStore. An event's row must pass it before its Digest counts.
+	AsStored(ctx context.Context, rows []*R) error
 	// Fingerprint returns what an audit compares of row. For a stored row, omitted is that
 	// of its event's fingerprint.
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
@@ -110,6 +112,9 @@ type streamSettings struct {
 	repair                 bool
 	// section is the stream's definition, without what its store adds.
 	section definition.Section
+	// addedValues reports whether the rows have values in columns that a release with no definitions
+	// left alone. It is nil for the replica.
+	addedValues func(context.Context) (bool, error)
 }
 
 func newStream[R any](

@@ -9,25 +9,27 @@ import (
 )
 
 // DimensionStore is a table that keeps the latest row of each entity. Reads
-// return, whole, the row with the greatest Stamp and, among equals, the one
-// inserted last, so that a repair shows at once.
+// return, whole, the row that ranks highest by its Schema's Rule and, among equals,
+// the one inserted last, so that a repair shows at once.
 type DimensionStore[R dimension.Row] interface {
 	Store
 
 	// Schema describes the table, or says why it cannot. It needs no migration of a table that
 	// someone else made, and does no I/O once it or CheckShape has succeeded. It returns the same
-	// Schema until CheckShape, or another call, finds that the columns have changed. Rows other
-	// than a dimension.Record have no Columns in it.
+	// Schema until CheckShape, or another call, finds that the columns have changed. Its Columns
+	// are those of a dimension.Record, or those that were added to the developers' table.
 	Schema(ctx context.Context) (*dimension.Schema, error)
 
-	// Insert returns nil only when rows are stored. It returns an *event.Defect
-	// if the table refuses any of them for its data. Inserting a row again, or no
-	// rows, is harmless. Like Screen, it returns ErrColumnsChanged for a row of an earlier Schema.
+	// Insert returns nil only when rows are stored, in pieces if they are too many for the table.
+	// It returns an *event.Defect if the table refuses any of them for its data, and an *Objection
+	// if that may be so. Inserting a row again, or no rows, is harmless. Like Screen, it returns
+	// ErrColumnsChanged for a row of an earlier Schema.
 	Insert(ctx context.Context, rows []R) error
 
 	// Screen tells in one pass which rows Insert would refuse, by index, and stores nothing. It
 	// judges every row, even one that a later row of its entity replaces. It may miss a
-	// defect, but never names a row that Insert accepts.
+	// defect, but never names a row that Insert accepts. It returns an *Objection if the table
+	// refuses rows through no fault of theirs, and any other error if it cannot tell.
 	Screen(ctx context.Context, rows []R) (map[int]*event.Defect, error)
 
 	// Latest returns one row for each of the distinct keys that exists, in any order.
@@ -57,6 +59,10 @@ type DimensionStore[R dimension.Row] interface {
 	// Omitted returns the columns that a decoded row leaves to defaults which only the
 	// table can compute. For a row that was read back it returns none.
 	Omitted(row *R) dimension.ColumnSet
+
+	// AsStored prepares decoded rows for Digest. It replaces each row that has a value which only the
+	// table can parse, such as JSON, by a copy that has it as a read would. Insert the original.
+	AsStored(ctx context.Context, rows []*R) error
 
 	// Digest hashes exactly the stored columns, except the time of the Stamp. Of a column
 	// in omitted it hashes only that it holds its default, if it does. So given the Omitted of a

@@ -23,11 +23,22 @@ type declared struct {
 	broker *memory.Broker
 }
 
+func (d database) withTopic() *declared {
+	broker := memory.NewBroker()
+	broker.CreateTopic("events", 1)
+	broker.CreateTopic("letters", 1)
+	return &declared{database: d, broker: broker}
+}
+
 func declare(tb testing.TB, columns string) *declared {
 	tb.Helper()
-	d := &declared{database: newDatabase(tb), broker: memory.NewBroker()}
-	d.broker.CreateTopic("events", 1)
-	d.broker.CreateTopic("letters", 1)
+	return declareIn(newDatabase(tb), columns)
+}
+
+func declareIn(db database, columns string) *declared {
+	tb := db.tb
+	tb.Helper()
+	d := db.withTopic()
 	d.sql("CREATE DATABASE $db")
 	d.create(columns)
 	d.restart()

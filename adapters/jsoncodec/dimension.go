@@ -1,6 +1,7 @@
 package jsoncodec
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 
@@ -98,9 +99,13 @@ func (d Declared) Definition() definition.Definition {
 	return own
 }
 
-// Codec returns the codec of a table's records. Its error is a *SettingError.
+// Codec returns the codec of a table's records. Its error is a *SettingError, unless the columns
+// cannot be filled whatever the mapping.
 func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Record], error) {
-	records := declared.NewReader(schema, d.Mapping)
+	records, err := declared.NewReader(schema, d.Format, d.Mapping)
+	if err != nil {
+		return nil, err
+	}
 	read := func(o *Object, meta event.Metadata) dimension.Record { return records.Read(o.core(), meta.Time) }
 	reader, err := decode.NewReader(d.Format, d.Mapping, fieldsOf(read))
 	if err != nil {
@@ -111,42 +116,15 @@ func (d Declared) Codec(schema *dimension.Schema) (*DimensionCodec[dimension.Rec
 
 // Decoder is a ports.DeclaredDecoder.
 func (d Declared) Decoder(schema *dimension.Schema) (ports.DimensionDecoder[dimension.Record], error) {
-	codec, err := d.Codec(schema)
-	if err != nil {
-		return nil, fmt.Errorf("the mapping does not fit the table's columns, as they were at the start: %w", err)
-	}
-	return codec.Decode, nil
+	return decoderOf(d.Codec(schema))
 }
 
-var statuses = []string{string(dimension.Draft), string(dimension.Published), string(dimension.Hidden)}
-
-// ReadDeveloper is the RowReader of developer-upserted.
-func ReadDeveloper(o *Object, meta event.Metadata) dimension.Developer {
-	return dimension.Developer{
-		ID:            o.GUID("Id"),
-		Name:          o.Text("Name"),
-		LegalName:     o.OptionalText("LegalName"),
-		Status:        dimension.Status(o.Enum("Status", statuses...)),
-		LogoFileID:    o.OptionalGUID("LogoFileId"),
-		SourceVersion: o.Int("Version"),
-		UpsertedAt:    meta.Time,
+func decoderOf[R dimension.Row](codec *DimensionCodec[R], err error) (ports.DimensionDecoder[R], error) {
+	if _, setting := errors.AsType[*SettingError](err); setting {
+		return nil, fmt.Errorf("the mapping does not fit the table's columns: %w", err)
 	}
-}
-
-// NewDeveloperCodec is NewDimensionCodec with ReadDeveloper. Its Definition is the binary's, with
-// no Go code in it.
-func NewDeveloperCodec(format Format, mapping Mapping) (*DimensionCodec[dimension.Developer], error) {
-	codec, err := NewDimensionCodec(ReadDeveloper, format, mapping)
 	if err != nil {
 		return nil, err
 	}
-	codec.definition[definition.DecoderKey] = developerDecoder
-	return codec, nil
-}
-
-var defaultDevelopers, _ = NewDeveloperCodec(Format{}, Mapping{}) // The zero Format is valid.
-
-// DecodeDeveloper is the ports.DimensionDecoder of developer-upserted in the default format.
-func DecodeDeveloper(m event.Message) (dimension.Developer, event.Metadata, error) {
-	return defaultDevelopers.Decode(m)
+	return codec.Decode, nil
 }

@@ -17,17 +17,35 @@ import (
 type Schema struct {
 	// Key is the name of the column that takes Id.
 	Key string
-	// Version and Time are the types of SourceVersion and UpsertedAt.
+	// VersionName and TimeName are those of the Stamp's columns, or empty for the usual ones.
+	VersionName, TimeName string
+	// Version and Time are their types.
 	Version, Time *column.Type
+	// ByVersion and Scattered are as in [Rule].
+	ByVersion, Scattered bool
 	// Columns are those that a Record's Cells hold: all the others that an event fills.
 	Columns []Column
+	// Extends says that Columns were added to those of a row type with fields of its own.
+	Extends bool
+}
+
+// Added returns the names of the columns that only a decoder made from s can fill.
+func (s *Schema) Added() []string {
+	if !s.Extends {
+		return nil
+	}
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		names[i] = c.Name
+	}
+	return names
 }
 
 // Digest is the same for two schemas, in any process, if their columns are.
 func (s *Schema) Digest() string {
-	text := fmt.Sprintf("%q %q %q", s.Key, s.Version.Name, s.Time.Name)
+	text := fmt.Sprintf("%q %q %q %t %t", s.Roles(), s.Version.Name, s.Time.Name, s.ByVersion, s.Scattered)
 	for _, c := range s.Columns {
-		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression)
+		text += fmt.Sprintf(" %q %q %x %t %q", c.Name, c.Type.Name, c.Default, c.Default == nil, c.Expression) + c.Zone
 	}
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
@@ -38,10 +56,10 @@ func (s *Schema) Equal(other *Schema) bool {
 	if s == other || s == nil || other == nil {
 		return s == other
 	}
-	return s.Key == other.Key && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
+	return s.Roles() == other.Roles() && s.Rule() == other.Rule() && s.Version.Name == other.Version.Name && s.Time.Name == other.Time.Name &&
 		slices.EqualFunc(s.Columns, other.Columns, func(a, b Column) bool {
 			return a.Name == b.Name && a.Type.Name == b.Type.Name && a.Computed == b.Computed && a.Expression == b.Expression &&
-				bytes.Equal(a.Default, b.Default)
+				a.Zone == b.Zone && bytes.Equal(a.Default, b.Default)
 		})
 }
 
@@ -53,13 +71,15 @@ func (s *Schema) Round(at time.Time) time.Time { return at.Truncate(s.Time.Tick(
 type Column struct {
 	Name string
 	Type *column.Type
-	// Default is the cell of a constant DEFAULT, or nil.
+	// Default is the cell of a literal DEFAULT, or nil.
 	Default []byte
 	// Computed is this column's bit in a ColumnSet if only the store can compute its DEFAULT.
 	// Otherwise it is 0.
 	Computed ColumnSet
 	// Expression is a computed DEFAULT as the store spells it.
 	Expression string
+	// Zone is the store's own time zone, which a time has if its Type names none. Empty means UTC.
+	Zone string
 }
 
 // ColumnSet is a set of columns with a computed DEFAULT, one bit for each. See Column.Computed.
@@ -67,7 +87,7 @@ type ColumnSet uint64
 
 // Optional reports whether an event may leave the column's field out.
 func (c *Column) Optional() bool {
-	return c.Type.Nullable || c.Type.Elem != nil || c.Default != nil || c.Computed != 0
+	return c.Type.Optional() || c.Default != nil || c.Computed != 0
 }
 
 // Record is the Row of a declared dimension.

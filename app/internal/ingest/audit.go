@@ -25,9 +25,14 @@ func (h *Handler[R]) ParseKey(m *event.Message) (audit.Key, bool) {
 func (h *Handler[R]) Rule(ctx context.Context) (audit.Rule, error) {
 	schema, err := h.Store.Schema(ctx)
 	if err != nil {
-		return nil, err
+		return audit.Rule{}, err
 	}
 	return audit.DimensionRule(schema.Rule()), nil
+}
+
+// AsStored prepares the rows of events for Fingerprint.
+func (h *Handler[R]) AsStored(ctx context.Context, rows []*R) error {
+	return h.Store.AsStored(ctx, rows)
 }
 
 // Fingerprint returns what an audit compares of row. For a stored row, omitted is that of its event.

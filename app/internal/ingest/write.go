@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -46,17 +45,19 @@ type write[R dimension.Row] struct {
 	held held
 	// stored has the stamps that were looked up. It is nil if no event needed one.
 	stored dimension.Stamps
-	// tied has each replayed event whose stamp is the row's, and whether that row is its own.
+	// tied has each replayed event that ranks level with the row, and whether that row is its own.
 	tied map[*source.Event[R]]bool
 }
 
 // offer returns e as the domain takes it. A replayed event may precede the row's, so its time
 // must not lower a version.
 func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
-	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime}
+	offer := dimension.Offer{Key: e.Row.Key(), Stamp: e.Row.Stamp(), Frontier: endOfTime, Recent: e.Recent}
 	if w.Purpose == batch.Consume {
 		offer.OwnTime = !e.Meta.TimeFromKafka
-		offer.Frontier = w.held[e.Message.Partition].At(e.Message.Offset)
+		frontier := w.held[e.Message.Partition]
+		offer.Frontier = frontier.At(e.Message.Offset)
+		offer.Unseen = e.Message.Offset >= frontier.firstUnseen
 	}
 	if !e.At.IsZero() {
 		offer.UpsertedAt = e.At
@@ -65,6 +66,9 @@ func (w *write[R]) offer(e *source.Event[R]) dimension.Offer {
 }
 
 func (w *write[R]) lookUp(ctx context.Context) (err error) {
+	if w.Purpose == batch.Consume && w.rule.ByVersion { // The table itself keeps the winner.
+		return nil
+	}
 	var keys []dimension.Key
 	for _, e := range w.Events {
 		if e.Storable() && (w.Purpose != batch.Consume || w.held[e.Message.Partition].NeedsLookUp(e.Message.Offset, w.offer(e))) {
@@ -87,16 +91,20 @@ func (w *write[R]) lookUp(ctx context.Context) (err error) {
 	return nil
 }
 
-// findTies reads the rows that have a replayed event's stamp. Out of turn, the event must not
+// findTies reads the rows that rank level with a replayed event. Out of turn, the event must not
 // replace another's row, and its own is inserted again for a materialized view that refused it.
 func (w *write[R]) findTies(ctx context.Context) error {
-	ties := map[dimension.Key][]*source.Event[R]{}
+	ties := map[dimension.Key][]int{}
 	var keys []dimension.Key
-	for _, e := range w.Events {
-		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && row.Compare(e.Row.Stamp()) == 0 {
-			ties[e.Row.Key()] = append(ties[e.Row.Key()], e)
+	for i, e := range w.Events {
+		if row, exists := w.stored[e.Row.Key()]; exists && e.Storable() && w.rule.Compare(row, e.Row.Stamp()) == 0 {
+			ties[e.Row.Key()] = append(ties[e.Row.Key()], i)
 			keys = append(keys, e.Row.Key())
 		}
+	}
+	forms, err := source.StoredForms(ctx, w.Events, w.AsStored)
+	if err != nil {
+		return err
 	}
 	w.tied = map[*source.Event[R]]bool{}
 	for some := range slices.Chunk(keys, rowsPerRead) {
@@ -105,9 +113,9 @@ func (w *write[R]) findTies(ctx context.Context) error {
 			return err
 		}
 		for i := range rows {
-			for _, e := range ties[rows[i].Key()] {
-				offered := w.Fingerprint(&e.Row, 0)
-				w.tied[e] = w.Fingerprint(&rows[i], offered.Omitted) == offered
+			for _, j := range ties[rows[i].Key()] {
+				offered := w.Fingerprint(forms[j], 0)
+				w.tied[w.Events[j]] = w.Fingerprint(&rows[i], offered.Omitted) == offered
 			}
 		}
 	}
@@ -185,17 +193,18 @@ func (w *write[R]) insert(ctx context.Context, rows []R, plan dimension.Plan) (e
 		return nil
 	}
 	if w.DryRun {
-		if refused := w.screen(ctx, rows); len(refused) > 0 {
+		refused, err := w.screen(ctx, rows)
+		if len(refused) > 0 {
 			return batch.Refusals(refused)
 		}
-		return nil
+		return err
 	}
 
 	ctx, end := w.Reporter.Span(ctx, "insert")
 	defer func() { end(err) }()
 	for winners := range slices.Chunk(plan.Winners, w.BatchSize) {
 		err := w.Store.Insert(ctx, batch.Pick(rows, winners))
-		if _, refused := errors.AsType[*event.Defect](err); refused {
+		if batch.IsRefusal(err) {
 			return w.findRefused(ctx, rows, plan)
 		}
 		if err != nil {
@@ -203,34 +212,4 @@ func (w *write[R]) insert(ctx context.Context, rows []R, plan dimension.Plan) (e
 		}
 	}
 	return nil
-}
-
-// findRefused returns the batch.Refusals behind a refused insert. It tries rows by inserting them,
-// so if it finds none, the batch is stored.
-func (w *write[R]) findRefused(ctx context.Context, rows []R, plan dimension.Plan) error {
-	refused, err := event.Search{
-		Candidates: plan.Candidates(),
-		Screen:     func() (map[int]*event.Defect, error) { return w.screen(ctx, rows), nil },
-		Try: func(entities [][]int) error {
-			best := make([]R, len(entities))
-			for n, snapshots := range entities {
-				best[n] = rows[snapshots[0]]
-			}
-			return w.Store.Insert(ctx, best)
-		},
-	}.Run()
-	if len(refused) > 0 {
-		return batch.Refusals(refused)
-	}
-	return err
-}
-
-// screen finds nothing if the store cannot tell. Inserts then find the rows, or meet the outage.
-func (w *write[R]) screen(ctx context.Context, rows []R) map[int]*event.Defect {
-	defects, err := w.Store.Screen(ctx, rows)
-	if err != nil {
-		w.Reporter.Log.WarnContext(ctx, "could not screen the rows, so finding the refused ones by smaller inserts", "error", err)
-		return nil
-	}
-	return defects
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"time"
@@ -18,6 +19,8 @@ type Event[R any] struct {
 	Barred bool
 	// At, unless it is zero, is the time that a repair gives the row in place of its own.
 	At time.Time
+	// Recent says of a repair that its event came after the damage was found.
+	Recent bool
 	// Outcome is set once the event's batch is settled.
 	Outcome event.Outcome
 }
@@ -34,6 +37,27 @@ func Defects[R any](events []*Event[R]) iter.Seq2[int, *event.Defect] {
 			}
 		}
 	}
+}
+
+// StoredForms returns the row of each storable event as asStored leaves it, and nil for the other events.
+func StoredForms[R any](ctx context.Context, events []*Event[R], asStored func(context.Context, []*R) error) ([]*R, error) {
+	rows := make([]*R, 0, len(events))
+	for _, e := range events {
+		if e.Storable() {
+			rows = append(rows, &e.Row)
+		}
+	}
+	if err := asStored(ctx, rows); err != nil {
+		return nil, err
+	}
+	forms := make([]*R, len(events))
+	for i, e := range events {
+		if e.Storable() {
+			forms[i] = rows[0]
+			rows = rows[1:]
+		}
+	}
+	return forms, nil
 }
 
 // Decoder reads m into row and validates it. For the horizon, see event.Horizon.
