@@ -9,13 +9,34 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// Resolve checks a project's references against the replica and returns their
-// names, or a *handbook.ReferenceError. had is what the project referred to
-// before, or zero for a new one: an archived record may stay but not be chosen.
-//
-// The region and the city stay share-locked until tx ends, so a concurrent rename either
-// comes first or sees the saved project. Call Resolve before locking or writing
-// the project's row: the rename takes its locks in that order too.
+// NewWritePath returns the write path in tx, which is a PostgreSQL store's Join of the host's
+// transaction, or a transaction of the memory store. It is of no use once that has ended.
+func NewWritePath(tx ports.SaveTx) ports.WritePath { return writePath{tx} }
+
+type writePath struct{ tx ports.SaveTx }
+
+func (w writePath) Resolve(ctx context.Context, refs, had handbook.References) (handbook.Names, error) {
+	return Resolve(ctx, w.tx, refs, had)
+}
+
+func (w writePath) CheckReference(ctx context.Context, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
+	return CheckReference(ctx, w.tx, key, had...)
+}
+
+func (w writePath) Publish(ctx context.Context, id project.ID, trace event.Trace) error {
+	upserted, err := w.tx.ProjectEvent(ctx, id)
+	if err != nil {
+		return err
+	}
+	upserted.Trace = trace
+	return w.tx.Enqueue(ctx, upserted)
+}
+
+func (w writePath) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+	return w.tx.Enqueue(ctx, events...)
+}
+
+// Resolve is the [ports.WritePath] method of that name, in tx.
 func Resolve(ctx context.Context, tx ports.SaveTx, refs, had handbook.References) (handbook.Names, error) {
 	if names, usual, err := tx.ReadNames(ctx, refs); usual || err != nil {
 		return names, err
@@ -27,12 +48,7 @@ func Resolve(ctx context.Context, tx ports.SaveTx, refs, had handbook.References
 	return handbook.Resolve(refs, had, records)
 }
 
-// CheckReference checks one reference, such as the currency of a price, and returns
-// its record, or a *handbook.ReferenceError. had is what the entity referred to
-// before, if anything: an archived record may stay but not be chosen.
-//
-// A region or a city stays share-locked until tx ends, as in Resolve. Check several in the
-// order of handbook.Key.Compare, in which the consumer locks them.
+// CheckReference is the [ports.WritePath] method of that name, in tx.
 func CheckReference(ctx context.Context, tx ports.SaveTx, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
 	records, err := tx.ReadReferences(ctx, []handbook.Key{key})
 	if err != nil {

@@ -9,4 +9,4 @@
 // deadline of its own.
 package ports
 
-//go:generate go tool moq -rm -pkg portmock -out portmock/mocks.go . Publisher SaveTx ProjectStore Outbox Observer
+//go:generate go tool moq -rm -pkg portmock -out portmock/mocks.go . Publisher WritePath Places SaveTx ProjectStore Outbox Observer

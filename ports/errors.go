@@ -29,6 +29,10 @@ var (
 	// ErrNoBuiltInProjects means that a store was not given the built-in project table.
 	ErrNoBuiltInProjects = errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
 
+	// ErrNoProjectPayload means that a store has no project table, or one that only its host can read.
+	ErrNoProjectPayload = errors.New("publishing a project needs a mapped or the built-in project table: " +
+		"give the store one, or Enqueue the event that your own store's Refresh would return")
+
 	// ErrNoTopic means that a topic does not exist.
 	ErrNoTopic = errors.New("the topic does not exist")
 

@@ -33,7 +33,7 @@ type ReplicaStore interface {
 	ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error)
 }
 
-// SaveTx is as much of a transaction as saving a project needs.
+// SaveTx is as much of a transaction as saving a project needs. A service calls it through a [WritePath].
 type SaveTx interface {
 	// ReadReferences returns the records that exist among keys, which are in key order. A region
 	// or a city then cannot change until the transaction ends; the other kinds are not locked.
@@ -56,6 +56,12 @@ type SaveTx interface {
 	// returns it with its event. It returns project.ErrVersionConflict, leaving the transaction
 	// usable, unless p.Version is the stored one, or 0 for a new project.
 	PutProject(ctx context.Context, p project.Project) (project.Project, event.Outgoing, error)
+
+	// ProjectEvent locks a project of the built-in table or a mapped one, and returns the event of its row
+	// as the transaction sees it: the payload is the one that Refresh gives, and the time is later than
+	// that of any earlier version. It returns project.ErrNotFound, leaving the transaction usable, for a
+	// project that is missing or deleted, and ErrNoProjectPayload if there is no such table.
+	ProjectEvent(ctx context.Context, id project.ID) (event.Outgoing, error)
 
 	// Enqueue adds events to the outbox. Call it while holding the lock on their
 	// aggregates' rows, which is what puts them in version order. An event with no

@@ -77,6 +77,18 @@ func (o *outbox) Backlog(ctx context.Context) (ports.Backlog, error) {
 	return backlog, ctx.Err()
 }
 
+// Waiting returns the events that no relay has published yet, oldest first.
+func (o *outbox) Waiting() []event.Outgoing {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	var events []event.Outgoing
+	for _, e := range o.entries {
+		e.Payload = slices.Clone(e.Payload)
+		events = append(events, e.Outgoing)
+	}
+	return events
+}
+
 func (o *outbox) add(entries []entry) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -25,6 +25,7 @@ func NewProjects(encode ports.ProjectEncoder) *Projects {
 // In returns the table as tx sees it. The method value is the argument for [NewStore].
 func (p *Projects) In(tx *Tx) ports.ProjectStore {
 	tx.builtIn = &builtInProjects{tx: tx, rows: p.table.in(tx), encode: p.encode}
+	tx.projectEvent = tx.builtIn.event
 	return tx.builtIn
 }
 
@@ -35,18 +36,39 @@ type builtInProjects struct {
 }
 
 func (r builtInProjects) Find(ctx context.Context, filter project.Filter, page func([]project.Placement) error) error {
+	var all []project.Placement
+	for p := range r.rows.all() {
+		all = append(all, p.Placement())
+	}
+	return paginate(ctx, selected(all, filter), page)
+}
+
+// selected returns those of all that filter selects, in id order.
+func selected(all []project.Placement, filter project.Filter) []project.Placement {
 	regions := slices.Sorted(slices.Values(filter.RegionIDs))
 	cities := slices.Sorted(slices.Values(filter.CityIDs))
 	var found []project.Placement
-	for p := range r.rows.all() {
+	for _, p := range all {
 		_, inRegion := slices.BinarySearch(regions, p.RegionID)
 		_, inCity := slices.BinarySearch(cities, p.CityID)
 		if filter.All || inRegion || inCity {
-			found = append(found, p.Placement())
+			found = append(found, p)
 		}
 	}
 	slices.SortFunc(found, func(a, b project.Placement) int { return compareIDs(a.ID, b.ID) })
-	return paginate(ctx, found, page)
+	return found
+}
+
+func (r builtInProjects) event(id project.ID) (event.Outgoing, error) {
+	p, exists := r.rows.get(id)
+	if !exists {
+		return event.Outgoing{}, fmt.Errorf("%w: %s", project.ErrNotFound, id)
+	}
+	payload, err := r.encode(cloneProject(p))
+	if err != nil {
+		return event.Outgoing{}, fmt.Errorf("encode project %s: %w", id, err)
+	}
+	return p.Upserted(payload), nil
 }
 
 func (r builtInProjects) Refresh(ctx context.Context, refreshes []project.Refresh) ([]event.Outgoing, error) {
@@ -103,11 +125,11 @@ func (tx *Tx) PutProject(ctx context.Context, p project.Project) (project.Projec
 			fmt.Errorf("%w: %s is at version %d, not %d", project.ErrVersionConflict, p.ID, stored.Version, p.Version)
 	}
 	p = r.putNext(p, stored.UpdatedAt)
-	payload, err := r.encode(p)
+	upserted, err := r.event(p.ID)
 	if err != nil {
-		return project.Project{}, event.Outgoing{}, fmt.Errorf("encode project %s: %w", p.ID, err)
+		return project.Project{}, event.Outgoing{}, err
 	}
-	return p, p.Upserted(payload), nil
+	return p, upserted, nil
 }
 
 // putNext stores p's next version. As in a database, that comes before encoding it.

@@ -50,8 +50,8 @@ type groupPartition struct {
 
 // NewStore returns an empty store. It calls projects, which may be nil for no
 // project table, as each transaction or view begins. Pass [Projects.In] for the
-// built-in table. A host's own table undoes its changes with [Tx.OnRollback], and
-// needs a mutex if views run alongside transactions.
+// built-in table, or [MappedProjects.In] for rows of the host's own. A store that the host
+// wrote undoes its changes with [Tx.OnRollback], and needs a mutex if views run alongside transactions.
 func NewStore(projects func(*Tx) ports.ProjectStore) *Store {
 	return &Store{
 		outbox:   outbox{enqueued: make(chan struct{}, 1)},
@@ -105,8 +105,25 @@ func (s *Store) Describe(ctx context.Context) (ports.Description, error) {
 	return ports.Description{Place: place, Definition: definition.Definition{definition.ProjectsKey: projects}}, ctx.Err()
 }
 
-// Atomically implements ports.ReplicaStore. It gives fn a *Tx.
+// Put adds or replaces records, so that a test needs no stream to fill the replica. It refreshes no project.
+func (s *Store) Put(ctx context.Context, records ...handbook.Record) error {
+	return s.RunInTx(ctx, func(_ context.Context, tx *Tx) error {
+		for _, record := range records {
+			if err := tx.put(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Atomically implements ports.ReplicaStore.
 func (s *Store) Atomically(ctx context.Context, fn func(context.Context, ports.Tx) error) error {
+	return s.RunInTx(ctx, func(ctx context.Context, tx *Tx) error { return fn(ctx, tx) })
+}
+
+// RunInTx stands for a transaction of the host's own. It commits if fn returns nil.
+func (s *Store) RunInTx(ctx context.Context, fn func(context.Context, *Tx) error) error {
 	return s.inTurn(ctx, func() error {
 		tx := s.open(&Tx{})
 		defer tx.end()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
+	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -29,8 +30,9 @@ type Tx struct {
 	marks     rows[handbook.Mark, inboxEntry]
 	positions rows[groupPartition, int64]
 	projects  ports.ProjectStore
-	// builtIn is set by Projects.In, so no wrapper around its result can hide it.
-	builtIn *builtInProjects
+	// builtIn and projectEvent are set by a table's In, so no wrapper around its result can hide them.
+	builtIn      *builtInProjects
+	projectEvent func(project.ID) (event.Outgoing, error)
 }
 
 // savepoint is the lengths of a transaction's two logs.
@@ -55,6 +57,17 @@ func (tx *Tx) Attempt(ctx context.Context, fn func() error) error {
 
 // Projects implements ports.Tx.
 func (tx *Tx) Projects() ports.ProjectStore { return tx.projects }
+
+// ProjectEvent implements ports.SaveTx.
+func (tx *Tx) ProjectEvent(ctx context.Context, id project.ID) (event.Outgoing, error) {
+	if err := tx.checkWritable(ctx); err != nil {
+		return event.Outgoing{}, err
+	}
+	if tx.projectEvent == nil {
+		return event.Outgoing{}, ports.ErrNoProjectPayload
+	}
+	return tx.projectEvent(id)
+}
 
 // LockPositions implements ports.Tx.
 func (tx *Tx) LockPositions(ctx context.Context, group string, partitions []event.Partition) (event.Positions, error) {

@@ -25,6 +25,8 @@ var (
 	replicaV5 string
 	//go:embed migrations/replica_6.sql
 	replicaV6 string
+	//go:embed migrations/replica_7.sql
+	replicaV7 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -40,6 +42,7 @@ var (
 		{Name: "replica_4", SQL: replicaV4},
 		{Name: "replica_5", SQL: replicaV5},
 		{Name: "replica_6", SQL: replicaV6},
+		{Name: "replica_7", SQL: replicaV7},
 	}
 	projectMigrations = schema.Migrations{{Name: "projects_1", SQL: projectsV1}}
 )

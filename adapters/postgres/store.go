@@ -60,6 +60,7 @@ type Store struct {
 
 var (
 	_ ports.ReplicaStore = (*Store)(nil)
+	_ ports.Places       = (*Store)(nil)
 	_ ports.Outbox       = (*Store)(nil)
 )
 
@@ -88,6 +89,16 @@ func newStore(db *bun.DB, begin session.Begin, factory *projects.Factory, cfg Co
 // Records returns the records of kind that exist among ids, in id order.
 func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
 	return s.replica.Records(ctx, kind, ids...)
+}
+
+// Regions implements ports.Places.
+func (s *Store) Regions(ctx context.Context, countryID int64, search handbook.Search) (handbook.Page, error) {
+	return s.replica.Search(ctx, handbook.Region, "country_id", countryID, search)
+}
+
+// Cities implements ports.Places.
+func (s *Store) Cities(ctx context.Context, regionID int64, search handbook.Search) (handbook.Page, error) {
+	return s.replica.Search(ctx, handbook.City, "region_id", regionID, search)
 }
 
 // Scan implements ports.ReplicaStore.

@@ -37,7 +37,7 @@ func (s *Store) newSaveTx(tx session.Tx, on session.Session) saveTx {
 }
 
 // Join returns what a save needs of the replica and the outbox, in the host's own transaction:
-// for app.Resolve, app.CheckReference, app.SaveProject and Enqueue. It changes none
+// for app.NewWritePath and app.SaveProject. It changes none
 // of the transaction's settings. The host commits as usual.
 func (s *Store) Join(tx bun.Tx) ports.SaveTx { return s.join(session.Tx{Bun: &tx, SQL: tx.Tx}) }
 

@@ -87,6 +87,380 @@ func (mock *PublisherMock) PublishCalls() []struct {
 	return calls
 }
 
+// Ensure, that WritePathMock does implement ports.WritePath.
+// If this is not the case, regenerate this file with moq.
+var _ ports.WritePath = &WritePathMock{}
+
+// WritePathMock is a mock implementation of ports.WritePath.
+//
+//	func TestSomethingThatUsesWritePath(t *testing.T) {
+//
+//		// make and configure a mocked ports.WritePath
+//		mockedWritePath := &WritePathMock{
+//			CheckReferenceFunc: func(ctx context.Context, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
+//				panic("mock out the CheckReference method")
+//			},
+//			EnqueueFunc: func(ctx context.Context, events ...event.Outgoing) error {
+//				panic("mock out the Enqueue method")
+//			},
+//			PublishFunc: func(ctx context.Context, id project.ID, trace event.Trace) error {
+//				panic("mock out the Publish method")
+//			},
+//			ResolveFunc: func(ctx context.Context, refs handbook.References, had handbook.References) (handbook.Names, error) {
+//				panic("mock out the Resolve method")
+//			},
+//		}
+//
+//		// use mockedWritePath in code that requires ports.WritePath
+//		// and then make assertions.
+//
+//	}
+type WritePathMock struct {
+	// CheckReferenceFunc mocks the CheckReference method.
+	CheckReferenceFunc func(ctx context.Context, key handbook.Key, had ...handbook.Key) (handbook.Record, error)
+
+	// EnqueueFunc mocks the Enqueue method.
+	EnqueueFunc func(ctx context.Context, events ...event.Outgoing) error
+
+	// PublishFunc mocks the Publish method.
+	PublishFunc func(ctx context.Context, id project.ID, trace event.Trace) error
+
+	// ResolveFunc mocks the Resolve method.
+	ResolveFunc func(ctx context.Context, refs handbook.References, had handbook.References) (handbook.Names, error)
+
+	// calls tracks calls to the methods.
+	calls struct {
+		// CheckReference holds details about calls to the CheckReference method.
+		CheckReference []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Key is the key argument value.
+			Key handbook.Key
+			// Had is the had argument value.
+			Had []handbook.Key
+		}
+		// Enqueue holds details about calls to the Enqueue method.
+		Enqueue []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Events is the events argument value.
+			Events []event.Outgoing
+		}
+		// Publish holds details about calls to the Publish method.
+		Publish []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// ID is the id argument value.
+			ID project.ID
+			// Trace is the trace argument value.
+			Trace event.Trace
+		}
+		// Resolve holds details about calls to the Resolve method.
+		Resolve []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// Refs is the refs argument value.
+			Refs handbook.References
+			// Had is the had argument value.
+			Had handbook.References
+		}
+	}
+	lockCheckReference sync.RWMutex
+	lockEnqueue        sync.RWMutex
+	lockPublish        sync.RWMutex
+	lockResolve        sync.RWMutex
+}
+
+// CheckReference calls CheckReferenceFunc.
+func (mock *WritePathMock) CheckReference(ctx context.Context, key handbook.Key, had ...handbook.Key) (handbook.Record, error) {
+	if mock.CheckReferenceFunc == nil {
+		panic("WritePathMock.CheckReferenceFunc: method is nil but WritePath.CheckReference was just called")
+	}
+	callInfo := struct {
+		Ctx context.Context
+		Key handbook.Key
+		Had []handbook.Key
+	}{
+		Ctx: ctx,
+		Key: key,
+		Had: had,
+	}
+	mock.lockCheckReference.Lock()
+	mock.calls.CheckReference = append(mock.calls.CheckReference, callInfo)
+	mock.lockCheckReference.Unlock()
+	return mock.CheckReferenceFunc(ctx, key, had...)
+}
+
+// CheckReferenceCalls gets all the calls that were made to CheckReference.
+// Check the length with:
+//
+//	len(mockedWritePath.CheckReferenceCalls())
+func (mock *WritePathMock) CheckReferenceCalls() []struct {
+	Ctx context.Context
+	Key handbook.Key
+	Had []handbook.Key
+} {
+	var calls []struct {
+		Ctx context.Context
+		Key handbook.Key
+		Had []handbook.Key
+	}
+	mock.lockCheckReference.RLock()
+	calls = mock.calls.CheckReference
+	mock.lockCheckReference.RUnlock()
+	return calls
+}
+
+// Enqueue calls EnqueueFunc.
+func (mock *WritePathMock) Enqueue(ctx context.Context, events ...event.Outgoing) error {
+	if mock.EnqueueFunc == nil {
+		panic("WritePathMock.EnqueueFunc: method is nil but WritePath.Enqueue was just called")
+	}
+	callInfo := struct {
+		Ctx    context.Context
+		Events []event.Outgoing
+	}{
+		Ctx:    ctx,
+		Events: events,
+	}
+	mock.lockEnqueue.Lock()
+	mock.calls.Enqueue = append(mock.calls.Enqueue, callInfo)
+	mock.lockEnqueue.Unlock()
+	return mock.EnqueueFunc(ctx, events...)
+}
+
+// EnqueueCalls gets all the calls that were made to Enqueue.
+// Check the length with:
+//
+//	len(mockedWritePath.EnqueueCalls())
+func (mock *WritePathMock) EnqueueCalls() []struct {
+	Ctx    context.Context
+	Events []event.Outgoing
+} {
+	var calls []struct {
+		Ctx    context.Context
+		Events []event.Outgoing
+	}
+	mock.lockEnqueue.RLock()
+	calls = mock.calls.Enqueue
+	mock.lockEnqueue.RUnlock()
+	return calls
+}
+
+// Publish calls PublishFunc.
+func (mock *WritePathMock) Publish(ctx context.Context, id project.ID, trace event.Trace) error {
+	if mock.PublishFunc == nil {
+		panic("WritePathMock.PublishFunc: method is nil but WritePath.Publish was just called")
+	}
+	callInfo := struct {
+		Ctx   context.Context
+		ID    project.ID
+		Trace event.Trace
+	}{
+		Ctx:   ctx,
+		ID:    id,
+		Trace: trace,
+	}
+	mock.lockPublish.Lock()
+	mock.calls.Publish = append(mock.calls.Publish, callInfo)
+	mock.lockPublish.Unlock()
+	return mock.PublishFunc(ctx, id, trace)
+}
+
+// PublishCalls gets all the calls that were made to Publish.
+// Check the length with:
+//
+//	len(mockedWritePath.PublishCalls())
+func (mock *WritePathMock) PublishCalls() []struct {
+	Ctx   context.Context
+	ID    project.ID
+	Trace event.Trace
+} {
+	var calls []struct {
+		Ctx   context.Context
+		ID    project.ID
+		Trace event.Trace
+	}
+	mock.lockPublish.RLock()
+	calls = mock.calls.Publish
+	mock.lockPublish.RUnlock()
+	return calls
+}
+
+// Resolve calls ResolveFunc.
+func (mock *WritePathMock) Resolve(ctx context.Context, refs handbook.References, had handbook.References) (handbook.Names, error) {
+	if mock.ResolveFunc == nil {
+		panic("WritePathMock.ResolveFunc: method is nil but WritePath.Resolve was just called")
+	}
+	callInfo := struct {
+		Ctx  context.Context
+		Refs handbook.References
+		Had  handbook.References
+	}{
+		Ctx:  ctx,
+		Refs: refs,
+		Had:  had,
+	}
+	mock.lockResolve.Lock()
+	mock.calls.Resolve = append(mock.calls.Resolve, callInfo)
+	mock.lockResolve.Unlock()
+	return mock.ResolveFunc(ctx, refs, had)
+}
+
+// ResolveCalls gets all the calls that were made to Resolve.
+// Check the length with:
+//
+//	len(mockedWritePath.ResolveCalls())
+func (mock *WritePathMock) ResolveCalls() []struct {
+	Ctx  context.Context
+	Refs handbook.References
+	Had  handbook.References
+} {
+	var calls []struct {
+		Ctx  context.Context
+		Refs handbook.References
+		Had  handbook.References
+	}
+	mock.lockResolve.RLock()
+	calls = mock.calls.Resolve
+	mock.lockResolve.RUnlock()
+	return calls
+}
+
+// Ensure, that PlacesMock does implement ports.Places.
+// If this is not the case, regenerate this file with moq.
+var _ ports.Places = &PlacesMock{}
+
+// PlacesMock is a mock implementation of ports.Places.
+//
+//	func TestSomethingThatUsesPlaces(t *testing.T) {
+//
+//		// make and configure a mocked ports.Places
+//		mockedPlaces := &PlacesMock{
+//			CitiesFunc: func(ctx context.Context, regionID int64, search handbook.Search) (handbook.Page, error) {
+//				panic("mock out the Cities method")
+//			},
+//			RegionsFunc: func(ctx context.Context, countryID int64, search handbook.Search) (handbook.Page, error) {
+//				panic("mock out the Regions method")
+//			},
+//		}
+//
+//		// use mockedPlaces in code that requires ports.Places
+//		// and then make assertions.
+//
+//	}
+type PlacesMock struct {
+	// CitiesFunc mocks the Cities method.
+	CitiesFunc func(ctx context.Context, regionID int64, search handbook.Search) (handbook.Page, error)
+
+	// RegionsFunc mocks the Regions method.
+	RegionsFunc func(ctx context.Context, countryID int64, search handbook.Search) (handbook.Page, error)
+
+	// calls tracks calls to the methods.
+	calls struct {
+		// Cities holds details about calls to the Cities method.
+		Cities []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// RegionID is the regionID argument value.
+			RegionID int64
+			// Search is the search argument value.
+			Search handbook.Search
+		}
+		// Regions holds details about calls to the Regions method.
+		Regions []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// CountryID is the countryID argument value.
+			CountryID int64
+			// Search is the search argument value.
+			Search handbook.Search
+		}
+	}
+	lockCities  sync.RWMutex
+	lockRegions sync.RWMutex
+}
+
+// Cities calls CitiesFunc.
+func (mock *PlacesMock) Cities(ctx context.Context, regionID int64, search handbook.Search) (handbook.Page, error) {
+	if mock.CitiesFunc == nil {
+		panic("PlacesMock.CitiesFunc: method is nil but Places.Cities was just called")
+	}
+	callInfo := struct {
+		Ctx      context.Context
+		RegionID int64
+		Search   handbook.Search
+	}{
+		Ctx:      ctx,
+		RegionID: regionID,
+		Search:   search,
+	}
+	mock.lockCities.Lock()
+	mock.calls.Cities = append(mock.calls.Cities, callInfo)
+	mock.lockCities.Unlock()
+	return mock.CitiesFunc(ctx, regionID, search)
+}
+
+// CitiesCalls gets all the calls that were made to Cities.
+// Check the length with:
+//
+//	len(mockedPlaces.CitiesCalls())
+func (mock *PlacesMock) CitiesCalls() []struct {
+	Ctx      context.Context
+	RegionID int64
+	Search   handbook.Search
+} {
+	var calls []struct {
+		Ctx      context.Context
+		RegionID int64
+		Search   handbook.Search
+	}
+	mock.lockCities.RLock()
+	calls = mock.calls.Cities
+	mock.lockCities.RUnlock()
+	return calls
+}
+
+// Regions calls RegionsFunc.
+func (mock *PlacesMock) Regions(ctx context.Context, countryID int64, search handbook.Search) (handbook.Page, error) {
+	if mock.RegionsFunc == nil {
+		panic("PlacesMock.RegionsFunc: method is nil but Places.Regions was just called")
+	}
+	callInfo := struct {
+		Ctx       context.Context
+		CountryID int64
+		Search    handbook.Search
+	}{
+		Ctx:       ctx,
+		CountryID: countryID,
+		Search:    search,
+	}
+	mock.lockRegions.Lock()
+	mock.calls.Regions = append(mock.calls.Regions, callInfo)
+	mock.lockRegions.Unlock()
+	return mock.RegionsFunc(ctx, countryID, search)
+}
+
+// RegionsCalls gets all the calls that were made to Regions.
+// Check the length with:
+//
+//	len(mockedPlaces.RegionsCalls())
+func (mock *PlacesMock) RegionsCalls() []struct {
+	Ctx       context.Context
+	CountryID int64
+	Search    handbook.Search
+} {
+	var calls []struct {
+		Ctx       context.Context
+		CountryID int64
+		Search    handbook.Search
+	}
+	mock.lockRegions.RLock()
+	calls = mock.calls.Regions
+	mock.lockRegions.RUnlock()
+	return calls
+}
+
 // Ensure, that SaveTxMock does implement ports.SaveTx.
 // If this is not the case, regenerate this file with moq.
 var _ ports.SaveTx = &SaveTxMock{}
@@ -102,6 +476,9 @@ var _ ports.SaveTx = &SaveTxMock{}
 //			},
 //			GetProjectFunc: func(ctx context.Context, id project.ID) (project.Project, error) {
 //				panic("mock out the GetProject method")
+//			},
+//			ProjectEventFunc: func(ctx context.Context, id project.ID) (event.Outgoing, error) {
+//				panic("mock out the ProjectEvent method")
 //			},
 //			ProjectsFunc: func() ports.ProjectStore {
 //				panic("mock out the Projects method")
@@ -128,6 +505,9 @@ type SaveTxMock struct {
 	// GetProjectFunc mocks the GetProject method.
 	GetProjectFunc func(ctx context.Context, id project.ID) (project.Project, error)
 
+	// ProjectEventFunc mocks the ProjectEvent method.
+	ProjectEventFunc func(ctx context.Context, id project.ID) (event.Outgoing, error)
+
 	// ProjectsFunc mocks the Projects method.
 	ProjectsFunc func() ports.ProjectStore
 
@@ -151,6 +531,13 @@ type SaveTxMock struct {
 		}
 		// GetProject holds details about calls to the GetProject method.
 		GetProject []struct {
+			// Ctx is the ctx argument value.
+			Ctx context.Context
+			// ID is the id argument value.
+			ID project.ID
+		}
+		// ProjectEvent holds details about calls to the ProjectEvent method.
+		ProjectEvent []struct {
 			// Ctx is the ctx argument value.
 			Ctx context.Context
 			// ID is the id argument value.
@@ -183,6 +570,7 @@ type SaveTxMock struct {
 	}
 	lockEnqueue        sync.RWMutex
 	lockGetProject     sync.RWMutex
+	lockProjectEvent   sync.RWMutex
 	lockProjects       sync.RWMutex
 	lockPutProject     sync.RWMutex
 	lockReadNames      sync.RWMutex
@@ -258,6 +646,42 @@ func (mock *SaveTxMock) GetProjectCalls() []struct {
 	mock.lockGetProject.RLock()
 	calls = mock.calls.GetProject
 	mock.lockGetProject.RUnlock()
+	return calls
+}
+
+// ProjectEvent calls ProjectEventFunc.
+func (mock *SaveTxMock) ProjectEvent(ctx context.Context, id project.ID) (event.Outgoing, error) {
+	if mock.ProjectEventFunc == nil {
+		panic("SaveTxMock.ProjectEventFunc: method is nil but SaveTx.ProjectEvent was just called")
+	}
+	callInfo := struct {
+		Ctx context.Context
+		ID  project.ID
+	}{
+		Ctx: ctx,
+		ID:  id,
+	}
+	mock.lockProjectEvent.Lock()
+	mock.calls.ProjectEvent = append(mock.calls.ProjectEvent, callInfo)
+	mock.lockProjectEvent.Unlock()
+	return mock.ProjectEventFunc(ctx, id)
+}
+
+// ProjectEventCalls gets all the calls that were made to ProjectEvent.
+// Check the length with:
+//
+//	len(mockedSaveTx.ProjectEventCalls())
+func (mock *SaveTxMock) ProjectEventCalls() []struct {
+	Ctx context.Context
+	ID  project.ID
+} {
+	var calls []struct {
+		Ctx context.Context
+		ID  project.ID
+	}
+	mock.lockProjectEvent.RLock()
+	calls = mock.calls.ProjectEvent
+	mock.lockProjectEvent.RUnlock()
 	return calls
 }
 

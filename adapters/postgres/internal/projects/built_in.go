@@ -57,6 +57,15 @@ func (t *BuiltIn) Payload(ctx context.Context, on session.Session, id project.ID
 	return t.encode(found[0])
 }
 
+func (t *BuiltIn) event(ctx context.Context, on session.Session, id project.ID) (event.Outgoing, error) {
+	row, err := t.lock(ctx, on, id)
+	if err != nil {
+		return event.Outgoing{}, err
+	}
+	payload, err := t.Payload(ctx, on, id)
+	return row.upserted(payload), err
+}
+
 func (t *BuiltIn) put(ctx context.Context, on session.Session, p project.Project) (project.Project, event.Outgoing, error) {
 	const (
 		columns = `developer_id, name, country_id, region_id, region_name, city_id, city_name, currency_id, attributes, updated_by, version`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -105,6 +106,24 @@ func (l *Loan) PutProject(ctx context.Context, p project.Project) (project.Proje
 		return project.Project{}, event.Outgoing{}, err
 	}
 	return table.put(ctx, l.on, p)
+}
+
+// ProjectEvent implements ports.SaveTx. A host's wrapper may spread its projects over several of our tables.
+func (l *Loan) ProjectEvent(ctx context.Context, id project.ID) (event.Outgoing, error) {
+	contents, err := l.Contents(ctx)
+	if err != nil {
+		return event.Outgoing{}, err
+	}
+	if len(contents.Tables) == 0 {
+		return event.Outgoing{}, ports.ErrNoProjectPayload
+	}
+	for _, table := range contents.Tables {
+		upserted, err := table.event(ctx, l.on, id)
+		if !errors.Is(err, project.ErrNotFound) {
+			return upserted, err
+		}
+	}
+	return event.Outgoing{}, fmt.Errorf("%w: %s", project.ErrNotFound, id)
 }
 
 func (l *Loan) builtIn(ctx context.Context) (*BuiltIn, error) {

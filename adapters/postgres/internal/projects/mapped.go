@@ -67,6 +67,15 @@ func (t *Mapped) refresh(ctx context.Context, on session.Session, refreshes []pr
 	return session.Column(rows, func(r *row) event.Outgoing { return r.upserted(payloads[r.id]) }), nil
 }
 
+func (t *Mapped) event(ctx context.Context, on session.Session, id project.ID) (event.Outgoing, error) {
+	row, err := t.lock(ctx, on, id)
+	if err != nil {
+		return event.Outgoing{}, err
+	}
+	payloads, err := t.readPayloads(ctx, on, []project.ID{id})
+	return row.upserted(payloads[id]), err
+}
+
 // publishedJSON is the published columns of p, as JSON. Unlike json_build_object, to_json
 // takes any number of them and adds no spaces.
 func (t *Mapped) publishedJSON() string {

@@ -2,34 +2,17 @@ package projects
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
 // refreshedRow is a project after its refresh, with what its payload is made from.
 type refreshedRow[T any] struct {
-	id        project.ID
-	version   int64
-	updatedAt sql.NullTime
-	began     time.Time // the statement
-	content   T
-}
-
-// upserted dates the event no earlier than the statement, which began after the version
-// before it was written. So the time rises also where the table has no updated_at, or a
-// trigger sets that to the start of the transaction.
-func (r refreshedRow[T]) upserted(payload []byte) event.Outgoing {
-	at := r.began
-	if r.updatedAt.Time.After(at) {
-		at = r.updatedAt.Time
-	}
-	return project.Project{ID: r.id, Version: r.version, UpdatedAt: at.UTC()}.Upserted(payload)
+	lockedRow
+	content T
 }
 
 // updateNames updates the projects that are still at their version and not deleted, in one
@@ -49,11 +32,9 @@ func updateNames[T any](
 		session.Column(refreshes, func(r *project.Refresh) string { return r.CityName }),
 	}
 	set := c.assignments()
-	updatedAt := "NULL::timestamptz"
 	if c.UpdatedAt != "" {
 		set = append(set, raiseTime(c.UpdatedAt))
 		args = append(args, t.relation(t.name), c.UpdatedAt)
-		updatedAt = fmt.Sprintf("CASE WHEN isfinite(p.%s) THEN p.%[1]s END", quote(c.UpdatedAt))
 	}
 	if c.UpdatedBy != "" {
 		args = append(args, t.actor)
@@ -64,10 +45,10 @@ func updateNames[T any](
 		FROM (SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[])) AS u(id, version, region_name, city_name)
 		WHERE p.%[3]s BETWEEN u.id AND u.id AND %[4]s = u.version AND %[7]s
 		RETURNING u.id, %[4]s, %[5]s, statement_timestamp(), %[6]s`,
-		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), updatedAt, content, unindexed(live))
+		t.from(t.name), strings.Join(set, ", "), quote(c.ID), integerOf(c.Version), c.updatedAt(), content, unindexed(live))
 
 	targets := func(r *refreshedRow[T]) []any {
-		return append([]any{&r.id, &r.version, &r.updatedAt, &r.began}, fields(&r.content)...)
+		return append(r.targets(), fields(&r.content)...)
 	}
 	if t.hostOwned {
 		return session.WriteHostTable(ctx, on, targets, statement, args...)

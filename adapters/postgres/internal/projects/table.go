@@ -32,6 +32,7 @@ type Table interface {
 	definition(replicaSchema string) definition.Definition
 	find(ctx context.Context, on session.Session, filter project.Filter, page func([]project.Placement) error) error
 	refresh(ctx context.Context, on session.Session, refreshes []project.Refresh) ([]event.Outgoing, error)
+	event(ctx context.Context, on session.Session, id project.ID) (event.Outgoing, error)
 	projectAt(ctx context.Context, on session.Session, place string) (id string)
 }
 

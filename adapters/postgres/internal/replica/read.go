@@ -17,6 +17,16 @@ func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) (
 	return recordsByKey(ctx, s.pool.Session, keys)
 }
 
+// Search reads the records of one parent by the index on its column, and leaves their names to
+// the domain. So neither the database's locale nor its encoding has a say, and no typed text reaches it.
+func (s *Store) Search(ctx context.Context, kind handbook.Kind, parentColumn string, parent int64, search handbook.Search) (handbook.Page, error) {
+	records, err := recordsWhere(ctx, s.pool.Session, kind, replicaTable.all, parentColumn+" = $1", parent)
+	if err != nil {
+		return handbook.Page{}, err
+	}
+	return search.Page(records)
+}
+
 // Scan implements ports.ReplicaStore.
 func (s *Store) Scan(ctx context.Context, kind handbook.Kind, page func([]handbook.Record) error) error {
 	for from := int64(math.MinInt64); ; {
