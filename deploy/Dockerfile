@@ -1,12 +1,13 @@
 # From the repository's root:
-#   docker build -f deploy/Dockerfile --build-arg VERSION=1.0.0 -t pinsync .
+#   docker build -f deploy/Dockerfile --build-arg VERSION=v1.1.0 -t pinsync:v1.1.0 .
+# `make image` builds on the host instead, and gives the result in place of this stage.
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=${VERSION}" -o /pinsync ./cmd/pinsync
+ARG VERSION
+RUN sh deploy/build.sh /pinsync "$VERSION"
 
 FROM scratch
 # Roots for TLS to the broker, the stores and the trace collector.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,6 +19,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/adapters/internal/version"
 )
 
 // Part is a piece of a [Program], with its settings: a broker, a replica, a
@@ -64,9 +64,7 @@ func (p Program) Main() int {
 // 0, 1 if the command found something wrong, or 2 if it could not do its job.
 func (p Program) Run(ctx context.Context, args ...string) int {
 	p.Name = cmp.Or(p.Name, filepath.Base(os.Args[0]))
-	if info, ok := debug.ReadBuildInfo(); ok {
-		p.Version = cmp.Or(p.Version, info.Main.Version)
-	}
+	p.Version = cmp.Or(p.Version, version.Program())
 	con := newConsole(p)
 
 	err := p.run(ctx, args, con)

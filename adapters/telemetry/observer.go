@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/pin-chessboard/pinsync/adapters/internal/version"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -46,6 +47,8 @@ func NewObserver(config Config) (*Observer, error) {
 		integrity:  newIntegrityMetrics(&fixed),
 		tracer:     newTracer(config.TracerProvider),
 	}
+	buildInfo := fixed.gauge("pinsync_build_info", "1, with the version of pinsync in this program.", "version")
+	buildInfo.WithLabelValues(version.Pinsync()).Set(1)
 	if config.Registerer == nil {
 		return o, nil
 	}

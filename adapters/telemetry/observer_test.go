@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/pin-chessboard/pinsync/adapters/internal/version"
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -55,6 +56,7 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 					"pinsync_stream_start_time_seconds{" + stream: float64(time.Now().Unix()),
 					"pinsync_retries_total{" + stream:             0,
 				}
+				want["pinsync_build_info{version="+version.Pinsync()+"}"] = 1
 				for _, kind := range test.kinds {
 					want["pinsync_event_to_store_seconds_count{"+stream] = 0
 					want["pinsync_event_to_store_seconds_sum{"+stream] = 0

@@ -13,14 +13,11 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 )
 
-// version is set by the linker in release builds.
-var version string
-
 func main() { os.Exit(program().Main()) }
 
 func program() cli.Program {
 	return cli.Program{
-		Name: "pinsync", Version: version,
+		Name:        "pinsync",
 		Description: "pinsync keeps a PostgreSQL replica of PIN's handbook and a ClickHouse dimension of its developers true to Kafka.",
 		Parts: []cli.Part{
 			kafkacli.Broker(),

@@ -76,7 +76,7 @@ func TestReleasedMetricsRemain(t *testing.T) {
 		line = strings.TrimSpace(line)
 		if typed, ok := strings.CutPrefix(line, "# TYPE "); ok {
 			exposed = append(exposed, typed)
-		} else if !strings.HasPrefix(line, "#") {
+		} else if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "pinsync_build_info{") { // its label varies
 			exposed = append(exposed, line[:strings.LastIndexByte(line, ' ')])
 		}
 	}

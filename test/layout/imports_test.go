@@ -12,6 +12,7 @@ const (
 	cli    = module + "/adapters/cli"
 
 	recordJSON = module + "/adapters/internal/recordjson"
+	version    = module + "/adapters/internal/version"
 
 	uuid             = "github.com/google/uuid"
 	wire             = "github.com/google/wire"
@@ -53,12 +54,13 @@ var mayImport = map[string][]string{
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
 	"adapters/postgres":   append([]string{domain, ports, recordJSON, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
-	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
+	"adapters/telemetry":  append([]string{domain, ports, version, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
 	"adapters/internal/recordjson":        {domain, uuid},
+	"adapters/internal/version":           {},
 	"adapters/jsoncodec/eventfile":        append([]string{domain, module + "/adapters/jsoncodec/internal"}, helpers...),
-	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
+	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, version, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
 	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),
 	"adapters/cli/internal/configfile":    append([]string{domain, ports, module + "/adapters/jsoncodec", "github.com/goccy/go-yaml"}, helpers...),
 	"adapters/cli/internal/setting":       {"github.com/agnivade/levenshtein"},
