@@ -28,6 +28,7 @@ var auditTurns task.Turns
 // the last verdict.
 func (s *Stream[R]) auditWhenDue(ctx context.Context) {
 	a := auditor[R]{Stream: s, schedule: audit.Schedule{Every: s.settings.verifyEvery, Soon: checksPerRecheck * s.settings.CheckEvery}}
+	s.reporter.Observer.Audits(s.Name(), s.settings.verifyEvery)
 	tick := min(s.settings.CheckEvery, s.settings.verifyEvery)
 	for failures := 0; task.Sleep(ctx, tick); {
 		a.began = time.Time{}

@@ -55,15 +55,15 @@ func (s *Stream[R]) checkLetterTopic(ctx context.Context) {
 // the bookmark, until ctx ends.
 func (s *Stream[R]) tendLetters(ctx context.Context) {
 	chore := letterChore[R]{Stream: s}
+	defer chore.forgetCount()
 	var failures task.FailureLog
 	for {
-		err := unlessNoTopic(chore.round(ctx))
-		failures.Note(ctx, s.reporter.Log, err, "chore", "dead letters")
-		rest := checksPerChore * s.settings.CheckEvery
-		if waiting := s.unresolvedLetters.Load(); waiting != nil {
-			rest = max(rest, time.Duration(*waiting)*restPerLetter)
+		err := chore.round(ctx)
+		if errors.Is(err, ports.ErrNoTopic) {
+			chore.setCount(0)
 		}
-		if !task.Sleep(ctx, rest) {
+		failures.Note(ctx, s.reporter.Log, unlessNoTopic(err), "chore", "dead letters")
+		if !task.Sleep(ctx, checksPerChore*s.settings.CheckEvery) {
 			return
 		}
 	}
@@ -73,13 +73,17 @@ func (s *Stream[R]) tendLetters(ctx context.Context) {
 type letterChore[R any] struct {
 	*Stream[R]
 	hasBookmark bool
-	// positions and view are those at the start of the last whole round, which ended at done.
+	// positions and view are those at the start of the last whole round. done is when it last counted.
 	positions event.Positions
 	view      letters.View
 	done      time.Time
 }
 
 func (c *letterChore[R]) round(ctx context.Context) error {
+	leads := c.loop.Leads()
+	if !leads {
+		c.forgetCount()
+	}
 	pass := c.gate.Last()
 	if pass == nil {
 		return nil // The watcher of the store reports why.
@@ -87,9 +91,7 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	if !c.hasBookmark {
 		return c.setBookmark(ctx)
 	}
-	if !c.loop.Leads() {
-		c.done = time.Time{}
-		c.unresolvedLetters.Store(nil)
+	if !leads {
 		return nil
 	}
 	positions, err := c.state.Positions(ctx)
@@ -100,19 +102,45 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if maps.Equal(positions, c.positions) && view.Equal(c.view) && time.Since(c.done) < idleLetterRound {
+	if !c.isDue(positions, view) {
 		return nil
 	}
 	if err := c.supersede(ctx, pass.Source); err != nil {
 		return err
 	}
+	c.done = time.Now()
 	if err := c.letters.MoveBookmark(ctx); err != nil {
 		return err
 	}
 	c.positions = positions
 	c.view = view
-	c.done = time.Now()
 	return nil
+}
+
+// isDue reports whether the letters are worth reading again. The rest shrinks with the view, so the
+// count follows at once when a command has resolved a million.
+func (c *letterChore[R]) isDue(positions event.Positions, view letters.View) bool {
+	counted := c.unresolvedLetters.Load()
+	if counted == nil {
+		return true
+	}
+	rest := time.Duration(min(*counted, view.Open())) * restPerLetter
+	if maps.Equal(positions, c.positions) && view.Equal(c.view) {
+		rest = max(rest, idleLetterRound)
+	}
+	return time.Since(c.done) >= rest
+}
+
+func (c *letterChore[R]) setCount(unresolved int64) {
+	c.unresolvedLetters.Store(&unresolved)
+	c.reporter.Observer.Letters(c.Name(), unresolved, true)
+}
+
+// forgetCount leaves the counting to the instance that leads.
+func (c *letterChore[R]) forgetCount() {
+	if c.unresolvedLetters.Swap(nil) != nil {
+		c.reporter.Observer.Letters(c.Name(), 0, false)
+	}
 }
 
 // setBookmark is every instance's first round: what the topic removes from then on is lost.
@@ -153,7 +181,7 @@ func (c *letterChore[R]) supersede(ctx context.Context, src source.Source[R]) er
 		c.reporter.Log.InfoContext(ctx, "more superseded", "letters", resolved-maxSupersededLines)
 	}
 	if err == nil {
-		c.unresolvedLetters.Store(&unresolved)
+		c.setCount(unresolved)
 	}
 	return err
 }

@@ -152,3 +152,17 @@ func TestAnEventThatFitsNoEnvelopeHoldsUpOnlyItsAggregate(t *testing.T) {
 		w.equal("published", string(w.broker.Messages(projectEvents)[0].Value), `{"message":{}}`)
 	})
 }
+
+func TestARelayNoLongerReportsTheBrokerDownOnceAnotherHasSentItsEvents(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.onPublish.fail(errDown)
+		w.run(w.relay(app.RelayConfig{}))
+		w.enqueue("a1")
+		w.pass(time.Minute)
+		w.equal("broker reachable in the outage", w.reachable(ports.DependencyBroker), false)
+
+		w.run(app.NewRelay(w.broker, w.store, app.RelayConfig{}))
+		w.pass(time.Minute)
+		w.equal("broker reachable afterwards", w.reachable(ports.DependencyBroker), true)
+	})
+}

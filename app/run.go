@@ -121,6 +121,7 @@ func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
 		_, err := s.gate.Check(ctx)
 		s.storeRefusal.Note(err)
+		s.reporter.Observer.Refused(s.Name(), s.Refusal() != nil)
 		if err != nil {
 			warned = false
 			return err

@@ -52,7 +52,7 @@ func TestLagAndReachabilityAreReportedThroughAnOutage(t *testing.T) {
 		cityLag := func() (oldest time.Time) {
 			for _, call := range w.observer.LagCalls() {
 				if call.Kind == "city" {
-					oldest = call.Oldest
+					oldest = call.Report.Oldest
 				}
 			}
 			return oldest

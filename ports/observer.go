@@ -35,18 +35,27 @@ type Observer interface {
 	// Retrying reports a failure that will be retried.
 	Retrying(stream string)
 
-	// Lag reports the Kafka timestamp of the oldest event of a kind that is not
-	// stored yet, or zero if there is none. It holds until the next report.
-	Lag(stream, kind string, oldest time.Time)
+	// Lag reports the events of a kind that are not stored yet. It holds until the next report.
+	Lag(stream, kind string, report LagReport)
 
 	// Reachable reports whether a dependency answered its last check.
 	Reachable(stream, dependency string, up bool)
+
+	// Refused reports whether the stream leaves its copy alone until an operator acts.
+	Refused(stream string, refused bool)
+
+	// Letters reports how many dead letters are unresolved. One instance counts them at a time:
+	// counted is false when this one has stopped, and its last report no longer holds.
+	Letters(stream string, unresolved int64, counted bool)
 
 	// Lost reports offsets that retention removed before they were stored.
 	Lost(stream string, offsets int64)
 
 	// Anomaly reports cases of an anomaly.
 	Anomaly(stream string, anomaly event.Anomaly, cases int)
+
+	// Audits reports how often the copy is audited. It is not called if audits are off.
+	Audits(stream string, every time.Duration)
 
 	// Verified reports what the copy's last audit left, whichever instance made it. It holds
 	// until the next report.
@@ -64,6 +73,13 @@ type Observer interface {
 	// Span starts a span, named "{stream} {step}" and linked to the traces of the
 	// events that it works on. The caller ends it with the step's result.
 	Span(ctx context.Context, stream, step string, links []event.Trace) (context.Context, func(error))
+}
+
+// LagReport describes the waiting events of one kind. It is zero if there are none.
+type LagReport struct {
+	event.Lag
+	// Stalled is the earliest time since which a partition has had the same event next in line.
+	Stalled time.Time
 }
 
 // BatchReport describes one stored batch.
@@ -99,16 +115,25 @@ func (NopObserver) Stored(BatchReport) {}
 func (NopObserver) Retrying(string) {}
 
 // Lag implements Observer.
-func (NopObserver) Lag(string, string, time.Time) {}
+func (NopObserver) Lag(string, string, LagReport) {}
 
 // Reachable implements Observer.
 func (NopObserver) Reachable(string, string, bool) {}
+
+// Refused implements Observer.
+func (NopObserver) Refused(string, bool) {}
+
+// Letters implements Observer.
+func (NopObserver) Letters(string, int64, bool) {}
 
 // Lost implements Observer.
 func (NopObserver) Lost(string, int64) {}
 
 // Anomaly implements Observer.
 func (NopObserver) Anomaly(string, event.Anomaly, int) {}
+
+// Audits implements Observer.
+func (NopObserver) Audits(string, time.Duration) {}
 
 // Verified implements Observer.
 func (NopObserver) Verified(string, audit.Verdict) {}

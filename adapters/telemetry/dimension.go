@@ -24,7 +24,7 @@ func newDimensionMetrics(set *metricSet) *dimensionMetrics {
 	return &dimensionMetrics{
 		upserted: newUpsertCounters(),
 		lag: set.age("dev_stats_dim_ingest_lag_seconds",
-			"Age, by Kafka timestamp, of the oldest dimension event not yet stored; 0 when idle.", "dimension"),
+			"Age of the oldest dimension event not yet stored; 0 when idle.", "dimension"),
 		batchSize: set.histogram("dev_stats_dim_ingest_batch_size",
 			"Records read per stored batch, before folding.", sizeBuckets, "dimension"),
 		unknownEnums: set.counter("chessboard_sync_unknown_enum_total",

@@ -19,7 +19,7 @@ type handbookMetrics struct {
 func newHandbookMetrics(set *metricSet) *handbookMetrics {
 	return &handbookMetrics{
 		lag: set.age("chessboard_handbook_sync_lag_seconds",
-			"Age, by Kafka timestamp, of the oldest handbook event not yet stored; 0 when idle.", "kind"),
+			"Age of the oldest handbook event not yet stored; 0 when idle.", "kind"),
 		stale: set.counter("chessboard_handbook_sync_stale_events_total",
 			"Handbook events skipped by the version guard."),
 		dead: set.counter("chessboard_handbook_sync_dlq_total",

@@ -3,6 +3,7 @@ package telemetry_test
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/audit"
@@ -73,5 +74,32 @@ func TestAuditGaugesHoldTheLastVerdict(t *testing.T) {
 		"pinsync_complete{stream=building}":                   1,
 		"pinsync_findings{finding=vanished,stream=building}":  0,
 		"pinsync_verified_timestamp_seconds{stream=building}": 200.5,
+	})
+}
+
+func TestOnlyTheInstanceThatCountsLettersReportsThem(t *testing.T) {
+	const series = "pinsync_unresolved_letters{stream=building}"
+	observer, registry := newObserver(t)
+	observer.Letters("building", 3, true)
+	wantSamples(t, registry, samples{series: 3})
+	observer.Letters("building", 0, false)
+	if _, found := scrape(t, registry)[series]; found {
+		t.Error("the count outlives the counting")
+	}
+}
+
+func TestTheConsumersFindingsAreDated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		observer, registry := newObserver(t)
+		now := float64(time.Now().Unix())
+		observer.Lost("building", 1)
+		observer.Anomaly("building", event.AnomalyOutranked, 1)
+		time.Sleep(time.Minute) // on the bubble's clock
+		observer.Lost("building", 1)
+		observer.Anomaly("building", event.AnomalyForeignMember, 1)
+		wantSamples(t, registry, samples{
+			"pinsync_finding_seen_timestamp_seconds{finding=outranked,stream=building}": now,
+			"pinsync_finding_seen_timestamp_seconds{finding=lost,stream=building}":      now + 60,
+		})
 	})
 }

@@ -5,7 +5,6 @@ package telemetry
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
@@ -95,20 +94,26 @@ func (o *Observer) Retrying(stream string) {
 	o.streams.retries.WithLabelValues(stream).Inc()
 }
 
-// Lag sets the time from which a lag gauge is measured at each scrape.
-func (o *Observer) Lag(stream, kind string, oldest time.Time) {
+// Lag records what waits, and the times from which its ages are measured at each scrape.
+func (o *Observer) Lag(stream, kind string, report ports.LagReport) {
+	o.streams.setLag(stream, kind, report)
 	switch stream {
 	case ports.StreamHandbook:
-		o.handbook.lag.set(oldest, kind)
+		o.handbook.lag.set(report.Oldest, kind)
 	case ports.StreamOutbox: // it reads no topic; see Backlog
 	default:
-		o.dimensions.lag.set(oldest, stream)
+		o.dimensions.lag.set(report.Oldest, stream)
 	}
 }
 
 // Reachable records a dependency's last check. Before the first, it has no series.
 func (o *Observer) Reachable(stream, dependency string, up bool) {
 	o.streams.dependencyUp.WithLabelValues(stream, dependency).Set(oneIf(up))
+}
+
+// Refused records whether the stream waits for an operator.
+func (o *Observer) Refused(stream string, refused bool) {
+	o.streams.refused.WithLabelValues(stream).Set(oneIf(refused))
 }
 
 // Relayed counts events that the broker has acknowledged.

@@ -55,6 +55,7 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 				want := samples{
 					"pinsync_stream_start_time_seconds{" + stream: float64(time.Now().Unix()),
 					"pinsync_retries_total{" + stream:             0,
+					"pinsync_stream_refused{" + stream:            0,
 				}
 				want["pinsync_build_info{version="+version.Pinsync()+"}"] = 1
 				for _, kind := range test.kinds {
@@ -62,6 +63,11 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 					want["pinsync_event_to_store_seconds_sum{"+stream] = 0
 					want["pinsync_lost_events_total{"+stream] = 0
 					want["pinsync_repaired_rows_total{"+stream] = 0
+					want["pinsync_waiting_events{kind="+kind+","+stream] = 0
+					want["pinsync_stalled_seconds{kind="+kind+","+stream] = 0
+					for _, finding := range []string{"lost", "outranked"} {
+						want["pinsync_finding_seen_timestamp_seconds{finding="+finding+","+stream] = 0
+					}
 					for _, anomaly := range []string{"outranked", "foreign-member"} {
 						want["pinsync_anomalies_total{anomaly="+anomaly+","+stream] = 0
 					}
@@ -85,7 +91,7 @@ func TestStartingAgainChangesNothing(t *testing.T) {
 		observer, registry := newObserver(t)
 		observer.Started(ports.StreamHandbook, []string{"city"})
 		observer.Retrying(ports.StreamHandbook)
-		observer.Lag(ports.StreamHandbook, "city", time.Now())
+		observer.Lag(ports.StreamHandbook, "city", ports.LagReport{Lag: event.Lag{Offsets: 3, Oldest: time.Now()}})
 		time.Sleep(time.Minute) // on the bubble's clock
 		before := scrape(t, registry)
 
@@ -128,7 +134,7 @@ func TestReportsRaceWithScrapes(t *testing.T) {
 		reporters.Go(func() {
 			observer.Started("layout", []string{"layout"})
 			for range 100 {
-				observer.Lag("layout", "layout", time.Now())
+				observer.Lag("layout", "layout", ports.LagReport{Stalled: time.Now()})
 				observer.Retrying("layout")
 				observer.Stored(ports.BatchReport{Stream: "layout", Rows: 1, Kinds: map[string]ports.KindReport{
 					"layout": {Tally: event.Tally{Applied: 2}},

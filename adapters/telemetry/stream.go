@@ -17,6 +17,9 @@ type streamMetrics struct {
 	retries      *prometheus.CounterVec
 	latency      *prometheus.HistogramVec
 	dependencyUp *prometheus.GaugeVec
+	refused      *prometheus.GaugeVec
+	waiting      *prometheus.GaugeVec
+	stalled      *ageVec
 }
 
 func newStreamMetrics(set *metricSet) *streamMetrics {
@@ -33,6 +36,12 @@ func newStreamMetrics(set *metricSet) *streamMetrics {
 			"Time from the earliest applied event of a batch to the batch's commit.", latencyBuckets, "stream"),
 		dependencyUp: set.gauge("pinsync_dependency_up",
 			"1 if the dependency answered its last check, else 0.", "stream", "dependency"),
+		refused: set.gauge("pinsync_stream_refused",
+			"1 while the stream leaves its copy alone until an operator acts, else 0.", "stream"),
+		waiting: set.gauge("pinsync_waiting_events",
+			"Offsets not yet stored, an upper bound on the events.", "stream", "kind"),
+		stalled: set.age("pinsync_stalled_seconds",
+			"Longest time for which a partition has had the same event next in line; 0 when idle.", "stream", "kind"),
 	}
 }
 
@@ -43,11 +52,18 @@ func (m *streamMetrics) start(stream string, kinds []string) bool {
 	}
 	m.startTime.WithLabelValues(stream).SetToCurrentTime()
 	add(m.retries, 0, stream)
+	m.refused.WithLabelValues(stream).Set(0)
 	for _, kind := range kinds {
 		m.countEvents(stream, kind, event.Tally{})
 		m.latency.WithLabelValues(stream)
+		m.setLag(stream, kind, ports.LagReport{})
 	}
 	return true
+}
+
+func (m *streamMetrics) setLag(stream, kind string, report ports.LagReport) {
+	m.waiting.WithLabelValues(stream, kind).Set(float64(report.Offsets))
+	m.stalled.set(report.Stalled, stream, kind)
 }
 
 func (m *streamMetrics) count(report ports.BatchReport) {

@@ -1214,17 +1214,26 @@ var _ ports.Observer = &ObserverMock{}
 //			AnomalyFunc: func(stream string, anomaly event.Anomaly, cases int)  {
 //				panic("mock out the Anomaly method")
 //			},
+//			AuditsFunc: func(stream string, every time.Duration)  {
+//				panic("mock out the Audits method")
+//			},
 //			BacklogFunc: func(backlog ports.Backlog)  {
 //				panic("mock out the Backlog method")
 //			},
-//			LagFunc: func(stream string, kind string, oldest time.Time)  {
+//			LagFunc: func(stream string, kind string, report ports.LagReport)  {
 //				panic("mock out the Lag method")
+//			},
+//			LettersFunc: func(stream string, unresolved int64, counted bool)  {
+//				panic("mock out the Letters method")
 //			},
 //			LostFunc: func(stream string, offsets int64)  {
 //				panic("mock out the Lost method")
 //			},
 //			ReachableFunc: func(stream string, dependency string, up bool)  {
 //				panic("mock out the Reachable method")
+//			},
+//			RefusedFunc: func(stream string, refused bool)  {
+//				panic("mock out the Refused method")
 //			},
 //			RelayedFunc: func(events int)  {
 //				panic("mock out the Relayed method")
@@ -1257,17 +1266,26 @@ type ObserverMock struct {
 	// AnomalyFunc mocks the Anomaly method.
 	AnomalyFunc func(stream string, anomaly event.Anomaly, cases int)
 
+	// AuditsFunc mocks the Audits method.
+	AuditsFunc func(stream string, every time.Duration)
+
 	// BacklogFunc mocks the Backlog method.
 	BacklogFunc func(backlog ports.Backlog)
 
 	// LagFunc mocks the Lag method.
-	LagFunc func(stream string, kind string, oldest time.Time)
+	LagFunc func(stream string, kind string, report ports.LagReport)
+
+	// LettersFunc mocks the Letters method.
+	LettersFunc func(stream string, unresolved int64, counted bool)
 
 	// LostFunc mocks the Lost method.
 	LostFunc func(stream string, offsets int64)
 
 	// ReachableFunc mocks the Reachable method.
 	ReachableFunc func(stream string, dependency string, up bool)
+
+	// RefusedFunc mocks the Refused method.
+	RefusedFunc func(stream string, refused bool)
 
 	// RelayedFunc mocks the Relayed method.
 	RelayedFunc func(events int)
@@ -1301,6 +1319,13 @@ type ObserverMock struct {
 			// Cases is the cases argument value.
 			Cases int
 		}
+		// Audits holds details about calls to the Audits method.
+		Audits []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Every is the every argument value.
+			Every time.Duration
+		}
 		// Backlog holds details about calls to the Backlog method.
 		Backlog []struct {
 			// Backlog is the backlog argument value.
@@ -1312,8 +1337,17 @@ type ObserverMock struct {
 			Stream string
 			// Kind is the kind argument value.
 			Kind string
-			// Oldest is the oldest argument value.
-			Oldest time.Time
+			// Report is the report argument value.
+			Report ports.LagReport
+		}
+		// Letters holds details about calls to the Letters method.
+		Letters []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Unresolved is the unresolved argument value.
+			Unresolved int64
+			// Counted is the counted argument value.
+			Counted bool
 		}
 		// Lost holds details about calls to the Lost method.
 		Lost []struct {
@@ -1330,6 +1364,13 @@ type ObserverMock struct {
 			Dependency string
 			// Up is the up argument value.
 			Up bool
+		}
+		// Refused holds details about calls to the Refused method.
+		Refused []struct {
+			// Stream is the stream argument value.
+			Stream string
+			// Refused is the refused argument value.
+			Refused bool
 		}
 		// Relayed holds details about calls to the Relayed method.
 		Relayed []struct {
@@ -1380,10 +1421,13 @@ type ObserverMock struct {
 		}
 	}
 	lockAnomaly   sync.RWMutex
+	lockAudits    sync.RWMutex
 	lockBacklog   sync.RWMutex
 	lockLag       sync.RWMutex
+	lockLetters   sync.RWMutex
 	lockLost      sync.RWMutex
 	lockReachable sync.RWMutex
+	lockRefused   sync.RWMutex
 	lockRelayed   sync.RWMutex
 	lockRepaired  sync.RWMutex
 	lockRetrying  sync.RWMutex
@@ -1433,6 +1477,42 @@ func (mock *ObserverMock) AnomalyCalls() []struct {
 	return calls
 }
 
+// Audits calls AuditsFunc.
+func (mock *ObserverMock) Audits(stream string, every time.Duration) {
+	if mock.AuditsFunc == nil {
+		panic("ObserverMock.AuditsFunc: method is nil but Observer.Audits was just called")
+	}
+	callInfo := struct {
+		Stream string
+		Every  time.Duration
+	}{
+		Stream: stream,
+		Every:  every,
+	}
+	mock.lockAudits.Lock()
+	mock.calls.Audits = append(mock.calls.Audits, callInfo)
+	mock.lockAudits.Unlock()
+	mock.AuditsFunc(stream, every)
+}
+
+// AuditsCalls gets all the calls that were made to Audits.
+// Check the length with:
+//
+//	len(mockedObserver.AuditsCalls())
+func (mock *ObserverMock) AuditsCalls() []struct {
+	Stream string
+	Every  time.Duration
+} {
+	var calls []struct {
+		Stream string
+		Every  time.Duration
+	}
+	mock.lockAudits.RLock()
+	calls = mock.calls.Audits
+	mock.lockAudits.RUnlock()
+	return calls
+}
+
 // Backlog calls BacklogFunc.
 func (mock *ObserverMock) Backlog(backlog ports.Backlog) {
 	if mock.BacklogFunc == nil {
@@ -1466,23 +1546,23 @@ func (mock *ObserverMock) BacklogCalls() []struct {
 }
 
 // Lag calls LagFunc.
-func (mock *ObserverMock) Lag(stream string, kind string, oldest time.Time) {
+func (mock *ObserverMock) Lag(stream string, kind string, report ports.LagReport) {
 	if mock.LagFunc == nil {
 		panic("ObserverMock.LagFunc: method is nil but Observer.Lag was just called")
 	}
 	callInfo := struct {
 		Stream string
 		Kind   string
-		Oldest time.Time
+		Report ports.LagReport
 	}{
 		Stream: stream,
 		Kind:   kind,
-		Oldest: oldest,
+		Report: report,
 	}
 	mock.lockLag.Lock()
 	mock.calls.Lag = append(mock.calls.Lag, callInfo)
 	mock.lockLag.Unlock()
-	mock.LagFunc(stream, kind, oldest)
+	mock.LagFunc(stream, kind, report)
 }
 
 // LagCalls gets all the calls that were made to Lag.
@@ -1492,16 +1572,56 @@ func (mock *ObserverMock) Lag(stream string, kind string, oldest time.Time) {
 func (mock *ObserverMock) LagCalls() []struct {
 	Stream string
 	Kind   string
-	Oldest time.Time
+	Report ports.LagReport
 } {
 	var calls []struct {
 		Stream string
 		Kind   string
-		Oldest time.Time
+		Report ports.LagReport
 	}
 	mock.lockLag.RLock()
 	calls = mock.calls.Lag
 	mock.lockLag.RUnlock()
+	return calls
+}
+
+// Letters calls LettersFunc.
+func (mock *ObserverMock) Letters(stream string, unresolved int64, counted bool) {
+	if mock.LettersFunc == nil {
+		panic("ObserverMock.LettersFunc: method is nil but Observer.Letters was just called")
+	}
+	callInfo := struct {
+		Stream     string
+		Unresolved int64
+		Counted    bool
+	}{
+		Stream:     stream,
+		Unresolved: unresolved,
+		Counted:    counted,
+	}
+	mock.lockLetters.Lock()
+	mock.calls.Letters = append(mock.calls.Letters, callInfo)
+	mock.lockLetters.Unlock()
+	mock.LettersFunc(stream, unresolved, counted)
+}
+
+// LettersCalls gets all the calls that were made to Letters.
+// Check the length with:
+//
+//	len(mockedObserver.LettersCalls())
+func (mock *ObserverMock) LettersCalls() []struct {
+	Stream     string
+	Unresolved int64
+	Counted    bool
+} {
+	var calls []struct {
+		Stream     string
+		Unresolved int64
+		Counted    bool
+	}
+	mock.lockLetters.RLock()
+	calls = mock.calls.Letters
+	mock.lockLetters.RUnlock()
 	return calls
 }
 
@@ -1578,6 +1698,42 @@ func (mock *ObserverMock) ReachableCalls() []struct {
 	mock.lockReachable.RLock()
 	calls = mock.calls.Reachable
 	mock.lockReachable.RUnlock()
+	return calls
+}
+
+// Refused calls RefusedFunc.
+func (mock *ObserverMock) Refused(stream string, refused bool) {
+	if mock.RefusedFunc == nil {
+		panic("ObserverMock.RefusedFunc: method is nil but Observer.Refused was just called")
+	}
+	callInfo := struct {
+		Stream  string
+		Refused bool
+	}{
+		Stream:  stream,
+		Refused: refused,
+	}
+	mock.lockRefused.Lock()
+	mock.calls.Refused = append(mock.calls.Refused, callInfo)
+	mock.lockRefused.Unlock()
+	mock.RefusedFunc(stream, refused)
+}
+
+// RefusedCalls gets all the calls that were made to Refused.
+// Check the length with:
+//
+//	len(mockedObserver.RefusedCalls())
+func (mock *ObserverMock) RefusedCalls() []struct {
+	Stream  string
+	Refused bool
+} {
+	var calls []struct {
+		Stream  string
+		Refused bool
+	}
+	mock.lockRefused.RLock()
+	calls = mock.calls.Refused
+	mock.lockRefused.RUnlock()
 	return calls
 }
 

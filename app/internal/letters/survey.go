@@ -35,6 +35,17 @@ func (v View) Equal(other View) bool {
 	return slices.Equal(v.bounds, other.bounds) && len(v.marks) == len(other.marks) && len(v.marks.Without(other.marks)) == 0
 }
 
+// Open returns how many offsets a survey would read: no fewer than there are unresolved letters.
+func (v View) Open() int64 {
+	var offsets int64
+	for _, bounds := range v.bounds {
+		for _, span := range v.marks.Open(bounds) {
+			offsets += span.To - span.From
+		}
+	}
+	return offsets
+}
+
 // HasBookmark reports whether every partition has one. Until then, no letter counts as lost.
 func (v View) HasBookmark() bool {
 	return !slices.ContainsFunc(v.bounds, func(bounds event.Span) bool {

@@ -4,6 +4,7 @@ package progress
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -56,26 +57,44 @@ func (t Tracker) Extent(ctx context.Context, topics ...string) (Extent, error) {
 
 // Lag returns what extent holds beyond stored.
 func (t Tracker) Lag(ctx context.Context, extent Extent, stored event.Positions) (event.Lag, error) {
-	return t.lag(ctx, extent, stored, func(_ event.Span, stamped time.Time) time.Time { return stamped })
+	all, err := t.waiting(ctx, extent, stored)
+	if err != nil {
+		return event.Lag{}, err
+	}
+	var lag event.Lag
+	for _, span := range all {
+		lag.Add(span.To-span.From, span.stamped)
+	}
+	return lag, nil
 }
 
-// lag asks since how long each span has waited, given the timestamp of its first message.
-func (t Tracker) lag(
-	ctx context.Context, extent Extent, stored event.Positions, since func(waiting event.Span, stamped time.Time) time.Time,
-) (event.Lag, error) {
-	var lag event.Lag
-	for _, span := range extent.Bounds {
-		first, err := t.Stream.FirstMessage(ctx, stored.Rest(span))
-		if err != nil {
-			return event.Lag{}, err
-		}
-		if first != nil {
-			span.From = first.Offset
-			lag.Add(span.To-span.From, since(span, first.Timestamp))
+// waitingSpan is offsets that are not stored yet, with the timestamp of the first.
+type waitingSpan struct {
+	event.Span
+	stamped time.Time
+}
+
+// waiting returns what extent holds beyond stored, a partition's readable span before its hidden
+// one. With ports.ErrTooLarge it returns them all the same, and takes an unread message for new.
+func (t Tracker) waiting(ctx context.Context, extent Extent, stored event.Positions) ([]waitingSpan, error) {
+	var all []waitingSpan
+	var tooLarge error
+	for _, bounds := range extent.Bounds {
+		rest := stored.Rest(bounds)
+		first, err := t.Stream.FirstMessage(ctx, rest)
+		switch {
+		case errors.Is(err, ports.ErrTooLarge):
+			tooLarge = err
+			all = append(all, waitingSpan{rest, time.Now()})
+		case err != nil:
+			return nil, err
+		case first != nil:
+			rest.From = first.Offset
+			all = append(all, waitingSpan{rest, first.Timestamp})
 		}
 	}
 	for _, open := range extent.Open {
-		lag.Add(open.Hidden.To-open.Hidden.From, since(open.Hidden, open.Since))
+		all = append(all, waitingSpan{open.Hidden, open.Since})
 	}
-	return lag, nil
+	return all, tooLarge
 }

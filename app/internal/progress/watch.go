@@ -25,8 +25,6 @@ type brokerWatch struct {
 
 	foreign      map[string]bool // the members that were warned of
 	warnedTooOld bool
-	// unreadable says since when a topic's next record batch has been too large to read.
-	unreadable map[string]time.Time
 	// sightings are of the partitions in which events wait.
 	sightings map[event.Partition]*event.Sightings
 }
@@ -36,40 +34,31 @@ func (w *brokerWatch) check(ctx context.Context) error {
 	stored, storeErr := w.State.Positions(ctx)
 
 	var failures []error
-	unreadable := map[string]time.Time{}
 	for _, topic := range w.Stream.Topics {
 		var err error
 		if storeErr != nil {
 			// Lag must rise when the store is out, and the group's offsets are then all there is.
 			stored, err = w.Stream.Log.Committed(ctx, w.Stream.Group, topic.Name)
 		}
-		var lag event.Lag
+		var lag ports.LagReport
 		if err == nil {
 			lag, err = w.topicLag(ctx, topic.Name, stored)
 		}
 		switch {
-		case errors.Is(err, ports.ErrNoTopic):
+		case errors.Is(err, ports.ErrNoTopic), errors.Is(err, ports.ErrTooLarge):
 			failures = append(failures, err)
-		case errors.Is(err, ports.ErrTooLarge):
-			failures = append(failures, err)
-			lag.Oldest = w.unreadable[topic.Name]
-			if lag.Oldest.IsZero() {
-				lag.Oldest = time.Now()
-			}
-			unreadable[topic.Name] = lag.Oldest
 		case err != nil:
 			return err
 		}
-		w.reporter.Observer.Lag(w.reporter.Name, topic.Kind, lag.Oldest)
+		w.reporter.Observer.Lag(w.reporter.Name, topic.Kind, lag)
 	}
-	w.unreadable = unreadable
 	return errors.Join(failures...)
 }
 
-func (w *brokerWatch) topicLag(ctx context.Context, topic string, stored event.Positions) (event.Lag, error) {
+func (w *brokerWatch) topicLag(ctx context.Context, topic string, stored event.Positions) (ports.LagReport, error) {
 	extent, err := w.Extent(ctx, topic)
 	if err != nil {
-		return event.Lag{}, err
+		return ports.LagReport{}, err
 	}
 	if len(extent.Bounds) > 0 && extent.Bounds[0].Partition.TopicID == uuid.Nil && !w.warnedTooOld {
 		w.warnedTooOld = true
@@ -81,18 +70,31 @@ func (w *brokerWatch) topicLag(ctx context.Context, topic string, stored event.P
 	for _, bounds := range extent.Bounds {
 		w.see(bounds, extent.Open, now)
 	}
-	waiting := map[event.Partition]bool{}
-	lag, err := w.lag(ctx, extent, stored, func(span event.Span, stamped time.Time) time.Time {
-		waiting[span.Partition] = true
-		if seen := w.sightings[span.Partition]; seen != nil {
-			return seen.WaitingSince(span.From, stamped)
-		}
-		return stamped
-	})
-	if err == nil {
-		maps.DeleteFunc(w.sightings, func(p event.Partition, _ *event.Sightings) bool { return p.Topic == topic && !waiting[p] })
+	spans, err := w.waiting(ctx, extent, stored)
+	if err != nil && !errors.Is(err, ports.ErrTooLarge) {
+		return ports.LagReport{}, err
 	}
-	return lag, err
+	return w.measure(topic, spans, now), err
+}
+
+// measure holds a topic's waiting spans against the sightings, and forgets those of its other partitions.
+func (w *brokerWatch) measure(topic string, spans []waitingSpan, now time.Time) ports.LagReport {
+	var report ports.LagReport
+	waiting := map[event.Partition]bool{}
+	for _, span := range spans {
+		seen := w.sightingsOf(span.Partition)
+		report.Add(span.To-span.From, seen.WaitingSince(span.From, span.stamped))
+		if waiting[span.Partition] {
+			continue
+		}
+		waiting[span.Partition] = true
+		stalled := seen.NextInLine(span.From, now)
+		if report.Stalled.IsZero() || stalled.Before(report.Stalled) {
+			report.Stalled = stalled
+		}
+	}
+	maps.DeleteFunc(w.sightings, func(p event.Partition, _ *event.Sightings) bool { return p.Topic == topic && !waiting[p] })
+	return report
 }
 
 // see notes where a partition ends, counting what an open transaction hides.
@@ -102,10 +104,14 @@ func (w *brokerWatch) see(bounds event.Span, transactions []ports.OpenTransactio
 			bounds.To = max(bounds.To, open.Hidden.To)
 		}
 	}
-	if w.sightings[bounds.Partition] == nil {
-		w.sightings[bounds.Partition] = new(event.Sightings)
+	w.sightingsOf(bounds.Partition).See(bounds.To, now)
+}
+
+func (w *brokerWatch) sightingsOf(partition event.Partition) *event.Sightings {
+	if w.sightings[partition] == nil {
+		w.sightings[partition] = new(event.Sightings)
 	}
-	w.sightings[bounds.Partition].See(bounds.To, now)
+	return w.sightings[partition]
 }
 
 func (w *brokerWatch) warnOfForeignMembers(ctx context.Context) {

@@ -37,6 +37,8 @@ type Relay struct {
 	// storeFailure is that of the last round. A store that can be read but not written,
 	// such as a standby, is down for a relay.
 	storeFailure atomic.Pointer[error]
+	// brokerDown is what the last round that had events found.
+	brokerDown atomic.Bool
 }
 
 // Run relays until ctx ends, outlasting any outage.
@@ -78,6 +80,10 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 		r.Reporter.Observer.Backlog(backlog)
 		_, err = r.Admit(ctx)
 		r.Refusal.Note(err)
+		r.Reporter.Observer.Refused(r.Reporter.Name, r.Refusal.Err() != nil)
+		if backlog.Events == 0 && r.brokerDown.Swap(false) { // Another instance has got through.
+			r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, true)
+		}
 	}
 	if failure := r.storeFailure.Load(); err == nil && failure != nil {
 		return *failure
@@ -124,6 +130,7 @@ func (r *Relay) round(ctx context.Context) (int, error) {
 	r.Reporter.Observer.Relayed(len(result.Sent))
 	down := outage != nil && len(result.Sent) == 0
 	r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, !down)
+	r.brokerDown.Store(down)
 	if down {
 		return 0, outage
 	}
