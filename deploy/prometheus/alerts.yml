@@ -1,45 +1,167 @@
-# Alert rules for one deployment of pinsync, scraped at least once a minute.
-# Every instance reports the same lag and outbox figures, hence max; counters
-# are each instance's own, hence sum.
+# Alert rules for every deployment of pinsync in a Prometheus of 2.42 or later. A deployment is
+# a namespace and a job. Its instances report the same gauges, hence max; counters are each
+# instance's own, hence sum. Only a critical alert is meant to page.
 groups:
-  # increase() misses what a counter gained between a start and the first scrape,
-  # so the second half of each rule takes a young process's counter as it stands.
+  - name: pinsync-health
+    rules:
+      # With no process there are no metrics, and every other rule is silent.
+      - alert: PinsyncDown
+        expr: |
+          group by (namespace, job) (last_over_time(pinsync_stream_start_time_seconds[1d]))
+          unless
+          group by (namespace, job) (pinsync_stream_start_time_seconds)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: no instance of pinsync is running
+          runbook: docs/operations.md#pinsyncdown
+
+      # The stream may have been removed on purpose, so this ends by itself.
+      - alert: PinsyncStreamAbsent
+        expr: |
+          (
+            group by (namespace, job, stream) (last_over_time(pinsync_stream_start_time_seconds[1h]))
+            unless
+            group by (namespace, job, stream) (pinsync_stream_start_time_seconds)
+          )
+          and on (namespace, job) pinsync_stream_start_time_seconds
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: no instance is running the {{ $labels.stream }} stream any more
+          runbook: docs/operations.md#pinsyncstreamabsent
+
+      - alert: PinsyncStreamWaits
+        expr: max by (namespace, job, stream) (pinsync_stream_refused) == 1
+        for: 2m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: the {{ $labels.stream }} stream waits for an operator
+          runbook: docs/operations.md#pinsyncstreamwaits
+
+      # One alert for each server, however many streams use it. A stream that is refused its
+      # copy reports its store as down, but has the alert above.
+      - alert: PinsyncDependencyDown
+        expr: group by (namespace, job) (pinsync_dependency_up{dependency="broker"} == 0)
+        for: 2m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+          server: Kafka
+        annotations:
+          summary: pinsync cannot use Kafka
+          runbook: docs/operations.md#pinsyncdependencydown
+
+      - alert: PinsyncDependencyDown
+        expr: |
+          group by (namespace, job) (
+            pinsync_dependency_up{dependency="store", stream=~"handbook|outbox"} == 0
+            unless ignoring (dependency) pinsync_stream_refused == 1
+          )
+        for: 2m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+          server: PostgreSQL
+        annotations:
+          summary: pinsync cannot use PostgreSQL
+          runbook: docs/operations.md#pinsyncdependencydown
+
+      - alert: PinsyncDependencyDown
+        expr: |
+          group by (namespace, job) (
+            pinsync_dependency_up{dependency="store", stream!~"handbook|outbox"} == 0
+            unless ignoring (dependency) pinsync_stream_refused == 1
+          )
+        for: 2m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+          server: ClickHouse
+        annotations:
+          summary: pinsync cannot use ClickHouse
+          runbook: docs/operations.md#pinsyncdependencydown
+
+      # A bootstrap or a resync reads old events, so a lag over the limit is not enough. Either a
+      # partition stands still, or the backlog was already late and has not shrunk.
+      # A cause that has paged already does not page again here, nor in the next rule.
+      - alert: PinsyncHandbookLag
+        expr: |
+          max by (namespace, job, kind) (chessboard_handbook_sync_lag_seconds) > 5 * 60
+          and (
+            max by (namespace, job, kind) (max_over_time(pinsync_stalled_seconds{stream="handbook"}[4m])) > 3 * 60
+            or
+            max by (namespace, job, kind) (pinsync_waiting_events{stream="handbook"})
+              >= max by (namespace, job, kind) (pinsync_waiting_events{stream="handbook"} offset 3m)
+            and max by (namespace, job, kind) (chessboard_handbook_sync_lag_seconds offset 3m) > 60
+          )
+          unless on (namespace, job) last_over_time(ALERTS{
+            alertname=~"PinsyncDependencyDown|PinsyncStreamWaits", alertstate="firing", server!="ClickHouse", stream=~"|handbook"
+          }[5m])
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: the {{ $labels.kind }} handbook is {{ $value | humanizeDuration }} behind
+          runbook: docs/operations.md#pinsynchandbooklag
+
+      - alert: PinsyncOutboxStuck
+        expr: |
+          max by (namespace, job) (pinsync_outbox_age_seconds) > 5 * 60
+          unless on (namespace, job) last_over_time(ALERTS{
+            alertname=~"PinsyncDependencyDown|PinsyncStreamWaits", alertstate="firing", server!="ClickHouse", stream=~"|outbox"
+          }[5m])
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: an outbox event has waited for {{ $value | humanizeDuration }}
+          runbook: docs/operations.md#pinsyncoutboxstuck
+
+      # As for the handbook, but it does not page, and so it fires in an outage too.
+      - alert: PinsyncDimensionLag
+        expr: |
+          max by (namespace, job, dimension) (dev_stats_dim_ingest_lag_seconds) > 15 * 60
+          and on (namespace, job, dimension) (
+            label_replace(max_over_time(pinsync_stalled_seconds[4m]) > 3 * 60, "dimension", "$1", "stream", "(.+)")
+            or
+            label_replace(
+              max by (namespace, job, stream) (pinsync_waiting_events)
+                >= max by (namespace, job, stream) (pinsync_waiting_events offset 3m),
+              "dimension", "$1", "stream", "(.+)"
+            )
+            and on (namespace, job, dimension) dev_stats_dim_ingest_lag_seconds offset 3m > 60
+          )
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: the {{ $labels.dimension }} dimension is {{ $value | humanizeDuration }} behind
+          runbook: docs/operations.md#pinsyncdimensionlag
+
   - name: pinsync-events
     rules:
+      # One instance counts the letters. The last count stands until another takes over.
       - alert: PinsyncDeadLetters
-        expr: |
-          sum(increase(chessboard_handbook_sync_dlq_total[15m])) > 0
-          or
-          sum(
-            chessboard_handbook_sync_dlq_total
-            and ignoring (stream) time() - pinsync_stream_start_time_seconds{stream="handbook"} < 15 * 60
-          ) > 0
-        labels:
-          severity: warning
-          stream: handbook
-        annotations:
-          summary: handbook events were dead-lettered
-          runbook: docs/operations.md#pinsyncdeadletters
-
-      - alert: PinsyncDeadLetters
-        expr: |
-          sum by (stream) (increase(pinsync_dimension_dlq_total[15m])) > 0
-          or
-          sum by (stream) (
-            pinsync_dimension_dlq_total
-            and time() - pinsync_stream_start_time_seconds < 15 * 60
-          ) > 0
+        expr: last_over_time(max by (namespace, job, stream) (pinsync_unresolved_letters)[15m:15s]) > 0
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.stream }} events were dead-lettered"
+          summary: "unresolved dead letters of the {{ $labels.stream }} stream: {{ $value }}"
           runbook: docs/operations.md#pinsyncdeadletters
 
+      # increase() misses what a counter gained between a start and the first scrape,
+      # so the second half takes a young process's counter as it stands.
       - alert: PinsyncContractMismatch
         expr: |
-          sum(increase(chessboard_handbook_sync_contract_mismatch_total[15m])) > 0
+          sum by (namespace, job) (increase(chessboard_handbook_sync_contract_mismatch_total[15m])) > 0
           or
-          sum(
+          sum by (namespace, job) (
             chessboard_handbook_sync_contract_mismatch_total
             and ignoring (stream) time() - pinsync_stream_start_time_seconds{stream="handbook"} < 15 * 60
           ) > 0
@@ -52,9 +174,9 @@ groups:
 
       - alert: PinsyncContractMismatch
         expr: |
-          sum by (stream) (increase(pinsync_dimension_contract_mismatch_total[15m])) > 0
+          sum by (namespace, job, stream) (increase(pinsync_dimension_contract_mismatch_total[15m])) > 0
           or
-          sum by (stream) (
+          sum by (namespace, job, stream) (
             pinsync_dimension_contract_mismatch_total
             and time() - pinsync_stream_start_time_seconds < 15 * 60
           ) > 0
@@ -64,65 +186,30 @@ groups:
           summary: "{{ $labels.stream }} events have an unknown ContractVersion"
           runbook: docs/operations.md#pinsynccontractmismatch
 
-  # A bootstrap reads old events, so a high lag is excused while events of that
-  # very kind are being stored. The excuse ends when a lag that was over the limit
-  # 15 minutes ago is no lower now: a partition is stuck, or the consumer is slower
-  # than the producer.
-  - name: pinsync-lag
-    rules:
-      - alert: PinsyncHandbookLag
-        expr: |
-          max by (kind) (chessboard_handbook_sync_lag_seconds) > 5 * 60
-          unless (
-            sum by (kind) (increase(pinsync_events_total{stream="handbook"}[2m])) > 0
-            unless
-            max by (kind) (chessboard_handbook_sync_lag_seconds)
-              >= (max by (kind) (chessboard_handbook_sync_lag_seconds offset 15m) > 5 * 60)
-          )
-        for: 2m
-        labels:
-          severity: critical
-        annotations:
-          summary: the {{ $labels.kind }} handbook is {{ $value | humanizeDuration }} behind
-          runbook: docs/operations.md#pinsynchandbooklag
-
-      - alert: PinsyncDimensionLag
-        expr: |
-          max by (dimension) (dev_stats_dim_ingest_lag_seconds) > 15 * 60
-          unless (
-            sum by (dimension) (
-              label_replace(increase(pinsync_events_total[2m]), "dimension", "$1", "stream", "(.+)")
-            ) > 0
-            unless
-            max by (dimension) (dev_stats_dim_ingest_lag_seconds)
-              >= (max by (dimension) (dev_stats_dim_ingest_lag_seconds offset 15m) > 15 * 60)
-          )
-        for: 2m
-        labels:
-          severity: warning
-        annotations:
-          summary: the {{ $labels.dimension }} dimension is {{ $value | humanizeDuration }} behind
-          runbook: docs/operations.md#pinsyncdimensionlag
-
-  # The stream runs well, but its copy may be wrong. A young process's counter is taken
-  # as in pinsync-events. Every instance reports the last audit's findings, but one that
-  # is cut off from the store reports an old audit's: topk picks one that has the newest.
-  # last_over_time keeps an alert through a restart.
+  # The stream runs well, but its copy is wrong.
   - name: pinsync-integrity
     rules:
-      - alert: PinsyncEventsLost
+      # What the last audit left, and what a consumer has met since; with no audit, in the last
+      # 15 minutes. An instance that is cut off from the store reports an old audit, so topk picks
+      # one that has the newest. The ranges keep a finding through a restart.
+      - record: pinsync:open_findings
         expr: |
-          sum by (stream) (increase(pinsync_lost_events_total[15m])) > 0
-          or
-          sum by (stream) (
-            pinsync_lost_events_total
-            and time() - pinsync_stream_start_time_seconds < 15 * 60
+          sum by (namespace, job, stream, finding) (
+            last_over_time(pinsync_findings[15m])
+            and ignoring (finding) topk by (namespace, job, stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
           ) > 0
           or
-          sum by (stream) (
-            last_over_time(pinsync_findings{finding="lost"}[15m])
-            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
-          ) > 0
+          group by (namespace, job, stream, finding) (
+            (max_over_time(pinsync_finding_seen_timestamp_seconds[1d]) > 0)
+            > on (namespace, job, stream) group_left () (
+              max by (namespace, job, stream) (last_over_time(pinsync_verified_timestamp_seconds[15m]))
+              or
+              group by (namespace, job, stream) (pinsync_stream_start_time_seconds) * (time() - 15 * 60)
+            )
+          )
+
+      - alert: PinsyncEventsLost
+        expr: sum by (namespace, job, stream) (pinsync:open_findings{finding="lost"})
         labels:
           severity: critical
         annotations:
@@ -132,69 +219,32 @@ groups:
       # Beside lost events it would only repeat PinsyncEventsLost, which has the same cure.
       - alert: PinsyncRowsVanished
         expr: |
-          sum by (stream) (
-            (
-              last_over_time(pinsync_findings{finding="vanished"}[15m])
-              unless ignoring (finding) last_over_time(pinsync_findings{finding="lost"}[15m]) > 0
-            )
-            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
-          ) > 0
+          sum by (namespace, job, stream) (
+            pinsync:open_findings{finding="vanished"} unless ignoring (finding) pinsync:open_findings{finding="lost"}
+          )
         labels:
           severity: critical
         annotations:
           summary: the {{ $labels.stream }} copy lacks {{ $value }} rows that its topics cannot bring back
           runbook: docs/operations.md#pinsyncrowsvanished
 
-      # The consumer sees an outranked row before an audit does. Both give the same alert.
       - alert: PinsyncVersionConflict
-        expr: |
-          sum by (stream, finding) (
-            last_over_time(pinsync_findings{finding=~"blocked|outranked|ahead"}[15m])
-            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
-          ) > 0
-          or
-          sum by (stream, finding) (
-            label_replace(
-              increase(pinsync_anomalies_total{anomaly="outranked"}[15m]) > 0
-              or
-              pinsync_anomalies_total{anomaly="outranked"}
-              and ignoring (anomaly) time() - pinsync_stream_start_time_seconds < 15 * 60,
-              "finding", "$1", "anomaly", "(.+)"
-            )
-          ) > 0
+        expr: sum by (namespace, job, stream, finding) (pinsync:open_findings{finding=~"blocked|outranked|ahead"})
         labels:
           severity: warning
         annotations:
           summary: the {{ $labels.stream }} copy has records that are {{ $labels.finding }}
           runbook: docs/operations.md#pinsyncversionconflict
 
-      - alert: PinsyncAnomaly
-        expr: |
-          sum by (stream, anomaly) (increase(pinsync_anomalies_total{anomaly!="outranked"}[15m])) > 0
-          or
-          sum by (stream, anomaly) (
-            pinsync_anomalies_total{anomaly!="outranked"}
-            and ignoring (anomaly) time() - pinsync_stream_start_time_seconds < 15 * 60
-          ) > 0
-        labels:
-          severity: warning
-        annotations:
-          summary: the {{ $labels.stream }} stream saw the anomaly {{ $labels.anomaly }}
-          runbook: docs/operations.md#pinsyncanomaly
-
       # These are the findings that an audit repairs, unless it may not or the store refuses.
       # It also leaves the projects of a row that is ahead, which has its own alert.
       - alert: PinsyncDrift
         expr: |
-          sum by (stream) (
-            (
-              last_over_time(pinsync_findings{finding=~"missing|older|different|letter-missing"}[15m])
-              or
-              last_over_time(pinsync_findings{finding="project-name"}[15m])
-              unless ignoring (finding) last_over_time(pinsync_findings{finding="ahead"}[15m]) > 0
-            )
-            and ignoring (finding) topk by (stream) (1, last_over_time(pinsync_verified_timestamp_seconds[15m]))
-          ) > 0
+          sum by (namespace, job, stream) (
+            pinsync:open_findings{finding=~"missing|older|different|letter-missing"}
+            or
+            pinsync:open_findings{finding="project-name"} unless ignoring (finding) pinsync:open_findings{finding="ahead"}
+          )
         labels:
           severity: critical
         annotations:
@@ -206,7 +256,7 @@ groups:
       - alert: PinsyncRepairsRecur
         expr: |
           count_over_time(
-            group by (stream) (
+            group by (namespace, job, stream) (
               pinsync_repaired_rows_total > pinsync_repaired_rows_total offset 1h
               or
               pinsync_repaired_rows_total > 0 and time() - pinsync_stream_start_time_seconds < 3600
@@ -218,54 +268,20 @@ groups:
           summary: the {{ $labels.stream }} copy keeps needing repairs
           runbook: docs/operations.md#pinsyncrepairsrecur
 
-      # A copy that was never audited counts from its first start. A stream that is absent or
-      # cut off has an alert of its own, and the hour lets it make up an audit afterwards.
-      # The limit suits the default PINSYNC_VERIFY_EVERY. If that is 0, delete the rule.
+      # A copy that was never audited counts from its first start, and one whose audits are off
+      # has no interval. A stream that is absent or cut off has an alert of its own, and the hour
+      # lets it make up an audit afterwards.
       - alert: PinsyncAuditStopped
         expr: |
           time() - (
-            max by (stream) (last_over_time(pinsync_verified_timestamp_seconds[15m]))
+            max by (namespace, job, stream) (last_over_time(pinsync_verified_timestamp_seconds[15m]))
             or
-            min by (stream) (min_over_time(pinsync_stream_start_time_seconds{stream!="outbox"}[2d]))
-          ) > 25 * 3600
-          and on (stream) last_over_time(pinsync_stream_start_time_seconds[15m])
-          unless on (stream) pinsync_dependency_up == 0
+            min by (namespace, job, stream) (min_over_time(pinsync_stream_start_time_seconds[2d]))
+          ) > max by (namespace, job, stream) (last_over_time(pinsync_audit_interval_seconds[15m])) + 3600
+          unless on (namespace, job, stream) pinsync_dependency_up == 0
         for: 1h
         labels:
           severity: warning
         annotations:
           summary: the {{ $labels.stream }} copy has had no audit for {{ $value | humanizeDuration }}
           runbook: docs/operations.md#pinsyncauditstopped
-
-  - name: pinsync-health
-    rules:
-      - alert: PinsyncOutboxStuck
-        expr: max(pinsync_outbox_age_seconds) > 5 * 60
-        for: 2m
-        labels:
-          severity: critical
-        annotations:
-          summary: an outbox event has waited for {{ $value | humanizeDuration }}
-          runbook: docs/operations.md#pinsyncoutboxstuck
-
-      - alert: PinsyncDependencyDown
-        expr: min by (stream, dependency) (pinsync_dependency_up) == 0
-        for: 2m
-        labels:
-          severity: critical
-        annotations:
-          summary: the {{ $labels.stream }} stream cannot reach its {{ $labels.dependency }}
-          runbook: docs/operations.md#pinsyncdependencydown
-
-      # With no process there are no metrics, and every rule above is silent.
-      - alert: PinsyncStreamAbsent
-        expr: |
-          group by (stream) (last_over_time(pinsync_stream_start_time_seconds[1d]))
-          unless
-          group by (stream) (pinsync_stream_start_time_seconds)
-        for: 5m
-        labels:
-          severity: critical
-        annotations:
-          summary: no instance is running the {{ $labels.stream }} stream
-          runbook: docs/operations.md#pinsyncstreamabsent

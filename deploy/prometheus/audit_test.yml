@@ -75,6 +75,8 @@ tests:
         values: 0x30
       - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
         values: 0x30
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 86400x47
       - series: pinsync_verified_timestamp_seconds{instance="b", stream="developer"}
         values: 0x30
       - series: pinsync_stream_start_time_seconds{instance="b", stream="developer"}
@@ -96,6 +98,8 @@ tests:
         values: 0x47
       - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
         values: 0x47
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 86400x47
       - series: pinsync_verified_timestamp_seconds{instance="b", stream="developer"}
         values: 0x23 86400x23
       - series: pinsync_stream_start_time_seconds{instance="b", stream="developer"}
@@ -109,6 +113,8 @@ tests:
     input_series:
       - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
         values: 0x11 43200x11 86400x11
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 86400x47
       - series: pinsync_stream_start_time_seconds{instance="a", stream="outbox"}
         values: 0x35
     alert_rule_test:
@@ -128,6 +134,8 @@ tests:
         values: 0 0 _x28 0 110000
       - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
         values: 0 0 _x28 107000 107000
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 86400 86400 _x28 86400 86400
     alert_rule_test:
       - {eval_time: 28h, alertname: PinsyncAuditStopped, exp_alerts: []}
       - {eval_time: 30h, alertname: PinsyncAuditStopped, exp_alerts: []}
@@ -140,7 +148,34 @@ tests:
         values: 0x30
       - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
         values: 0x30
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 86400x47
       - series: pinsync_dependency_up{instance="a", stream="developer", dependency="store"}
         values: 1x20 0x9
     alert_rule_test:
       - {eval_time: 30h, alertname: PinsyncAuditStopped, exp_alerts: []}
+
+  - name: audits that are off are quiet
+    interval: 1h
+    input_series:
+      - series: pinsync_stream_start_time_seconds{instance="a", stream="developer"}
+        values: 0x50
+    alert_rule_test:
+      - {eval_time: 50h, alertname: PinsyncAuditStopped, exp_alerts: []}
+
+  - name: the limit follows the interval
+    interval: 1h
+    input_series:
+      - series: pinsync_verified_timestamp_seconds{instance="a", stream="developer"}
+        values: 0x60
+      - series: pinsync_audit_interval_seconds{instance="a", stream="developer"}
+        values: 172800x60
+    alert_rule_test:
+      - {eval_time: 50h, alertname: PinsyncAuditStopped, exp_alerts: []}
+      - eval_time: 51h
+        alertname: PinsyncAuditStopped
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: developer}
+            exp_annotations:
+              summary: the developer copy has had no audit for 2d 3h 0m 0s
+              runbook: docs/operations.md#pinsyncauditstopped

@@ -3,125 +3,227 @@ rule_files: [alerts.yml]
 evaluation_interval: 1m
 
 tests:
-  - name: idle is quiet
+  - name: a stuck partition fires once for all instances
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 0x30
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 7x30
-    alert_rule_test:
-      - {eval_time: 30m, alertname: PinsyncHandbookLag, exp_alerts: []}
-
-  - name: an outage fires once for all instances, and ends
-    interval: 1m
-    input_series:
-      - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 0+60x10 0x5
+        values: 0+60x10
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 1 2 1 2 1 2 1 2 1 2 1
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0+60x10
       - series: chessboard_handbook_sync_lag_seconds{instance="b", kind="city"}
-        values: 0+60x10 0x5
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 7x10 90x5
+        values: 0+60x10
+      - series: pinsync_waiting_events{instance="b", stream="handbook", kind="city"}
+        values: 1x10
+      - series: pinsync_stalled_seconds{instance="b", stream="handbook", kind="city"}
+        values: 0+60x10
     alert_rule_test:
-      - {eval_time: 7m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 5m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - eval_time: 6m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 6m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
+      - eval_time: 10m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 10m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
+
+  - name: it goes on firing while its only instance is replaced
+    interval: 1m
+    input_series:
+      - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
+        values: 0+60x7 stale
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 2x7 stale
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0+60x7 stale
+      - series: chessboard_handbook_sync_lag_seconds{instance="b", kind="city"}
+        values: _x9 540+60x6
+      - series: pinsync_waiting_events{instance="b", stream="handbook", kind="city"}
+        values: _x9 1x6
+      - series: pinsync_stalled_seconds{instance="b", stream="handbook", kind="city"}
+        values: _x9 0+60x6
+    alert_rule_test:
       - eval_time: 8m
         alertname: PinsyncHandbookLag
         exp_alerts:
           - exp_labels: {severity: critical, kind: city}
             exp_annotations:
-              summary: the city handbook is 8m 0s behind
+              summary: the city handbook is 7m 0s behind
               runbook: docs/operations.md#pinsynchandbooklag
-      - {eval_time: 11m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - eval_time: 10m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 10m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
+      - eval_time: 12m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 12m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
+      - eval_time: 14m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 14m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
 
-  - name: a bootstrap is quiet, on the instance that has no partition too
+  - name: a bootstrap that moves is quiet
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 864000-3600x60
-      - series: chessboard_handbook_sync_lag_seconds{instance="b", kind="city"}
-        values: 864000-3600x60
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 0+1000x60
-      - series: pinsync_events_total{instance="b", stream="handbook", kind="city", outcome="applied"}
-        values: 0x60
+        values: 0 864000-3600x60
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 0 900000-1000x60
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0 2x60
     alert_rule_test:
       - {eval_time: 1m, alertname: PinsyncHandbookLag, exp_alerts: []}
-      - {eval_time: 3m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 2m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 4m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 5m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 40m, alertname: PinsyncHandbookLag, exp_alerts: []}
 
   - name: a bootstrap over events of one timestamp is quiet
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 86400+60x15
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 0+1000x15
+        values: 86400+60x60
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 900000-1000x60
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 2x60
     alert_rule_test:
-      - {eval_time: 15m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 3m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 20m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 60m, alertname: PinsyncHandbookLag, exp_alerts: []}
 
-  - name: reading stored events again is progress
+  - name: a resync that takes longer than the limit is quiet
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 0x9 864000-3600x30
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 7x40
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="duplicate"}
-        values: 0x9 1000+1000x30
+        values: 0x9 0+58x20
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 0x9 500000 1000000-40000x19
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0x9 2x20
+      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="stale"}
+        values: 0x9 0+40000x20
     alert_rule_test:
+      - {eval_time: 16m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 20m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 30m, alertname: PinsyncHandbookLag, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 16m
+        expr: count(ALERTS{severity="critical", alertstate="firing"})
+        exp_samples: []
+
+  - name: a rewind of a busy stream is quiet
+    interval: 1m
+    input_series:
+      - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
+        values: 1x9 864000-3600x30
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 50x9 900000-1000x30
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 1x40
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - {eval_time: 12m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 13m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 40m, alertname: PinsyncHandbookLag, exp_alerts: []}
 
-  - name: a bootstrap that stalls fires
+  - name: a partition that sticks in a bootstrap fires, though the others move
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 7200-600x5 4260+60x10
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 0+1000x5 5000x10
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 900000-1000x16
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0x5 60+60x10
     alert_rule_test:
-      - {eval_time: 6m, alertname: PinsyncHandbookLag, exp_alerts: []}
-      - eval_time: 10m
+      - {eval_time: 8m, alertname: PinsyncHandbookLag, exp_alerts: []}
+      - eval_time: 9m
         alertname: PinsyncHandbookLag
         exp_alerts:
           - exp_labels: {severity: critical, kind: city}
             exp_annotations:
-              summary: the city handbook is 1h 15m 0s behind
+              summary: the city handbook is 1h 14m 0s behind
               runbook: docs/operations.md#pinsynchandbooklag
 
-  - name: a stuck kind fires while another flows
+  - name: a stuck kind fires while another catches up
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="region"}
         values: 0+60x10
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="region", outcome="applied"}
-        values: 7x10
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="region"}
+        values: 1x10
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="region"}
+        values: 0+60x10
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 864000-3600x10
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 0+1000x10
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 900000-1000x10
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 2x10
     alert_rule_test:
-      - eval_time: 8m
+      - eval_time: 6m
         alertname: PinsyncHandbookLag
         exp_alerts:
           - exp_labels: {severity: critical, kind: region}
             exp_annotations:
-              summary: the region handbook is 8m 0s behind
+              summary: the region handbook is 6m 0s behind
               runbook: docs/operations.md#pinsynchandbooklag
 
-  - name: a stuck partition fires although its kind flows
+  - name: an outage of ClickHouse does not hide it
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
-        values: 0+60x30
-      - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="applied"}
-        values: 0+1000x30
+        values: 0+60x10
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 1x10
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0+60x10
+      - series: pinsync_dependency_up{instance="a", stream="developer", dependency="store"}
+        values: 0x10
     alert_rule_test:
-      - {eval_time: 22m, alertname: PinsyncHandbookLag, exp_alerts: []}
-      - eval_time: 23m
+      - eval_time: 6m
         alertname: PinsyncHandbookLag
         exp_alerts:
           - exp_labels: {severity: critical, kind: city}
             exp_annotations:
-              summary: the city handbook is 23m 0s behind
+              summary: the city handbook is 6m 0s behind
+              runbook: docs/operations.md#pinsynchandbooklag
+
+  - name: nor do breaks that are too short to page
+    interval: 1m
+    input_series:
+      - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
+        values: 0+60x7
+      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+        values: 1x7
+      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
+        values: 0+60x7
+      - series: pinsync_dependency_up{instance="a", stream="handbook", dependency="store"}
+        values: 0 1 0 1 0 1 0 1
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: PinsyncHandbookLag
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: city}
+            exp_annotations:
+              summary: the city handbook is 6m 0s behind
               runbook: docs/operations.md#pinsynchandbooklag

@@ -38,6 +38,8 @@ func exposed(t *testing.T) catalog {
 		observer.Started(stream, kinds[stream])
 		observer.Reachable(stream, ports.DependencyBroker, true)
 		observer.Reachable(stream, ports.DependencyStore, true)
+		observer.Letters(stream, 0, true)
+		observer.Audits(stream, time.Hour)
 		observer.Verified(stream, audit.Verdict{At: time.Now()})
 	}
 
@@ -52,7 +54,7 @@ func exposed(t *testing.T) catalog {
 			suffixes = []string{"_bucket", "_sum", "_count"}
 		}
 		for _, suffix := range suffixes {
-			labels := map[string][]string{"job": nil, "instance": nil} // Prometheus adds these
+			labels := map[string][]string{"namespace": nil, "job": nil, "pod": nil, "instance": nil} // Prometheus adds these
 			if suffix == "_bucket" {
 				labels["le"] = nil
 			}
@@ -65,4 +67,26 @@ func exposed(t *testing.T) catalog {
 		}
 	}
 	return all
+}
+
+// withRules adds the series that Prometheus makes from the rules.
+func (c catalog) withRules(t *testing.T) catalog {
+	t.Helper()
+	firing := map[string][]string{"alertstate": {"firing"}}
+	for _, r := range rules(t) {
+		if r.Record != "" {
+			labels := map[string][]string{}
+			for _, label := range groupedBy(r.Expr) {
+				labels[label] = nil
+			}
+			c[r.Record] = metric{labels: labels}
+			continue
+		}
+		firing["alertname"] = append(firing["alertname"], r.Alert)
+		for label, value := range r.Labels {
+			firing[label] = append(firing[label], value)
+		}
+	}
+	c["ALERTS"] = metric{labels: firing}
+	return c
 }

@@ -1,14 +1,15 @@
 package deploy
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
 
 func TestQueriesNameOnlyWhatIsExposed(t *testing.T) {
 	queries := dashboardQueries(t)
-	for _, alert := range alerts(t) {
-		queries = append(queries, query{alert.Alert, alert.Expr, alert.Annotations["summary"]})
+	for _, r := range rules(t) {
+		queries = append(queries, query{r.Alert + r.Record, r.Expr, r.Annotations["summary"]})
 	}
 	// A case that feeds made-up series would prove nothing about its alert.
 	for _, c := range alertCases(t) {
@@ -17,7 +18,7 @@ func TestQueriesNameOnlyWhatIsExposed(t *testing.T) {
 		}
 	}
 
-	metrics := exposed(t)
+	metrics := exposed(t).withRules(t)
 	for _, q := range queries {
 		if len(selectors(q.expr)) == 0 {
 			t.Errorf("%s: no metric in %q", q.where, q.expr)
@@ -48,8 +49,28 @@ func TestEveryMetricIsChartedAndDocumented(t *testing.T) {
 	}
 }
 
+func TestEveryRuleKeepsDeploymentsApart(t *testing.T) {
+	mixes := regexp.MustCompile(`\b(?:sum|min|max|count|group|topk)\s*\(`)
+	joins := regexp.MustCompile(`\b(?:by|on) \([^)]*\)`)
+	for _, r := range rules(t) {
+		wrong := mixes.FindAllString(r.Expr, -1)
+		for _, clause := range joins.FindAllString(r.Expr, -1) {
+			if !strings.Contains(clause, "(namespace, job") {
+				wrong = append(wrong, clause)
+			}
+		}
+		if len(wrong) > 0 {
+			t.Errorf("%s%s drops the namespace or the job in %q", r.Alert, r.Record, wrong)
+		}
+	}
+}
+
 func TestEveryAlertNamesItsRunbook(t *testing.T) {
+	page := string(read(t, runbookFile))
 	for _, alert := range alerts(t) {
+		if !strings.Contains(page, "\n### "+alert.Alert+"\n") {
+			t.Errorf("%s has no entry in %s", alert.Alert, runbookFile)
+		}
 		want := "docs/operations.md#" + strings.ToLower(alert.Alert)
 		if got := alert.Annotations["runbook"]; got != want {
 			t.Errorf("%s: runbook = %q, want %q", alert.Alert, got, want)

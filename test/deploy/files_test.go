@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ const (
 	alertsFile    = "../../deploy/prometheus/alerts.yml"
 	casesPattern  = "../../deploy/prometheus/*_test.yml"
 	dashboardFile = "../../deploy/grafana/dashboard.json"
+	runbookFile   = "../../docs/operations.md"
 	referenceFile = "../../docs/telemetry.md"
 )
 
@@ -30,6 +32,7 @@ type rule struct {
 	Alert       string            `yaml:"alert,omitempty"`
 	Record      string            `yaml:"record,omitempty"`
 	Expr        string            `yaml:"expr"`
+	Labels      map[string]string `yaml:"labels,omitempty"`
 	Annotations map[string]string `yaml:"annotations,omitempty"`
 }
 
@@ -57,17 +60,22 @@ func read(t *testing.T, path string) []byte {
 	return data
 }
 
-func alerts(t *testing.T) []rule {
+func rules(t *testing.T) []rule {
 	t.Helper()
 	var file ruleFile
 	if err := yaml.Unmarshal(read(t, alertsFile), &file); err != nil {
 		t.Fatal(err)
 	}
-	var rules []rule
+	var all []rule
 	for _, group := range file.Groups {
-		rules = append(rules, group.Rules...)
+		all = append(all, group.Rules...)
 	}
-	return nonEmpty(t, rules, "alerts")
+	return all
+}
+
+func alerts(t *testing.T) []rule {
+	t.Helper()
+	return nonEmpty(t, slices.DeleteFunc(rules(t), func(r rule) bool { return r.Alert == "" }), "alerts")
 }
 
 func caseFiles(t *testing.T) []string {
@@ -109,7 +117,7 @@ func dashboardQueries(t *testing.T) []query {
 	if err := json.Unmarshal(read(t, dashboardFile), &dashboard); err != nil {
 		t.Fatal(err)
 	}
-	variables := strings.NewReplacer("$__rate_interval", "1m", "$job", ".*")
+	variables := strings.NewReplacer("$__rate_interval", "1m", "$namespace", ".*", "$job", ".*")
 	var queries []query
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {

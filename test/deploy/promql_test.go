@@ -10,9 +10,9 @@ import (
 // These find the names in a query, which spares the module a dependency on the
 // Prometheus server's parser. Syntax is left to promtool.
 var (
-	selector      = regexp.MustCompile(`\b([a-zA-Z_]\w*)\s*(?:(\()|\{([^}]*)\})?`)
+	selector      = regexp.MustCompile(`\b([a-zA-Z_][\w:]*)\s*(?:(\()|\{([^}]*)\})?`)
 	matcher       = regexp.MustCompile(`(\w+)\s*(=~|!~|!=|=)\s*"([^"]*)"`)
-	grouping      = regexp.MustCompile(`\b(?:by|without|on|ignoring)\s*\(([^)]*)\)`)
+	grouping      = regexp.MustCompile(`\b(?:by|without|on|ignoring|group_left)\s*\(([^)]*)\)`)
 	labelReplace  = regexp.MustCompile(`,\s*"(\w+)",\s*"[^"]*",\s*"(\w+)",\s*"[^"]*"`)
 	templateLabel = regexp.MustCompile(`\{\{\s*(?:\$labels\.)?(\w+)`)
 	labelValues   = regexp.MustCompile(`^label_values\((.+),\s*(\w+)\)$`)
@@ -30,6 +30,13 @@ func selectors(expr string) (found []selection) {
 		}
 	}
 	return found
+}
+
+func groupedBy(expr string) (labels []string) {
+	for _, match := range grouping.FindAllStringSubmatch(expr, -1) {
+		labels = append(labels, strings.Fields(strings.ReplaceAll(match[1], ",", " "))...)
+	}
+	return labels
 }
 
 // unknown lists the metrics, labels and label values of q that c lacks.
@@ -53,10 +60,7 @@ func (c catalog) unknown(q query) []string {
 		available[match[1]] = true
 		used = append(used, match[2])
 	}
-	var grouped []string
-	for _, match := range grouping.FindAllStringSubmatch(q.expr, -1) {
-		grouped = append(grouped, strings.Fields(strings.ReplaceAll(match[1], ",", " "))...)
-	}
+	grouped := groupedBy(q.expr)
 	for _, label := range append(used, grouped...) {
 		if !available[label] {
 			missing = append(missing, label)
