@@ -10,7 +10,7 @@ OLDEST := PINSYNC_STACK_POSTGRES_VERSION=12 PINSYNC_STACK_CLICKHOUSE_VERSION=24.
 NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_CLICKHOUSE_VERSION=26.11 PINSYNC_STACK_KAFKA=apache PINSYNC_STACK_KAFKA_VERSION=4.4.0
 CLUSTER_TESTS := PINSYNC_STACK_CLUSTER=1 go test -count=1 -timeout 30m ./adapters/clickhouse ./test/acceptance -run TestCluster
 
-.PHONY: help build test test-short test-ci test-race test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
+.PHONY: help build test test-short test-ci test-race test-alerts test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
 .PHONY: lint generate check-generated verify baseline fault fault-cluster bench
 
 help: ## List the targets
@@ -34,6 +34,9 @@ test-ci: ## Run the tests as CI does (needs pgbouncer, promtool, Java, mvn and p
 
 test-race: ## Run all tests with the race detector (needs pgbouncer and promtool)
 	go test -race -timeout 30m -tags $(TAGS) ./...
+
+test-alerts: ## Run a real Prometheus through the alerts and their runbook, for about 12 minutes (needs prometheus)
+	go test -v -count=1 -timeout 30m -parallel 16 ./test/acceptance -run TestAlertsFire -alerts.live
 
 test-apache: ## Run the acceptance tests on Apache Kafka (needs Java and mvn)
 	PINSYNC_STACK_KAFKA=apache go test -timeout 30m ./test/acceptance
