@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -86,12 +87,13 @@ func (s *Stream[R]) storedBacklogs(ctx context.Context) []ledger.Entry {
 }
 
 // waitBootstrapped returns once no start is open, or at the first failure.
-func (s *Stream[R]) waitBootstrapped(ctx context.Context) error {
+func (s *Stream[R]) waitBootstrapped(ctx context.Context, waiting func(why error)) error {
 	for {
 		starts, err := s.state.Entries(ctx, ledger.Start)
 		if err != nil || len(ledger.OpenStarts(starts)) == 0 {
 			return err
 		}
+		waiting(errors.New("the first backlog is stored, and has yet to be reconciled with the projects"))
 		select {
 		case s.awaited <- struct{}{}:
 		default:

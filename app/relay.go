@@ -104,7 +104,7 @@ func (r *Relay) admit(ctx context.Context) (bool, error) {
 }
 
 // Refusal returns the *definition.Mismatch for which Run publishes nothing, or nil. It asks no server.
-func (r *Relay) Refusal() error { return r.relay.Refusal.Err() }
+func (r *Relay) Refusal() error { return r.relay.Verdict.Refusal() }
 
 // Reconfigure records the relay's topic and envelope in place of the stored ones, and returns how
 // they differed.
@@ -118,6 +118,9 @@ func (r *Relay) Reconfigure(ctx context.Context) ([]definition.Difference, error
 	}
 	return records.Compare([]definition.Section{r.section}), nil
 }
+
+// Name returns "outbox".
+func (r *Relay) Name() string { return ports.StreamOutbox }
 
 // Topic returns the topic of the events that name none.
 func (r *Relay) Topic() string { return r.relay.Topic }

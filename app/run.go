@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -25,6 +24,8 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
 	}
+	s.running.Store(true)
+	defer s.running.Store(false)
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	passed := make(chan struct{}, 1)
@@ -43,7 +44,7 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 		began := time.Now()
 		refusedSince = cmp.Or(refusedSince, began)
 		owner, err := s.takeGroup(ctx, began.Sub(refusedSince))
-		s.groupRefusal.Note(err)
+		s.groupVerdict.Note(err)
 		failures.Note(ctx, s.reporter.Log, err, "group", s.names.Group)
 		if definition.IsRefusal(err) {
 			task.Sleep(ctx, restAfterRefusal*time.Since(began))
@@ -76,42 +77,7 @@ func (s *Stream[R]) consume(ctx context.Context, owner definition.Owner) {
 // Refusal returns why Run leaves the copy alone until an operator acts, or nil: a
 // *definition.Mismatch, a *definition.GroupRefusal or a *definition.UnfilledColumns. It asks no server.
 func (s *Stream[R]) Refusal() error {
-	if err := s.storeRefusal.Err(); err != nil {
-		return err
-	}
-	return s.groupRefusal.Err()
-}
-
-// WaitCaughtUp returns once the copy holds every event that its topics held at
-// the call, whichever instance stored them, and a new copy's projects are reconciled.
-// It waits out outages; if ctx ends first, the error also says what was in the way.
-func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
-	if err := s.names.Check(); err != nil {
-		return err
-	}
-	var lastFailure error
-	for {
-		_, err := s.gate.Recheck(ctx)
-		if err == nil {
-			err = s.progress.WaitCaughtUp(ctx)
-		}
-		if err == nil {
-			err = s.waitBootstrapped(ctx)
-		}
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() == nil {
-			lastFailure = err
-		}
-		if task.Sleep(ctx, s.settings.Retry.Min) {
-			continue
-		}
-		if lastFailure == nil {
-			return ctx.Err()
-		}
-		return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), lastFailure)
-	}
+	return cmp.Or(s.storeVerdict.Refusal(), s.groupVerdict.Refusal())
 }
 
 // watchStore checks the store until ctx ends, and signals each check that it passes.
@@ -120,7 +86,7 @@ func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
 	warned := false
 	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
 		_, err := s.gate.Check(ctx)
-		s.storeRefusal.Note(err)
+		s.storeVerdict.Note(err)
 		s.reporter.Observer.Refused(s.Name(), s.Refusal() != nil)
 		if err != nil {
 			warned = false

@@ -33,6 +33,7 @@ type Stream[R any] struct {
 	handler  handler[R]
 	reporter task.Reporter
 
+	topics       ports.Admin
 	gate         *state.Gate[R]
 	state        state.Group
 	progress     progress.Tracker
@@ -46,8 +47,9 @@ type Stream[R any] struct {
 	background []func(context.Context)
 	// awaited says that WaitCaughtUp waits for finishBootstraps.
 	awaited chan struct{}
-	// storeRefusal and groupRefusal are what Run last met.
-	storeRefusal, groupRefusal task.Refusal
+	// storeVerdict and groupVerdict are those of Run's checks.
+	storeVerdict, groupVerdict task.Verdict
+	running                    atomic.Bool
 	// counted is the number of entities that this instance last found.
 	counted atomic.Int64
 	// unresolvedLetters is the count that this instance last made, if it leads.
@@ -126,7 +128,7 @@ func newStream[R any](
 	}
 	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
-		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
+		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler, topics: broker,
 		recordsPerReading: recordsPerReading,
 		gate: &state.Gate[R]{
 			Stream: names, Store: store, Sections: []definition.Section{settings.section}, Decoder: h.Decoder,

@@ -13,6 +13,24 @@ type Broker interface {
 	Subscriber
 	Log
 	Publisher
+	Admin
+}
+
+// Admin creates topics.
+type Admin interface {
+	// EnsureTopic creates a topic and waits until it can be read. A topic that exists is left
+	// as it is, and then no right to create one is needed.
+	EnsureTopic(ctx context.Context, topic Topic) error
+}
+
+// Topic describes a topic to create.
+type Topic struct {
+	Name string
+	// Partitions and Replicas are the broker's defaults if 0.
+	Partitions int32
+	Replicas   int16
+	// KeepsAll turns off retention and compaction. A dead letter must wait for a person, however long that takes.
+	KeepsAll bool
 }
 
 // Publisher writes messages.

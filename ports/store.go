@@ -11,6 +11,9 @@ import (
 // Store is what the replica and a dimension have in common. Both keep the positions and
 // the ledger beside their rows, so that all three are backed up and restored together.
 type Store interface {
+	// Migrate creates or upgrades the store's tables. It is safe to repeat, also from several hosts at once.
+	Migrate(ctx context.Context) error
+
 	// CheckShape returns an error while the store cannot be reached, is not migrated
 	// (ErrNotMigrated), or has a table that would not be written correctly. It only reads. A
 	// stream neither consumes nor runs a command while it fails, and asks every few seconds.

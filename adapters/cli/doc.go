@@ -1,6 +1,5 @@
 // Package cli is the operator's command line, over whichever streams a host has:
-// migrate, config, topics, run, status, get, dlq, skip, verify and rebuild. A host that
-// runs its streams itself can still serve the [Probes].
+// migrate, config, topics, run, status, get, dlq, skip, verify and rebuild.
 //
 // A [Program] is made of parts. They come from the packages beneath this one, each
 // of which links the client of one server: kafkacli, postgrescli, clickhousecli

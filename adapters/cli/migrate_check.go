@@ -123,7 +123,7 @@ func (k *checker) weighGroup(ctx context.Context, refusal *definition.GroupRefus
 		k.con.say("  expected: another program has committed in the group; run would move its offsets")
 	default:
 		// Adoption overrides another copy's offsets, but never its members.
-		members, err := k.sys.broker.Client.Members(ctx, refusal.Group)
+		members, err := k.sys.broker.Members(ctx, refusal.Group)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,9 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
+	"github.com/pin-chessboard/pinsync/adapters/probes"
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
+	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
@@ -57,6 +59,10 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	if err != nil {
 		return err
 	}
+	service, err := app.NewService(app.ServiceConfig{RelayElsewhere: built.relay == nil, Logger: sys.log}, built.parts()...)
+	if err != nil {
+		return err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", sys.settings.HTTPAddr)
 	if err != nil {
 		return setting.Bad("http-addr", "%w", err)
@@ -66,8 +72,11 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 
 	sys.logStart(ctx, built, listener.Addr())
 	defer sys.log.InfoContext(ctx, "stopped")
-	probes := newProbes(ProbesConfig{Gatherer: registry, Relay: built.relay, Logger: sys.log}, built.streams, sys.con.explain)
-	return built.run(ctx, probes, listener)
+	routes := withMetrics(probes.New(service, probes.Config{Explain: sys.con.explain}), registry)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return service.Run(ctx) })
+	group.Go(func() error { return serve(ctx, listener, routes) })
+	return group.Wait()
 }
 
 func (c *runCmd) open(ctx context.Context, sys *system) error {
@@ -131,17 +140,15 @@ func (sys *system) newObserver(ctx context.Context, registry prometheus.Register
 	return telemetry.NewObserver(cfg)
 }
 
-func (u useCases) run(ctx context.Context, probes *Probes, listener net.Listener) error {
-	group, ctx := errgroup.WithContext(ctx)
+func (u useCases) parts() []app.Part {
+	var parts []app.Part
 	for _, st := range u.streams {
-		group.Go(func() error { return st.Run(ctx) })
+		parts = append(parts, st)
 	}
 	if u.relay != nil {
-		group.Go(func() error { return u.relay.Run(ctx) })
+		parts = append(parts, u.relay)
 	}
-	group.Go(func() error { return probes.Run(ctx) })
-	group.Go(func() error { return serve(ctx, listener, probes) })
-	return group.Wait()
+	return parts
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {

@@ -111,7 +111,7 @@ func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxSt
 	status := outboxStatus{Backlog: backlog.Events, AgeSeconds: age(backlog.Oldest).Seconds(), Failing: backlog.Failing, Reason: backlog.Reason}
 	if status.Reason != "" {
 		// The outbox keeps only the text of a failure, so the broker is asked whether its topic is missing.
-		_, cause := sys.broker.Client.Bounds(ctx, relay.Topic())
+		_, cause := sys.broker.Bounds(ctx, relay.Topic())
 		status.Reason = sys.con.withCure(status.Reason, cause)
 	}
 	return status, nil

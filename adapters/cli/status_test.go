@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/memory"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/definition"
@@ -22,7 +21,7 @@ func TestStatusAdvisesOnAnOutboxWhoseTopicIsMissing(t *testing.T) {
 	outbox := &portmock.OutboxMock{BacklogFunc: func(context.Context) (ports.Backlog, error) {
 		return ports.Backlog{Events: 1, Failing: 1, Reason: "refused"}, nil
 	}}
-	sys := &system{con: newConsole(Program{Name: "host"}), broker: part.OpenBroker{Client: broker}}
+	sys := &system{con: newConsole(Program{Name: "host"}), broker: broker}
 	for topic, want := range map[string]string{
 		"present": "refused",
 		"missing": "refused: `host topics` checks them all, and with --create makes those that host writes",

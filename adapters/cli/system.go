@@ -24,8 +24,8 @@ type system struct {
 	// given are the texts that flags and variables gave the settings.
 	given []string
 
-	stores   []*part.Store   // those that are open
-	broker   part.OpenBroker // zero for a command that needs none
+	stores   []*part.Store // those that are open
+	broker   ports.Broker  // nil for a command that needs none
 	log      *slog.Logger
 	cleanups []func()
 }
@@ -81,12 +81,12 @@ func dsnFlag(store *part.Store) string { return store.Flags.Prefix + "-dsn" }
 func errNoDSN(store *part.Store) error { return setting.Bad(dsnFlag(store), "is not set") }
 
 func (sys *system) openBroker() error {
-	broker, err := sys.plan.Broker.Open(sys.log)
+	broker, cleanup, err := sys.plan.Broker.Open(sys.log)
 	if err != nil {
 		return err
 	}
-	sys.onClose(broker.Close)
-	sys.broker = *broker
+	sys.onClose(cleanup)
+	sys.broker = broker
 	return nil
 }
 
@@ -101,7 +101,7 @@ func (sys *system) open() error {
 // env gives observer, which may be nil, to the chosen use cases.
 func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 	return part.Env{
-		Broker: sys.broker.Client, Logger: sys.log,
+		Broker: sys.broker, Logger: sys.log,
 		Retry:      app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax},
 		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.verifyEvery(), ReportOnly: !sys.settings.Repair,
 		Observer: func(name string) ports.Observer {

@@ -33,12 +33,6 @@ const (
 	topicLossy = "lossy"
 )
 
-// writtenTopic is a topic that the program writes.
-type writtenTopic struct {
-	part.TopicSpec
-	holdsLetters bool
-}
-
 func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	if err := sys.openStores(); err != nil {
 		return err
@@ -51,7 +45,7 @@ func (c *topicsCmd) Run(ctx context.Context, sys *system, con console) error {
 	// Topics are created first, since a dimension may read one of them.
 	var writes []topicReport
 	for _, spec := range written {
-		report, err := c.checkWritten(ctx, &sys.broker, spec)
+		report, err := c.checkWritten(ctx, sys.broker, spec)
 		if err != nil {
 			return err
 		}
@@ -113,7 +107,7 @@ func (c *topicsCmd) inspect(ctx context.Context, sys *system, streams []*part.St
 }
 
 // choose returns the streams and written topics of the open stores, or of all stores if none is open.
-func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []writtenTopic) {
+func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []ports.Topic) {
 	wanted := func(store *part.Store) bool { return len(sys.stores) == 0 || sys.isOpen(store) }
 	for _, st := range sys.plan.Streams {
 		if !wanted(st.Store) {
@@ -125,37 +119,33 @@ func (c *topicsCmd) choose(sys *system) (streams []*part.Stream, written []writt
 		} else {
 			streams = append(streams, st)
 		}
-		// A dead letter must wait for a person, however long that takes.
-		keep := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
-		spec := part.TopicSpec{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, Configs: keep}
-		written = append(written, writtenTopic{TopicSpec: spec, holdsLetters: true})
+		written = append(written, ports.Topic{Name: sampler.DeadLetterTopic(), Partitions: c.Partitions, Replicas: c.Replicas, KeepsAll: true})
 	}
 	if outbox := sys.plan.Outbox; outbox != nil && wanted(outbox.Store) {
-		spec := part.TopicSpec{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas}
-		written = append(written, writtenTopic{TopicSpec: spec})
+		written = append(written, ports.Topic{Name: *outbox.Topic.Name, Partitions: c.Partitions, Replicas: c.Replicas})
 	}
 	return streams, written
 }
 
-func (c *topicsCmd) checkWritten(ctx context.Context, broker *part.OpenBroker, spec writtenTopic) (topicReport, error) {
+func (c *topicsCmd) checkWritten(ctx context.Context, broker ports.Broker, spec ports.Topic) (topicReport, error) {
 	report := topicReport{Topic: spec.Name, Use: "write", State: topicOK}
-	bounds, err := broker.Client.Bounds(ctx, spec.Name)
+	bounds, err := broker.Bounds(ctx, spec.Name)
 	if errors.Is(err, ports.ErrNoTopic) {
 		if !c.Create {
 			report.State = topicMissing
 			return report, nil
 		}
-		if err := broker.CreateTopic(ctx, spec.TopicSpec); err != nil {
+		if err := broker.EnsureTopic(ctx, spec); err != nil {
 			return report, err
 		}
 		report.State = topicCreated
-		bounds, err = broker.Client.Bounds(ctx, spec.Name)
+		bounds, err = broker.Bounds(ctx, spec.Name)
 	}
 	report.Partitions = len(bounds)
-	if err != nil || !spec.holdsLetters || report.State == topicCreated {
+	if err != nil || !spec.KeepsAll || report.State == topicCreated {
 		return report, err
 	}
-	return report.withRetention(broker.Client.Retention(ctx, spec.Name))
+	return report.withRetention(broker.Retention(ctx, spec.Name))
 }
 
 func stateOf(partitions int) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // TopicSpec describes a topic to create.
@@ -40,6 +41,19 @@ func (b *Broker) CreateTopic(ctx context.Context, spec TopicSpec) (bool, error) 
 	}
 	_, err = backoff.Retry(ctx, func() ([]event.Span, error) { return b.Bounds(ctx, spec.Name) }, soon())
 	return true, err
+}
+
+// EnsureTopic implements ports.Admin.
+func (b *Broker) EnsureTopic(ctx context.Context, topic ports.Topic) error {
+	if _, err := b.Bounds(ctx, topic.Name); !errors.Is(err, ports.ErrNoTopic) {
+		return err
+	}
+	spec := TopicSpec{Name: topic.Name, Partitions: topic.Partitions, Replicas: topic.Replicas}
+	if topic.KeepsAll {
+		spec.Configs = map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
+	}
+	_, err := b.CreateTopic(ctx, spec)
+	return err
 }
 
 func orBrokerDefault[N int16 | int32](n N) N {

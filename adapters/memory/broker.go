@@ -45,6 +45,12 @@ func (b *Broker) CreateTopic(name string, partitions int) {
 	}
 }
 
+// EnsureTopic implements ports.Admin.
+func (b *Broker) EnsureTopic(ctx context.Context, topic ports.Topic) error {
+	b.CreateTopic(topic.Name, int(topic.Partitions))
+	return ctx.Err()
+}
+
 // Messages returns all that a topic holds, by partition and then offset.
 func (b *Broker) Messages(topic string) []event.Message {
 	b.mu.Lock()

@@ -34,6 +34,9 @@ func (s *state) Break(err error) {
 	s.broken = err
 }
 
+// Migrate implements ports.Store. A store in memory is made with its tables.
+func (s *state) Migrate(ctx context.Context) error { return ctx.Err() }
+
 // CheckShape implements ports.Store.
 func (s *state) CheckShape(ctx context.Context) error {
 	s.stateMu.Lock()

@@ -26,6 +26,7 @@ func Broker(t *testing.T, open func(t *testing.T) BrokerFixture) {
 		{"messages with one key keep one partition and their order", keysKeepOrder},
 		{"a message that is too large fails alone", tooLargeFailsAlone},
 		{"a missing topic is ErrNoTopic", missingTopicIsReported},
+		{"EnsureTopic creates a missing topic, and leaves one that exists", ensureTopicCreatesOnce},
 		{"Retention tells a missing topic from one that is not compacted", retentionIsReported},
 		{"Read keeps within its span", readKeepsWithinSpan},
 
@@ -43,6 +44,13 @@ func Broker(t *testing.T, open func(t *testing.T) BrokerFixture) {
 		{"offsets name the owner that last held them", offsetsNameTheirOwner},
 		{"a member of another owner gets no partition", ownersDoNotMix},
 	})
+}
+
+func ensureTopicCreatesOnce(ctx context.Context, t *testing.T, f BrokerFixture) {
+	name := f.NewTopic(1) + "-letters"
+	must(t, "EnsureTopic", f.Broker.EnsureTopic(ctx, ports.Topic{Name: name, Partitions: 2, KeepsAll: true}))
+	must(t, "EnsureTopic again", f.Broker.EnsureTopic(ctx, ports.Topic{Name: name, Partitions: 3}))
+	equal(t, "the number of partitions", 2, len(f.bounds(ctx, t, name)))
 }
 
 // spread is enough keys for any partitioner to reach each of a few partitions.

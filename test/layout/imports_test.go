@@ -54,13 +54,14 @@ var mayImport = map[string][]string{
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
 	"adapters/postgres":   append([]string{domain, ports, recordJSON, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
+	"adapters/probes":     {module + "/app"},
 	"adapters/telemetry":  append([]string{domain, ports, version, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
 	"adapters/internal/recordjson":        {domain, uuid},
 	"adapters/internal/version":           {},
 	"adapters/jsoncodec/eventfile":        append([]string{domain, module + "/adapters/jsoncodec/internal"}, helpers...),
-	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, version, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
+	"adapters/cli":                        commandLine([]string{"jsoncodec", "probes", "telemetry"}, version, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
 	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),
 	"adapters/cli/internal/configfile":    append([]string{domain, ports, module + "/adapters/jsoncodec", "github.com/goccy/go-yaml"}, helpers...),
 	"adapters/cli/internal/setting":       {"github.com/agnivade/levenshtein"},
@@ -112,6 +113,7 @@ func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 		{"commands without a replica link nothing of PostgreSQL", []string{"./adapters/cli/kafkacli", "./adapters/cli/clickhousecli"}, []string{bun, pgx}},
 		{"the fault run's oracle shares no code with pinsync", []string{"./test/fault/oracle"}, []string{module}},
 		{"app links no client", []string{"./app"}, []string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, "net/http"}},
+		{"the probes link no command line and no client", []string{"./adapters/probes"}, []string{cli, kong, prometheus, otel, kafkaClient, bun, pgx, clickhouseClient}},
 		{"the binary links nothing made for tests", []string{"./cmd/pinsync"}, forTests},
 		{
 			"a host of the replica links no ClickHouse client",

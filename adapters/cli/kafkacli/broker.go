@@ -3,7 +3,6 @@ package kafkacli
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Broker returns the part that opens Kafka from the --kafka-* settings.
@@ -56,40 +56,44 @@ func (k *settings) check() error {
 	)
 }
 
-func (k *settings) open(log *slog.Logger) (*part.OpenBroker, error) {
+func (k *settings) open(log *slog.Logger) (ports.Broker, func(), error) {
+	cfg, err := k.config(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	broker, err := kafka.NewBroker(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	return broker, broker.Close, nil
+}
+
+func (k *settings) config(log *slog.Logger) (kafka.Config, error) {
 	cfg := kafka.Config{
 		Brokers: strings.Fields(strings.ReplaceAll(k.Brokers, ",", " ")),
 		Murmur2: k.Partitioner == "murmur2", Timeout: k.Timeout, SessionTimeout: k.SessionTimeout, MaxBatchBytes: k.MaxBatchBytes, Logger: log,
 	}
 	if len(cfg.Brokers) == 0 {
-		return nil, setting.Bad("kafka-brokers", "is not set")
+		return kafka.Config{}, setting.Bad("kafka-brokers", "is not set")
 	}
 	for _, addr := range cfg.Brokers {
 		if err := setting.HostPort("kafka-brokers", addr); err != nil {
-			return nil, err
+			return kafka.Config{}, err
 		}
 	}
 	if k.usesTLS() {
 		config, err := k.tlsConfig()
 		if err != nil {
-			return nil, err
+			return kafka.Config{}, err
 		}
 		cfg.Options = append(cfg.Options, kgo.DialTLSConfig(config))
 	}
 	if k.SASLMechanism+k.SASLUser+k.SASLPassword+k.SASLPasswordFile != "" {
 		mechanism, err := k.mechanism()
 		if err != nil {
-			return nil, err
+			return kafka.Config{}, err
 		}
 		cfg.Options = append(cfg.Options, kgo.SASL(mechanism))
 	}
-	broker, err := kafka.NewBroker(cfg)
-	if err != nil {
-		return nil, err
-	}
-	create := func(ctx context.Context, spec part.TopicSpec) error {
-		_, err := broker.CreateTopic(ctx, kafka.TopicSpec{Name: spec.Name, Partitions: spec.Partitions, Replicas: spec.Replicas, Configs: spec.Configs})
-		return err
-	}
-	return &part.OpenBroker{Client: broker, CreateTopic: create, Close: broker.Close}, nil
+	return cfg, nil
 }

@@ -62,6 +62,15 @@ type Loop[R any] struct {
 
 	current atomic.Pointer[member[R]]
 	witness atomic.Pointer[R]
+	failure atomic.Pointer[error]
+}
+
+// Failure returns why the last batch failed, while a partition of this instance waits for a retry, or else nil.
+func (l *Loop[R]) Failure() error {
+	if err := l.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // TakeWitness returns the first row that this instance has applied since the last call, or nil.
@@ -201,6 +210,9 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 			}()
 		}
 		q.shed()
+		if len(q.failing) == 0 {
+			m.failure.Store(nil)
+		}
 
 		ending := stopping || outcome != nil
 		if ending && running == 0 {

@@ -3,6 +3,7 @@ package consume
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -49,6 +50,7 @@ func (m *member[R]) fail(ctx context.Context, q *queue[R], a attempt[R]) {
 		spans = append(spans, p.span)
 		events = append(events, p.events...)
 	}
+	m.failure.Store(new(fmt.Errorf("%s failed: %w", task.Spans(spans), a.err)))
 	attrs := []any{"offsets", task.Spans(spans)}
 	if len(events) == 1 && !f.lockWait && q.suspected(concerned[0].claim) {
 		attrs = append(attrs, "hint", event.Suspect{Stream: m.source.Name, Origin: events[0].Message.Origin()})

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,20 +13,32 @@ import (
 const caughtUpPoll = 100 * time.Millisecond
 
 // WaitCaughtUp returns once the copy holds every event that its topics held at the call, or
-// at the first failure.
-func (t Tracker) WaitCaughtUp(ctx context.Context) error {
-	ends, err := t.readableEnds(ctx)
+// at the first failure. Before each wait it tells waiting what is in the way.
+func (t Tracker) WaitCaughtUp(ctx context.Context, waiting func(why error)) error {
+	ends, err := t.readableEnds(ctx, waiting)
 	if err != nil {
 		return err
 	}
 	var before event.Positions
-	for began := time.Now(); ; {
+	began := time.Now()
+	movedAt := began
+	for {
 		now, err := t.State.Positions(ctx)
 		if err != nil {
 			return err
 		}
-		if reached, err := t.reached(ctx, ends, before, now); reached || err != nil {
-			return err
+		left := beyond(ends, now)
+		if slices.ContainsFunc(left, func(span event.Span) bool { return now[span.Partition] != before[span.Partition] }) {
+			movedAt = time.Now()
+			waiting(fmt.Errorf("catching up, with a backlog of %d", offsetsIn(left)))
+		} else {
+			// The offsets that are left may hold no message, so only the log can say.
+			next, err := t.firstMessage(ctx, left)
+			if next == nil || err != nil {
+				return err
+			}
+			waiting(fmt.Errorf("catching up, with a backlog of %d that has not moved for %s: the next event is %s",
+				offsetsIn(left), time.Since(movedAt).Round(time.Second), next.Origin()))
 		}
 		before = now
 		// A long backlog is asked about less often, since each question slows it down.
@@ -37,12 +50,13 @@ func (t Tracker) WaitCaughtUp(ctx context.Context) error {
 
 // readableEnds returns the topics' current bounds. It waits for open transactions to end, and
 // includes the offsets that they hid.
-func (t Tracker) readableEnds(ctx context.Context) ([]event.Span, error) {
+func (t Tracker) readableEnds(ctx context.Context, waiting func(why error)) ([]event.Span, error) {
 	extent, err := t.Extent(ctx, t.Stream.TopicNames()...)
 	if err != nil {
 		return nil, err
 	}
 	for _, open := range extent.Open {
+		waiting(fmt.Errorf("a producer's open transaction holds up %s:%d", open.Hidden.Partition.Topic, open.Hidden.Partition.Index))
 		if err := t.waitReadable(ctx, open.Hidden); err != nil {
 			return nil, err
 		}
@@ -68,26 +82,33 @@ func (t Tracker) waitReadable(ctx context.Context, hidden event.Span) error {
 	}
 }
 
-// reached reports whether no message lies between the positions and the ends. It reads the
-// log only where a position has stopped short of its end, since the offsets that are left
-// may hold no message.
-func (t Tracker) reached(ctx context.Context, ends []event.Span, before, now event.Positions) (bool, error) {
-	var stopped []event.Span
-	for _, span := range ends {
-		at := now[span.Partition]
-		span.From = max(span.From, at)
-		if span.From >= span.To {
-			continue
-		}
-		if at != before[span.Partition] {
-			return false, nil
-		}
-		stopped = append(stopped, span)
-	}
-	for _, span := range stopped {
-		if waiting, err := t.Stream.FirstMessage(ctx, span); waiting != nil || err != nil {
-			return false, err
+// beyond returns what is left of spans past the positions.
+func beyond(spans []event.Span, positions event.Positions) []event.Span {
+	var left []event.Span
+	for _, span := range spans {
+		span.From = max(span.From, positions[span.Partition])
+		if span.From < span.To {
+			left = append(left, span)
 		}
 	}
-	return true, nil
+	return left
+}
+
+func offsetsIn(spans []event.Span) int64 {
+	var offsets int64
+	for _, span := range spans {
+		offsets += span.To - span.From
+	}
+	return offsets
+}
+
+// firstMessage returns nil if spans hold none.
+func (t Tracker) firstMessage(ctx context.Context, spans []event.Span) (first *event.Message, err error) {
+	for _, span := range spans {
+		first, err = t.Stream.FirstMessage(ctx, span)
+		if first != nil || err != nil {
+			break
+		}
+	}
+	return first, err
 }

@@ -28,8 +28,8 @@ type Relay struct {
 	Reporter              task.Reporter
 	// Admit reports whether the relay may publish.
 	Admit func(context.Context) (bool, error)
-	// Refusal is what Admit last met.
-	Refusal task.Refusal
+	// Verdict is that of the checks of the outbox and of Admit.
+	Verdict task.Verdict
 
 	// admitted is when Admit last passed. Only the rounds use it.
 	admitted time.Time
@@ -79,12 +79,12 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	if err == nil {
 		r.Reporter.Observer.Backlog(backlog)
 		_, err = r.Admit(ctx)
-		r.Refusal.Note(err)
-		r.Reporter.Observer.Refused(r.Reporter.Name, r.Refusal.Err() != nil)
 		if backlog.Events == 0 && r.brokerDown.Swap(false) { // Another instance has got through.
 			r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, true)
 		}
 	}
+	r.Verdict.Note(err)
+	r.Reporter.Observer.Refused(r.Reporter.Name, r.Verdict.Refusal() != nil)
 	if failure := r.storeFailure.Load(); err == nil && failure != nil {
 		return *failure
 	}

@@ -3,10 +3,8 @@ package task
 import (
 	"context"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
@@ -98,23 +96,4 @@ func (f *FailureLog) isDue(err error) bool {
 		return time.Since(f.at) >= sameFailureEvery
 	}
 	return time.Since(f.at) >= newFailureEvery
-}
-
-// Refusal remembers whether a check last ended in something that only an operator can mend. The
-// zero value works, and it is safe for concurrent use.
-type Refusal struct{ err atomic.Pointer[error] }
-
-// Note takes the result of a check. An outage tells nothing new.
-func (r *Refusal) Note(err error) {
-	if err == nil || definition.IsRefusal(err) {
-		r.err.Store(&err)
-	}
-}
-
-// Err returns the refusal, or nil.
-func (r *Refusal) Err() error {
-	if err := r.err.Load(); err != nil {
-		return *err
-	}
-	return nil
 }

@@ -89,20 +89,5 @@ type Flags struct {
 // Broker is the message broker, before it is opened.
 type Broker struct {
 	Flags Flags
-	Open  func(*slog.Logger) (*OpenBroker, error)
-}
-
-// OpenBroker is a broker's client.
-type OpenBroker struct {
-	Client      ports.Broker
-	CreateTopic func(context.Context, TopicSpec) error
-	Close       func()
-}
-
-// TopicSpec describes a topic to create.
-type TopicSpec struct {
-	Name       string
-	Partitions int32
-	Replicas   int16
-	Configs    map[string]string
+	Open  func(*slog.Logger) (broker ports.Broker, cleanup func(), err error)
 }

@@ -85,15 +85,12 @@ type Env struct {
 
 // Operations is an *app.Stream of any row type.
 type Operations interface {
-	Name() string
+	app.Part
 	Group() string
 	CheckDefinition(context.Context) error
 	Reconfigure(context.Context) ([]definition.Difference, error)
 	AdoptGroup(context.Context) error
 	Preflight(context.Context, app.Progress) (app.Preflight, error)
-	Refusal() error
-	Run(context.Context) error
-	WaitCaughtUp(context.Context) error
 	Status(context.Context) (app.Status, error)
 	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
 	DiscardWith(context.Context, app.DiscardOptions) (app.DiscardReport, error)
