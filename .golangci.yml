@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pgbouncer, promtool]
+  build-tags: [pgbouncer, promtool, helm, kubernetes, buildah]
 
 linters:
   default: standard
