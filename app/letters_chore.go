@@ -73,7 +73,7 @@ func (s *Stream[R]) tendLetters(ctx context.Context) {
 type letterChore[R any] struct {
 	*Stream[R]
 	hasBookmark bool
-	// positions and view are those at the start of the last whole round. done is when it last counted.
+	// positions and view are those at the start of the last whole round, and done when a reading last ended.
 	positions event.Positions
 	view      letters.View
 	done      time.Time
@@ -105,10 +105,10 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	if !c.isDue(positions, view) {
 		return nil
 	}
+	defer func() { c.done = time.Now() }()
 	if err := c.supersede(ctx, pass.Source); err != nil {
 		return err
 	}
-	c.done = time.Now()
 	if err := c.letters.MoveBookmark(ctx); err != nil {
 		return err
 	}
