@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -41,25 +40,16 @@ func TestLagRisesForAnEventThatIsStampedAhead(t *testing.T) {
 	})
 }
 
-func TestAStallLastsWhileTheSameEventIsNextInLine(t *testing.T) {
+func TestEventsAreLateOnceTheFirstOfTheirPartitionHasWaitedAMinute(t *testing.T) {
 	inWorld(t, func(w *world) {
-		stalled := func() time.Duration { return time.Since(w.cityLag().Stalled).Round(time.Minute) }
 		w.run(w.handbook(app.HandbookConfig{}))
 		w.onWrite.fail(errDown)
-		old := []event.Message{city(1, "Omsk", 1), city(2, "Perm", 1), city(3, "Tver", 1)}
-		for i := range old {
-			old[i].Timestamp = time.Now().Add(-24 * time.Hour)
-		}
-		w.send(old...)
-		w.pass(10 * time.Minute)
-		w.equal("stall", stalled(), 10*time.Minute)
-		w.equal("waiting", w.cityLag().Offsets, int64(3))
-
-		w.onWrite.set(func(r handbook.Record) error { return when(r.Name == "Perm", errDown) })
-		for w.cityLag().Offsets == 3 {
-			w.pass(time.Second)
-		}
-		w.equal("stall after a step", stalled(), time.Duration(0))
+		w.send(city(1, "Omsk", 1), city(2, "Perm", 1))
+		w.pass(50 * time.Second)
+		w.equal("late at first", w.cityLag().Late, int64(0))
+		w.send(city(3, "Tver", 1))
+		w.pass(20 * time.Second)
+		w.equal("late after a minute", w.cityLag().Late, int64(3))
 
 		w.onWrite.heal()
 		w.pass(2 * time.Minute)

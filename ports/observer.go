@@ -77,9 +77,10 @@ type Observer interface {
 
 // LagReport describes the waiting events of one kind. It is zero if there are none.
 type LagReport struct {
-	event.Lag
-	// Stalled is the earliest time since which a partition has had the same event next in line.
-	Stalled time.Time
+	// Oldest is since when the oldest has waited.
+	Oldest time.Time
+	// Late counts the offsets that wait in partitions whose next event has waited over a minute.
+	Late int64
 }
 
 // BatchReport describes one stored batch.

@@ -6,20 +6,16 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
-	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
 func TestAgesAreMeasuredAtEachScrape(t *testing.T) {
 	reports := map[string]func(*telemetry.Observer, time.Time){
 		"chessboard_handbook_sync_lag_seconds{kind=city}": func(o *telemetry.Observer, oldest time.Time) {
-			o.Lag(ports.StreamHandbook, "city", ports.LagReport{Lag: event.Lag{Oldest: oldest}})
+			o.Lag(ports.StreamHandbook, "city", ports.LagReport{Oldest: oldest})
 		},
 		"dev_stats_dim_ingest_lag_seconds{dimension=developer}": func(o *telemetry.Observer, oldest time.Time) {
-			o.Lag(ports.StreamDeveloper, "developer", ports.LagReport{Lag: event.Lag{Oldest: oldest}})
-		},
-		"pinsync_stalled_seconds{kind=city,stream=handbook}": func(o *telemetry.Observer, since time.Time) {
-			o.Lag(ports.StreamHandbook, "city", ports.LagReport{Stalled: since})
+			o.Lag(ports.StreamDeveloper, "developer", ports.LagReport{Oldest: oldest})
 		},
 		"pinsync_outbox_age_seconds": func(o *telemetry.Observer, oldest time.Time) {
 			o.Backlog(ports.Backlog{Oldest: oldest})

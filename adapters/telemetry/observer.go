@@ -94,9 +94,9 @@ func (o *Observer) Retrying(stream string) {
 	o.streams.retries.WithLabelValues(stream).Inc()
 }
 
-// Lag records what waits, and the times from which its ages are measured at each scrape.
+// Lag records what is late, and the time from which a lag gauge is measured at each scrape.
 func (o *Observer) Lag(stream, kind string, report ports.LagReport) {
-	o.streams.setLag(stream, kind, report)
+	o.streams.late.WithLabelValues(stream, kind).Set(float64(report.Late))
 	switch stream {
 	case ports.StreamHandbook:
 		o.handbook.lag.set(report.Oldest, kind)

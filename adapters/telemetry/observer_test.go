@@ -63,8 +63,7 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 					want["pinsync_event_to_store_seconds_sum{"+stream] = 0
 					want["pinsync_lost_events_total{"+stream] = 0
 					want["pinsync_repaired_rows_total{"+stream] = 0
-					want["pinsync_waiting_events{kind="+kind+","+stream] = 0
-					want["pinsync_stalled_seconds{kind="+kind+","+stream] = 0
+					want["pinsync_late_events{kind="+kind+","+stream] = 0
 					for _, finding := range []string{"lost", "outranked"} {
 						want["pinsync_finding_seen_timestamp_seconds{finding="+finding+","+stream] = 0
 					}
@@ -91,7 +90,7 @@ func TestStartingAgainChangesNothing(t *testing.T) {
 		observer, registry := newObserver(t)
 		observer.Started(ports.StreamHandbook, []string{"city"})
 		observer.Retrying(ports.StreamHandbook)
-		observer.Lag(ports.StreamHandbook, "city", ports.LagReport{Lag: event.Lag{Offsets: 3, Oldest: time.Now()}})
+		observer.Lag(ports.StreamHandbook, "city", ports.LagReport{Oldest: time.Now(), Late: 3})
 		time.Sleep(time.Minute) // on the bubble's clock
 		before := scrape(t, registry)
 
@@ -134,7 +133,7 @@ func TestReportsRaceWithScrapes(t *testing.T) {
 		reporters.Go(func() {
 			observer.Started("layout", []string{"layout"})
 			for range 100 {
-				observer.Lag("layout", "layout", ports.LagReport{Stalled: time.Now()})
+				observer.Lag("layout", "layout", ports.LagReport{Oldest: time.Now()})
 				observer.Retrying("layout")
 				observer.Stored(ports.BatchReport{Stream: "layout", Rows: 1, Kinds: map[string]ports.KindReport{
 					"layout": {Tally: event.Tally{Applied: 2}},

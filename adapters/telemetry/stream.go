@@ -18,8 +18,7 @@ type streamMetrics struct {
 	latency      *prometheus.HistogramVec
 	dependencyUp *prometheus.GaugeVec
 	refused      *prometheus.GaugeVec
-	waiting      *prometheus.GaugeVec
-	stalled      *ageVec
+	late         *prometheus.GaugeVec
 }
 
 func newStreamMetrics(set *metricSet) *streamMetrics {
@@ -38,10 +37,8 @@ func newStreamMetrics(set *metricSet) *streamMetrics {
 			"1 if the dependency answered its last check, else 0.", "stream", "dependency"),
 		refused: set.gauge("pinsync_stream_refused",
 			"1 while the stream leaves its copy alone until an operator acts, else 0.", "stream"),
-		waiting: set.gauge("pinsync_waiting_events",
-			"Offsets not yet stored, an upper bound on the events.", "stream", "kind"),
-		stalled: set.age("pinsync_stalled_seconds",
-			"Longest time for which a partition has had the same event next in line; 0 when idle.", "stream", "kind"),
+		late: set.gauge("pinsync_late_events",
+			"Offsets not yet stored, in partitions whose next event has waited over a minute.", "stream", "kind"),
 	}
 }
 
@@ -56,14 +53,9 @@ func (m *streamMetrics) start(stream string, kinds []string) bool {
 	for _, kind := range kinds {
 		m.countEvents(stream, kind, event.Tally{})
 		m.latency.WithLabelValues(stream)
-		m.setLag(stream, kind, ports.LagReport{})
+		m.late.WithLabelValues(stream, kind).Set(0)
 	}
 	return true
-}
-
-func (m *streamMetrics) setLag(stream, kind string, report ports.LagReport) {
-	m.waiting.WithLabelValues(stream, kind).Set(float64(report.Offsets))
-	m.stalled.set(report.Stalled, stream, kind)
 }
 
 func (m *streamMetrics) count(report ports.BatchReport) {

@@ -86,19 +86,15 @@ groups:
           summary: pinsync cannot use ClickHouse
           runbook: docs/operations.md#pinsyncdependencydown
 
-      # A bootstrap or a resync reads old events, so a lag over the limit is not enough. Either a
-      # partition stands still, or the backlog was already late and has not shrunk.
+      # A bootstrap or a resync reads old events, so a lag over the limit is not enough: the late
+      # backlog must be no smaller than it was 3 to 5 minutes ago. Partitions that flow are not in it.
       # A cause that has paged already does not page again here, nor in the next rule.
       - alert: PinsyncHandbookLag
         expr: |
           max by (namespace, job, kind) (chessboard_handbook_sync_lag_seconds) > 5 * 60
-          and (
-            max by (namespace, job, kind) (max_over_time(pinsync_stalled_seconds{stream="handbook"}[4m])) > 3 * 60
-            or
-            max by (namespace, job, kind) (pinsync_waiting_events{stream="handbook"})
-              >= max by (namespace, job, kind) (pinsync_waiting_events{stream="handbook"} offset 3m)
-            and max by (namespace, job, kind) (chessboard_handbook_sync_lag_seconds offset 3m) > 60
-          )
+          and
+          max by (namespace, job, kind) (pinsync_late_events{stream="handbook"})
+            >= max by (namespace, job, kind) (max_over_time(pinsync_late_events{stream="handbook"}[2m] offset 3m) > 0)
           unless on (namespace, job) last_over_time(ALERTS{
             alertname=~"PinsyncDependencyDown|PinsyncStreamWaits", alertstate="firing", server!="ClickHouse", stream=~"|handbook"
           }[5m])
@@ -127,15 +123,10 @@ groups:
       - alert: PinsyncDimensionLag
         expr: |
           max by (namespace, job, dimension) (dev_stats_dim_ingest_lag_seconds) > 15 * 60
-          and on (namespace, job, dimension) (
-            label_replace(max_over_time(pinsync_stalled_seconds[4m]) > 3 * 60, "dimension", "$1", "stream", "(.+)")
-            or
-            label_replace(
-              max by (namespace, job, stream) (pinsync_waiting_events)
-                >= max by (namespace, job, stream) (pinsync_waiting_events offset 3m),
-              "dimension", "$1", "stream", "(.+)"
-            )
-            and on (namespace, job, dimension) dev_stats_dim_ingest_lag_seconds offset 3m > 60
+          and on (namespace, job, dimension) label_replace(
+            max by (namespace, job, stream) (pinsync_late_events)
+              >= max by (namespace, job, stream) (max_over_time(pinsync_late_events[2m] offset 3m) > 0),
+            "dimension", "$1", "stream", "(.+)"
           )
         keep_firing_for: 1m
         labels:

@@ -8,16 +8,12 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{namespace="prod", job="pinsync", pod="a", kind="city"}
         values: 0+60x10
-      - series: pinsync_waiting_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 1x10
-      - series: pinsync_stalled_seconds{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 0+60x10
+      - series: pinsync_late_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
+        values: 0 0 1x8
       - series: chessboard_handbook_sync_lag_seconds{namespace="prod", job="second", pod="d", kind="city"}
         values: 864000-3600x10
-      - series: pinsync_waiting_events{namespace="prod", job="second", pod="d", stream="handbook", kind="city"}
+      - series: pinsync_late_events{namespace="prod", job="second", pod="d", stream="handbook", kind="city"}
         values: 900000-1000x10
-      - series: pinsync_stalled_seconds{namespace="prod", job="second", pod="d", stream="handbook", kind="city"}
-        values: 1x10
       - series: pinsync_dependency_up{namespace="stage", job="pinsync", pod="c", stream="handbook", dependency="store"}
         values: 0x10
     alert_rule_test:

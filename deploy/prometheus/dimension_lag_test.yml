@@ -8,22 +8,16 @@ tests:
     input_series:
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="developer"}
         values: 0+60x20
-      - series: pinsync_waiting_events{instance="a", stream="developer", kind="developer"}
+      - series: pinsync_late_events{instance="a", stream="developer", kind="developer"}
         values: 1x20
-      - series: pinsync_stalled_seconds{instance="a", stream="developer", kind="developer"}
-        values: 0+60x20
       - series: dev_stats_dim_ingest_lag_seconds{instance="b", dimension="developer"}
         values: 0+60x20
-      - series: pinsync_waiting_events{instance="b", stream="developer", kind="developer"}
+      - series: pinsync_late_events{instance="b", stream="developer", kind="developer"}
         values: 1x20
-      - series: pinsync_stalled_seconds{instance="b", stream="developer", kind="developer"}
-        values: 0+60x20
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="building"}
         values: 864000-3600x20
-      - series: pinsync_waiting_events{instance="a", stream="building", kind="building"}
+      - series: pinsync_late_events{instance="a", stream="building", kind="building"}
         values: 900000-1000x20
-      - series: pinsync_stalled_seconds{instance="a", stream="building", kind="building"}
-        values: 2x20
     alert_rule_test:
       - {eval_time: 15m, alertname: PinsyncDimensionLag, exp_alerts: []}
       - eval_time: 16m
@@ -39,10 +33,8 @@ tests:
     input_series:
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="developer"}
         values: 0+30x40
-      - series: pinsync_waiting_events{instance="a", stream="developer", kind="developer"}
+      - series: pinsync_late_events{instance="a", stream="developer", kind="developer"}
         values: 0+1000x40
-      - series: pinsync_stalled_seconds{instance="a", stream="developer", kind="developer"}
-        values: 2x40
     alert_rule_test:
       - {eval_time: 30m, alertname: PinsyncDimensionLag, exp_alerts: []}
       - eval_time: 31m
@@ -58,31 +50,27 @@ tests:
     input_series:
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="developer"}
         values: 0 86400+60x60
-      - series: pinsync_waiting_events{instance="a", stream="developer", kind="developer"}
+      - series: pinsync_late_events{instance="a", stream="developer", kind="developer"}
         values: 0 900000-1000x60
-      - series: pinsync_stalled_seconds{instance="a", stream="developer", kind="developer"}
-        values: 0 2x60
     alert_rule_test:
       - {eval_time: 1m, alertname: PinsyncDimensionLag, exp_alerts: []}
       - {eval_time: 3m, alertname: PinsyncDimensionLag, exp_alerts: []}
       - {eval_time: 4m, alertname: PinsyncDimensionLag, exp_alerts: []}
       - {eval_time: 60m, alertname: PinsyncDimensionLag, exp_alerts: []}
 
-  - name: a partition that sticks in a bootstrap fires
+  - name: a bootstrap that stops fires
     interval: 1m
     input_series:
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="developer"}
         values: 7200-600x5 4260+60x10
-      - series: pinsync_waiting_events{instance="a", stream="developer", kind="developer"}
-        values: 900000-1000x16
-      - series: pinsync_stalled_seconds{instance="a", stream="developer", kind="developer"}
-        values: 0x5 60+60x10
+      - series: pinsync_late_events{instance="a", stream="developer", kind="developer"}
+        values: 900000-1000x5 895000x10
     alert_rule_test:
       - {eval_time: 8m, alertname: PinsyncDimensionLag, exp_alerts: []}
-      - eval_time: 9m
+      - eval_time: 10m
         alertname: PinsyncDimensionLag
         exp_alerts:
           - exp_labels: {severity: warning, dimension: developer}
             exp_annotations:
-              summary: the developer dimension is 1h 14m 0s behind
+              summary: the developer dimension is 1h 15m 0s behind
               runbook: docs/operations.md#pinsyncdimensionlag

@@ -8,16 +8,12 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x10
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 1 2 1 2 1 2 1 2 1 2 1
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x10
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 0 0 1x8
       - series: chessboard_handbook_sync_lag_seconds{instance="b", kind="city"}
         values: 0+60x10
-      - series: pinsync_waiting_events{instance="b", stream="handbook", kind="city"}
-        values: 1x10
-      - series: pinsync_stalled_seconds{instance="b", stream="handbook", kind="city"}
-        values: 0+60x10
+      - series: pinsync_late_events{instance="b", stream="handbook", kind="city"}
+        values: 0 0 1x8
     alert_rule_test:
       - {eval_time: 5m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - eval_time: 6m
@@ -40,16 +36,12 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x7 stale
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 2x7 stale
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x7 stale
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 0 0 1x5 stale
       - series: chessboard_handbook_sync_lag_seconds{instance="b", kind="city"}
         values: _x9 540+60x6
-      - series: pinsync_waiting_events{instance="b", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="b", stream="handbook", kind="city"}
         values: _x9 1x6
-      - series: pinsync_stalled_seconds{instance="b", stream="handbook", kind="city"}
-        values: _x9 0+60x6
     alert_rule_test:
       - eval_time: 8m
         alertname: PinsyncHandbookLag
@@ -85,10 +77,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0 864000-3600x60
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 0 900000-1000x60
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0 2x60
     alert_rule_test:
       - {eval_time: 1m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 2m, alertname: PinsyncHandbookLag, exp_alerts: []}
@@ -101,10 +91,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 86400+60x60
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 900000-1000x60
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 2x60
     alert_rule_test:
       - {eval_time: 3m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 20m, alertname: PinsyncHandbookLag, exp_alerts: []}
@@ -115,10 +103,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0x9 0+58x20
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 0x9 500000 1000000-40000x19
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0x9 2x20
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 0x11 1000000-40000x18
       - series: pinsync_events_total{instance="a", stream="handbook", kind="city", outcome="stale"}
         values: 0x9 0+40000x20
     alert_rule_test:
@@ -135,33 +121,29 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 1x9 864000-3600x30
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 50x9 900000-1000x30
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 1x40
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 0x9 900000-1000x30
     alert_rule_test:
       - {eval_time: 10m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 12m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 13m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - {eval_time: 40m, alertname: PinsyncHandbookLag, exp_alerts: []}
 
-  - name: a partition that sticks in a bootstrap fires, though the others move
+  - name: a bootstrap that stops fires
     interval: 1m
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 7200-600x5 4260+60x10
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 900000-1000x16
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0x5 60+60x10
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 900000-1000x5 895000x10
     alert_rule_test:
       - {eval_time: 8m, alertname: PinsyncHandbookLag, exp_alerts: []}
-      - eval_time: 9m
+      - eval_time: 10m
         alertname: PinsyncHandbookLag
         exp_alerts:
           - exp_labels: {severity: critical, kind: city}
             exp_annotations:
-              summary: the city handbook is 1h 14m 0s behind
+              summary: the city handbook is 1h 15m 0s behind
               runbook: docs/operations.md#pinsynchandbooklag
 
   - name: a stuck kind fires while another catches up
@@ -169,16 +151,12 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="region"}
         values: 0+60x10
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="region"}
-        values: 1x10
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="region"}
-        values: 0+60x10
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="region"}
+        values: 0 0 1x8
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 864000-3600x10
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 900000-1000x10
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 2x10
     alert_rule_test:
       - eval_time: 6m
         alertname: PinsyncHandbookLag
@@ -193,10 +171,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x10
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
-        values: 1x10
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x10
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
+        values: 0 0 1x8
       - series: pinsync_dependency_up{instance="a", stream="developer", dependency="store"}
         values: 0x10
     alert_rule_test:
@@ -213,10 +189,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x7
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 1x7
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x7
       - series: pinsync_dependency_up{instance="a", stream="handbook", dependency="store"}
         values: 0 1 0 1 0 1 0 1
     alert_rule_test:

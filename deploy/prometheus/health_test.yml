@@ -16,10 +16,8 @@ tests:
         values: 1 0x29 1x5
       - series: dev_stats_dim_ingest_lag_seconds{instance="a", dimension="developer"}
         values: 0+60x30 0x5
-      - series: pinsync_waiting_events{instance="a", stream="developer", kind="developer"}
+      - series: pinsync_late_events{instance="a", stream="developer", kind="developer"}
         values: 0+9x30 0x5
-      - series: pinsync_stalled_seconds{instance="a", stream="developer", kind="developer"}
-        values: 0+60x30 0x5
     alert_rule_test:
       - {eval_time: 2m, alertname: PinsyncDependencyDown, exp_alerts: []}
       - eval_time: 3m
@@ -47,10 +45,8 @@ tests:
         values: 0x19 1x10
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x21 1000-100x8
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 0+1000x21 19000-2000x8
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x21 2x8
       - series: pinsync_outbox_age_seconds{instance="a"}
         values: 0+60x21 0x8
     alert_rule_test:
@@ -136,10 +132,8 @@ tests:
         values: 0x10 1x3
       - series: chessboard_handbook_sync_lag_seconds{instance="a", kind="city"}
         values: 0+60x10 0x3
-      - series: pinsync_waiting_events{instance="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{instance="a", stream="handbook", kind="city"}
         values: 1x10 0x3
-      - series: pinsync_stalled_seconds{instance="a", stream="handbook", kind="city"}
-        values: 0+60x10 0x3
     alert_rule_test:
       - {eval_time: 1m, alertname: PinsyncStreamWaits, exp_alerts: []}
       - eval_time: 2m

@@ -31,10 +31,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{namespace="prod", job="pinsync", pod="a", kind="city"}
         values: 0+30x20 0x6
-      - series: pinsync_waiting_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 1+1x20 0x6
-      - series: pinsync_stalled_seconds{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 0+30x20 0x6
+      - series: pinsync_late_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
+        values: 0x2 1x17 0x6
       - series: pinsync_events_total{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city", outcome="applied"}
         values: 0+5x27
     alert_rule_test:
@@ -60,10 +58,8 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{namespace="prod", job="pinsync", pod="a", kind="city"}
         values: 0+15x30
-      - series: pinsync_waiting_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 0+1000x30
-      - series: pinsync_stalled_seconds{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 1x30
+      - series: pinsync_late_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
+        values: 0x4 5000+1000x25
     alert_rule_test:
       - {eval_time: 10m, alertname: PinsyncHandbookLag, exp_alerts: []}
       - eval_time: 10m30s
@@ -79,9 +75,7 @@ tests:
     input_series:
       - series: chessboard_handbook_sync_lag_seconds{namespace="prod", job="pinsync", pod="a", kind="city"}
         values: 0x60
-      - series: pinsync_waiting_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
-        values: 0x60
-      - series: pinsync_stalled_seconds{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
+      - series: pinsync_late_events{namespace="prod", job="pinsync", pod="a", stream="handbook", kind="city"}
         values: 0x60
     alert_rule_test:
       - {eval_time: 30m, alertname: PinsyncHandbookLag, exp_alerts: []}
@@ -106,10 +100,8 @@ tests:
     input_series:
       - series: dev_stats_dim_ingest_lag_seconds{namespace="prod", job="pinsync", pod="a", dimension="developer"}
         values: 0+30x40 0x6
-      - series: pinsync_waiting_events{namespace="prod", job="pinsync", pod="a", stream="developer", kind="developer"}
-        values: 0+9x40 0x6
-      - series: pinsync_stalled_seconds{namespace="prod", job="pinsync", pod="a", stream="developer", kind="developer"}
-        values: 0+30x40 0x6
+      - series: pinsync_late_events{namespace="prod", job="pinsync", pod="a", stream="developer", kind="developer"}
+        values: 0x2 27+9x37 0x6
       - series: pinsync_dependency_up{namespace="prod", job="pinsync", pod="a", stream="developer", dependency="store"}
         values: 0x40 1x6
     alert_rule_test:

@@ -13,9 +13,6 @@ const maxSightings = 256
 type Sightings struct {
 	// seen rises in both fields.
 	seen []sighting
-	// next is the offset that was last found next in line, and since when it has been.
-	next  int64
-	since time.Time
 }
 
 // sighting says that the offsets from the previous end up to this one were first seen at at, or later.
@@ -61,13 +58,4 @@ func (s *Sightings) WaitingSince(offset int64, stamped time.Time) time.Time {
 		return stamped
 	}
 	return s.seen[i].at
-}
-
-// NextInLine notes the first offset that waits, and returns since when it has been that one.
-func (s *Sightings) NextInLine(offset int64, now time.Time) time.Time {
-	if s.since.IsZero() || offset != s.next {
-		s.next = offset
-		s.since = now
-	}
-	return s.since
 }

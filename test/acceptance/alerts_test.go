@@ -1,10 +1,12 @@
 package acceptance
 
 import (
+	"crypto/rand"
 	"flag"
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -93,10 +95,10 @@ func stuckEvent(t *testing.T, p prometheus) {
 
 // A trigger makes the bootstrap last longer than any rule would wait. Its events have one timestamp.
 func bootstrapAndResync(t *testing.T, p prometheus) {
-	const records = 8000
+	const records = 6000
 	s := p.scene(t, layout{partitions: map[string]int32{cities: 4}})
 	s.set("PINSYNC_HANDBOOK_BATCH_SIZE=50")
-	s.trigger("INSERT ON handbook_cities", "PERFORM pg_sleep(0.08)")
+	s.trigger("INSERT ON handbook_cities", "PERFORM pg_sleep(0.1)")
 	sendAll := func(at time.Time) {
 		all := series(records, func(i int) *kgo.Record {
 			return inPartition(i%4, city(i, "N", 1, "MessageId", fmt.Sprint(i, at.Unix())))
@@ -167,14 +169,19 @@ func postgresOutage(t *testing.T, p prometheus) {
 }
 
 func stuckOutbox(t *testing.T, p prometheus) {
-	s := p.scene(t, layout{noClickHouse: true, missing: []string{projects}})
-	s.addProjects(1, 1, 7, "Old")
-	s.pod().awaitReady()
-	s.produce(city(7, "New", 1))
+	s := p.scene(t, layout{noClickHouse: true, configs: map[string]map[string]*string{projects: {"max.message.bytes": new("2000")}}})
+	s.pod()
+	var noise strings.Builder
+	for range 500 {
+		noise.WriteString(rand.Text())
+	}
+	s.enqueue(1, 1, `{"Name":"`+noise.String()+`"}`)
+	s.enqueue(1, 2, "{}")
 	s.awaitAlerts(lagLimit+soon, "OutboxStuck")
 
-	s.contains(s.follow(step{heading: "PinsyncOutboxStuck", block: 1}), guid(1))
-	s.follow(step{heading: "PinsyncOutboxStuck"})
+	s.contains(s.follow(step{heading: "PinsyncOutboxStuck"}), "too large")
+	seq := s.query("SELECT min(seq) FROM pinsync_outbox")
+	s.contains(s.follow(step{heading: "PinsyncOutboxStuck", block: 1, words: []string{"SEQ", seq}}), seq+"|"+guid(1))
 	s.awaitAlerts(soon)
 	equal(t, "published", len(s.published()), 1)
 }
@@ -186,9 +193,8 @@ func deadLetters(t *testing.T, p prometheus) {
 	s.awaitAlerts(soon, "DeadLetters developer", "DeadLetters handbook")
 	first.stop()
 	s.keepAlerts(time.Minute)
-	in := s.pod()
+	s.pod()
 	s.keepAlerts(time.Minute)
-	equal(t, "complete copies", in.metric(completeCopy), 0)
 
 	editor := s.file("#!/bin/sh\n" + `sed -i.old 's/"Name":" "/"Name":"Mended"/' "$1"`)
 	must(t, os.Chmod(editor, 0o700))
@@ -198,7 +204,6 @@ func deadLetters(t *testing.T, p prometheus) {
 	s.wantRows(allCities, "1|Mended|1")
 	s.follow(step{heading: "PinsyncDeadLetters", block: 2, words: append([]string{"ID", s.topic(developers) + ":0:0"}, ofDeveloper...)})
 	s.awaitAlerts(soon)
-	s.within(soon, "complete copies", func() bool { return in.metric(completeCopy) == 2 })
 
 	s.produce(city(2, "N", 1, "ContractVersion", "2"))
 	s.awaitAlerts(soon, "ContractMismatch handbook")

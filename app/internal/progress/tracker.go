@@ -74,8 +74,8 @@ type waitingSpan struct {
 	stamped time.Time
 }
 
-// waiting returns what extent holds beyond stored, a partition's readable span before its hidden
-// one. With ports.ErrTooLarge it returns them all the same, and takes an unread message for new.
+// waiting returns what extent holds beyond stored. With ports.ErrTooLarge it returns the spans all
+// the same, and takes the message that it could not read for a new one.
 func (t Tracker) waiting(ctx context.Context, extent Extent, stored event.Positions) ([]waitingSpan, error) {
 	var all []waitingSpan
 	var tooLarge error

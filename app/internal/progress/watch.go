@@ -13,6 +13,9 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
+// lateAfter keeps the partitions that flow out of the late backlog, so that only catching up shrinks it.
+const lateAfter = time.Minute
+
 // WatchBroker measures lag until ctx ends, and warns of what about the broker could make the copy wrong.
 func (t Tracker) WatchBroker(ctx context.Context, reporter task.Reporter, every time.Duration) {
 	w := &brokerWatch{Tracker: t, reporter: reporter, sightings: map[event.Partition]*event.Sightings{}}
@@ -79,22 +82,18 @@ func (w *brokerWatch) topicLag(ctx context.Context, topic string, stored event.P
 
 // measure holds a topic's waiting spans against the sightings, and forgets those of its other partitions.
 func (w *brokerWatch) measure(topic string, spans []waitingSpan, now time.Time) ports.LagReport {
-	var report ports.LagReport
+	var all, late event.Lag
 	waiting := map[event.Partition]bool{}
 	for _, span := range spans {
-		seen := w.sightingsOf(span.Partition)
-		report.Add(span.To-span.From, seen.WaitingSince(span.From, span.stamped))
-		if waiting[span.Partition] {
-			continue
-		}
 		waiting[span.Partition] = true
-		stalled := seen.NextInLine(span.From, now)
-		if report.Stalled.IsZero() || stalled.Before(report.Stalled) {
-			report.Stalled = stalled
+		since := w.sightingsOf(span.Partition).WaitingSince(span.From, span.stamped)
+		all.Add(span.To-span.From, since)
+		if now.Sub(since) > lateAfter {
+			late.Add(span.To-span.From, since)
 		}
 	}
 	maps.DeleteFunc(w.sightings, func(p event.Partition, _ *event.Sightings) bool { return p.Topic == topic && !waiting[p] })
-	return report
+	return ports.LagReport{Oldest: all.Oldest, Late: late.Offsets}
 }
 
 // see notes where a partition ends, counting what an open transaction hides.
