@@ -1,6 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
-GENERATED := cmd/pinsync/wire_gen.go ports/portmock/mocks.go
+WIRED := ./adapters/cli/kafkacli ./adapters/cli/postgrescli ./adapters/cli/clickhousecli ./test/examplehost ./test/release
+GENERATED := $(WIRED:=/wire_gen.go) ports/portmock/mocks.go
 
 # The tests that need a program which they cannot fetch.
 TAGS := pgbouncer,promtool,helm
@@ -17,7 +18,7 @@ NEWEST := PINSYNC_STACK_POSTGRES_VERSION=18 PINSYNC_STACK_CLICKHOUSE_VERSION=26.
 CLUSTER_TESTS := PINSYNC_STACK_CLUSTER=1 go test -count=1 -timeout 30m ./adapters/clickhouse ./test/acceptance -run TestCluster
 
 .PHONY: help build test test-short test-ci test-race test-alerts test-apache matrix matrix-oldest matrix-newest matrix-too-old matrix-cluster
-.PHONY: lint generate check-generated verify baseline fault fault-cluster bench
+.PHONY: lint generate check-generated verify test-embed baseline fault fault-cluster bench
 .PHONY: release image test-image test-chart
 
 help: ## List the targets
@@ -72,6 +73,9 @@ test-chart: $(KUBERNETES) ## Install and upgrade the chart on a real API server,
 	$(KUBERNETES)/bin/docker-compose --file deploy/compose.yaml config --quiet
 	PATH="$(KUBERNETES)/bin:$$PATH" go test -count=1 -timeout 30m -tags helm,kubernetes ./test/install -run TestRollouts -v
 
+test-embed: ## Build and run the example host outside the checkout, on the last commit (needs curl)
+	test/examplehost/outside.sh
+
 matrix: matrix-oldest matrix-newest matrix-too-old matrix-cluster ## Run the acceptance tests on the oldest and newest servers (needs Java, mvn, pip and micromamba)
 
 matrix-oldest:
@@ -94,7 +98,7 @@ lint: $(GOLANGCI_LINT) ## Type-check and lint all code, tests included
 	$(GOLANGCI_LINT) run ./...
 
 generate: ## Regenerate the wire injectors and the mocks
-	go tool wire ./cmd/pinsync
+	go tool wire $(WIRED)
 	go generate ./ports
 
 check-generated: ## Fail if generated code or go.mod is out of date

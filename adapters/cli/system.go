@@ -48,11 +48,11 @@ func (sys *system) openStores() error {
 		if dsn == "" {
 			continue
 		}
-		db, err := store.Open(dsn)
+		cleanup, err := store.Open(dsn)
 		if err != nil {
 			return err
 		}
-		sys.onClose(func() { _ = db.Close() })
+		sys.onClose(cleanup)
 		sys.stores = append(sys.stores, store)
 	}
 	return nil

@@ -86,6 +86,15 @@ func NewBroker(cfg Config) (*Broker, error) {
 	return &Broker{cfg: cfg, client: client, admin: kadm.NewClient(client), dials: dials}, nil
 }
 
+// ProvideBroker is [NewBroker] with its clean-up, as wire takes it.
+func ProvideBroker(cfg Config) (*Broker, func(), error) {
+	broker, err := NewBroker(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	return broker, broker.Close, nil
+}
+
 // Close releases the connections. Call it after every Run has returned.
 func (b *Broker) Close() { b.client.Close() }
 

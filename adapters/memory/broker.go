@@ -23,6 +23,8 @@ type Broker struct {
 	groups map[string]*group
 	// changed is closed, and replaced, when a waiting Poll may have work.
 	changed chan struct{}
+	// createsOnUse makes a missing topic no error.
+	createsOnUse bool
 }
 
 // NewBroker returns a broker with no topics.
@@ -34,6 +36,18 @@ func NewBroker() *Broker {
 func (b *Broker) CreateTopic(name string, partitions int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.createTopic(name, partitions)
+}
+
+// CreateTopicsOnUse has the broker create a missing topic, of one partition, when it is first
+// written or read.
+func (b *Broker) CreateTopicsOnUse() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.createsOnUse = true
+}
+
+func (b *Broker) createTopic(name string, partitions int) {
 	if b.topics[name] != nil {
 		return
 	}
@@ -193,6 +207,9 @@ func (b *Broker) Committed(ctx context.Context, group, topic string) (event.Posi
 }
 
 func (b *Broker) topic(name string) (*topic, error) {
+	if b.createsOnUse {
+		b.createTopic(name, 1)
+	}
 	if t := b.topics[name]; t != nil {
 		return t, nil
 	}

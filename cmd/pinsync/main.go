@@ -1,5 +1,8 @@
 // Command pinsync keeps the handbook replica and the developer dimension true to
 // Kafka, and lets an operator inspect, verify and repair them.
+//
+// Each of its parts opens its server and builds its streams with injectors that wire
+// generates from the provider sets in adapters/wiring.
 package main
 
 import (
@@ -21,8 +24,8 @@ func program() cli.Program {
 		Description: "pinsync keeps a PostgreSQL replica of PIN's handbook and a ClickHouse dimension of its developers true to Kafka.",
 		Parts: []cli.Part{
 			kafkacli.Broker(),
-			postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject, Build: injectReplica}),
-			clickhousecli.Developers(clickhousecli.DevelopersConfig{Build: injectDevelopers}),
+			postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject}),
+			clickhousecli.Developers(clickhousecli.DevelopersConfig{}),
 			clickhousecli.Listed(),
 			otlpcli.Tracing(),
 		},

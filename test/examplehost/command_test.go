@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"strings"
 	"syscall"
@@ -9,10 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
-	"github.com/pin-chessboard/pinsync/adapters/kafka"
-	"github.com/pin-chessboard/pinsync/adapters/postgres"
-	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/test/process"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
@@ -32,24 +30,17 @@ func newCommandLine(t *testing.T) *commandLine {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	name, dsn, brokers := stacktest.Name(t), stacktest.PostgresDSN(t), stacktest.Kafka(t).Brokers()
-	broker, err := kafka.NewBroker(kafka.Config{Brokers: brokers})
-	must(t, err)
-	t.Cleanup(broker.Close)
-	db := open(t, dsn)
-
-	c := &commandLine{T: t, binary: process.Binary(self), settings: []string{
-		asCommand + "=1", "PINSYNC_HTTP_ADDR=127.0.0.1:0", "PINSYNC_KAFKA_BROKERS=" + strings.Join(brokers, ","),
-		"PINSYNC_POSTGRES_DSN=" + dsn, "PINSYNC_CLICKHOUSE_DSN=" + stacktest.ClickHouse(t).DSN(name),
+	h := prepare(t)
+	name := h.name
+	c := &commandLine{T: t, running: h, binary: process.Binary(self), settings: []string{
+		asCommand + "=1", "PINSYNC_HTTP_ADDR=127.0.0.1:0", "PINSYNC_KAFKA_BROKERS=" + strings.Join(h.settings.Kafka.Brokers, ","),
+		"PINSYNC_POSTGRES_DSN=" + h.settings.Postgres.DSN, "PINSYNC_CLICKHOUSE_DSN=" + h.settings.ClickHouse.DSN,
 		"PINSYNC_HANDBOOK_GROUP=" + name + ".handbook", "PINSYNC_HANDBOOK_DLQ_TOPIC=" + name + ".handbook-dlq",
 		"PINSYNC_PROJECT_GROUP=" + name + ".project", "PINSYNC_PROJECT_DLQ_TOPIC=" + name + ".project-dlq",
 		"PINSYNC_PROJECT_TOPIC=" + name + ".projects", "PINSYNC_OUTBOX_TOPIC=" + name + ".projects",
 		"PINSYNC_PROJECT_FLUSH_AFTER=20ms", "PINSYNC_OUTBOX_POLL_EVERY=20ms",
 	}}
-	c.running = running{Host: &Host{db: db, store: postgres.NewStore(db, nil, postgres.Config{})}, broker: broker, name: name}
-	for _, kind := range []string{"countries", "regions", "cities", "currencies"} {
-		_, err := broker.CreateTopic(t.Context(), kafka.TopicSpec{Name: name + "." + kind, Partitions: 1})
-		must(t, err)
+	for _, kind := range handbookTopics {
 		c.settings = append(c.settings, "PINSYNC_HANDBOOK_"+strings.ToUpper(kind)+"_TOPIC="+name+"."+kind)
 	}
 	return c
@@ -152,25 +143,15 @@ func TestTheServiceAndItsBinaryHaveOneDefinition(t *testing.T) {
 	c := newCommandLine(t)
 	c.expect("migrate --reconfigure", 0)
 
-	stats, err := clickhouse.Open(stacktest.ClickHouse(t).DSN(c.name), clickhouse.Config{})
-	must(t, err)
-	defer func() { must(t, stats.Close()) }()
-	service, err := New(c.broker, c.db, stats, Config{
-		Handbook: app.HandbookConfig{
-			Group: c.name + ".handbook", DeadLetterTopic: c.name + ".handbook-dlq",
-			CountriesTopic: c.name + ".countries", RegionsTopic: c.name + ".regions",
-			CitiesTopic: c.name + ".cities", CurrenciesTopic: c.name + ".currencies",
-		},
-		Relay:     app.RelayConfig{Topic: c.name + ".projects"},
-		Dimension: app.DimensionConfig{Group: c.name + ".project", Topic: c.name + ".projects", DeadLetterTopic: c.name + ".project-dlq"},
-	})
-	must(t, err)
-	must(t, service.sync.CheckDefinition(t.Context()))
-	must(t, service.ingest.CheckDefinition(t.Context()))
+	must(t, c.Service.Migrate(t.Context()))
 
-	misnamed, err := New(c.broker, c.db, stats, Config{})
-	must(t, err)
-	if misnamed.sync.CheckDefinition(t.Context()) == nil || misnamed.ingest.CheckDefinition(t.Context()) == nil {
-		t.Error("a service with other topics passes too")
+	otherHandbook, otherDimension := c.running.settings, c.running.settings
+	otherHandbook.Streams.Handbook.CitiesTopic = c.name + ".towns"
+	otherDimension.DimProject.Config.Topic = c.name + ".sites"
+	for _, s := range []Settings{otherHandbook, otherDimension} {
+		err := build(t, s).Service.Migrate(t.Context())
+		if _, differs := errors.AsType[*definition.Mismatch](err); !differs {
+			t.Errorf("a service with another topic gets %v", err)
+		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 var (
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 	goBlock     = regexp.MustCompile("(?s)```go(\n.*?\n)```")
-	readmeLines = regexp.MustCompile(`(?s)// README:begin(\n.*\n)// README:end`)
 )
 
 func unindented(t *testing.T, path string) string {
@@ -22,14 +21,7 @@ func unindented(t *testing.T, path string) string {
 	return indentation.ReplaceAllString(string(text), "")
 }
 
-func TestReadmeShowsTheCompiledLines(t *testing.T) {
-	lines := readmeLines.FindStringSubmatch(unindented(t, "readme_test.go"))[1]
-	if !strings.Contains(unindented(t, "../../README.md"), lines) {
-		t.Errorf("README.md lacks these lines of readme_test.go:%s", lines)
-	}
-}
-
-func TestGuideQuotesOnlyCompiledCode(t *testing.T) {
+func TestDocsQuoteOnlyCompiledCode(t *testing.T) {
 	var sources []string
 	for _, pattern := range []string{"*.go", "../../app/example_*_test.go"} {
 		paths, err := filepath.Glob(pattern)
@@ -38,13 +30,15 @@ func TestGuideQuotesOnlyCompiledCode(t *testing.T) {
 			sources = append(sources, unindented(t, path))
 		}
 	}
-	blocks := goBlock.FindAllStringSubmatch(unindented(t, "../../docs/embedding.md"), -1)
-	if len(blocks) == 0 {
-		t.Fatal("docs/embedding.md has no Go block")
-	}
-	for _, block := range blocks {
-		if !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, block[1]) }) {
-			t.Errorf("docs/embedding.md has lines that neither this package nor an Example of app has:%s", block[1])
+	for _, page := range []string{"README.md", "docs/embedding.md"} {
+		blocks := goBlock.FindAllStringSubmatch(unindented(t, "../../"+page), -1)
+		if len(blocks) == 0 {
+			t.Errorf("%s has no Go block", page)
+		}
+		for _, block := range blocks {
+			if !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, block[1]) }) {
+				t.Errorf("%s has lines that neither this package nor an Example of app has:%s", page, block[1])
+			}
 		}
 	}
 }

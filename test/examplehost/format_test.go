@@ -4,15 +4,17 @@ import (
 	"testing"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/wiring"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 )
 
 func TestFormatWrittenInGoReadsAnEnvelope(t *testing.T) {
-	format := jsoncodec.Format{Payload: "$.message", Metadata: map[string]string{"MessageId": "$.messageId"}}
-	codec, err := jsoncodec.NewHandbookCodec(format, map[handbook.Kind]jsoncodec.Mapping{
-		handbook.City: {Fields: map[string]string{"RegionId": "$.Region.Id"}},
-	})
+	settings := wiring.Settings{
+		Format:   jsoncodec.Format{Payload: "$.message", Metadata: map[string]string{"MessageId": "$.messageId"}},
+		Mappings: map[handbook.Kind]jsoncodec.Mapping{handbook.City: {Fields: map[string]string{"RegionId": "$.Region.Id"}}},
+	}
+	codec, err := wiring.NewHandbookCodec(settings)
 	must(t, err)
 	value := `{"messageId":"m","message":{"Id":1,"Name":"Astana","Region":{"Id":10},"ReplicaVersion":1}}`
 	city, meta, err := codec.Decode(handbook.City, event.Message{Value: []byte(value)})

@@ -5,20 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
-	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/uuid"
+	"github.com/uptrace/bun"
 
-	"github.com/pin-chessboard/pinsync/adapters/clickhouse"
 	"github.com/pin-chessboard/pinsync/adapters/kafka"
+	"github.com/pin-chessboard/pinsync/adapters/wiring"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
+	"github.com/pin-chessboard/pinsync/ports"
 	"github.com/pin-chessboard/pinsync/test/stack/stacktest"
 )
 
@@ -29,56 +30,70 @@ const (
 	kokshetau  = 101
 )
 
-// running is a Host on real servers, whose replica holds two cities.
+// running is a Host on real servers, with databases and topics of its own.
 type running struct {
 	*Host
-	broker *kafka.Broker
-	cfg    Config
-	name   string // of its ClickHouse database
+	settings Settings
+	broker   *kafka.Broker
+	db       *bun.DB
+	name     string // of its ClickHouse database, and the start of its topics' names
 }
 
-func run(t *testing.T) running {
+// prepare creates the handbook's topics, and runs nothing.
+func prepare(t *testing.T) running {
 	t.Helper()
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	broker, err := kafka.NewBroker(kafka.Config{Brokers: stacktest.Kafka(t).Brokers(), Logger: log})
+	name := stacktest.Name(t)
+	environment := map[string]string{
+		"PINSYNC_KAFKA_BROKERS":  strings.Join(stacktest.Kafka(t).Brokers(), ","),
+		"PINSYNC_POSTGRES_DSN":   stacktest.PostgresDSN(t),
+		"PINSYNC_CLICKHOUSE_DSN": stacktest.ClickHouse(t).DSN(name),
+	}
+	s, err := readSettings(func(variable string) string { return environment[variable] })
+	must(t, err)
+	s.Streams = wiring.Settings{
+		Handbook: app.HandbookConfig{
+			Group: name + ".handbook", DeadLetterTopic: name + ".handbook-dlq",
+			CountriesTopic: name + ".countries", RegionsTopic: name + ".regions",
+			CitiesTopic: name + ".cities", CurrenciesTopic: name + ".currencies",
+		},
+		Relay:  app.RelayConfig{Topic: name + ".projects", PollEvery: 20 * time.Millisecond},
+		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	}
+	s.DimProject.Config = app.DimensionConfig{
+		Group: name + ".project", Topic: name + ".projects", DeadLetterTopic: name + ".project-dlq", FlushAfter: 20 * time.Millisecond,
+	}
+	broker, err := kafka.NewBroker(s.Kafka)
 	must(t, err)
 	t.Cleanup(broker.Close)
-	name := stacktest.Name(t)
-	stats, err := clickhouse.Open(stacktest.ClickHouse(t).DSN(name), clickhouse.Config{})
-	must(t, err)
-	t.Cleanup(func() { must(t, stats.Close()) })
-
-	topic := func(suffix string) string {
-		_, err := broker.CreateTopic(t.Context(), kafka.TopicSpec{Name: name + suffix, Partitions: 1})
-		must(t, err)
-		return name + suffix
+	for _, kind := range handbookTopics {
+		must(t, broker.EnsureTopic(t.Context(), ports.Topic{Name: name + "." + kind, Partitions: 1}))
 	}
-	projects, letters := topic(".projects"), topic(".dlq")
-	cfg := Config{
-		Handbook: app.HandbookConfig{
-			Group: name + ".handbook", DeadLetterTopic: letters, Logger: log,
-			CountriesTopic: topic(".countries"), RegionsTopic: topic(".regions"),
-			CitiesTopic: topic(".cities"), CurrenciesTopic: topic(".currencies"),
-		},
-		Relay: app.RelayConfig{Topic: projects, PollEvery: 20 * time.Millisecond, Logger: log},
-		Dimension: app.DimensionConfig{
-			Group: name + ".dimension", Topic: projects, DeadLetterTopic: letters,
-			FlushAfter: 20 * time.Millisecond, Logger: log,
-		},
-	}
-	host, err := New(broker, open(t, stacktest.PostgresDSN(t)), stats, cfg)
-	must(t, err)
-	must(t, host.Migrate(t.Context()))
+	return running{build(t, s), s, broker, open(t, s.Postgres.DSN), name}
+}
 
-	h := running{host, broker, cfg, name}
-	h.publish(t, cfg.Handbook.CountriesTopic, `{"Id":1,"Name":"Kazakhstan","ReplicaVersion":1}`)
-	h.publish(t, cfg.Handbook.RegionsTopic, `{"Id":10,"Name":"Akmola","CountryId":1,"LastEventAt":"2022-01-01T00:00:00Z"}`)
-	h.publish(t, cfg.Handbook.CitiesTopic, `{"Id":100,"Name":"Nur-Sultan","RegionId":10,"ReplicaVersion":1}`)
-	h.publish(t, cfg.Handbook.CitiesTopic, `{"Id":101,"Name":"Kokshetau","RegionId":10,"ReplicaVersion":1}`)
-	start(t, host.Run)
+var handbookTopics = []string{"countries", "regions", "cities", "currencies"}
+
+func build(t *testing.T, s Settings) *Host {
+	t.Helper()
+	host, cleanup, err := newHost(s)
+	must(t, err)
+	t.Cleanup(cleanup)
+	return host
+}
+
+// run returns a host that is ready, and whose replica holds two cities.
+func run(t *testing.T) running {
+	t.Helper()
+	h := prepare(t)
+	must(t, h.Service.Migrate(t.Context()))
+	h.publish(t, h.name+".countries", `{"Id":1,"Name":"Kazakhstan","ReplicaVersion":1}`)
+	h.publish(t, h.name+".regions", `{"Id":10,"Name":"Akmola","CountryId":1,"LastEventAt":"2022-01-01T00:00:00Z"}`)
+	h.publish(t, h.name+".cities", `{"Id":100,"Name":"Nur-Sultan","RegionId":10,"ReplicaVersion":1}`)
+	h.publish(t, h.name+".cities", `{"Id":101,"Name":"Kokshetau","RegionId":10,"ReplicaVersion":1}`)
+	start(t, h.Service.Run)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	must(t, host.WaitReady(ctx))
+	must(t, h.Service.WaitReady(ctx))
 	return h
 }
 
@@ -87,11 +102,13 @@ func (h running) publish(t *testing.T, topic, value string) {
 	must(t, h.broker.Publish(t.Context(), []event.Message{{Topic: topic, Value: []byte(value)}})[0])
 }
 
+func details(title string, city, revision int64) Details {
+	return Details{Revision: revision, Title: title, Floors: 9, CountryID: kazakhstan, RegionID: akmola, CityID: city, EditedBy: "editor"}
+}
+
 func (h running) create(t *testing.T, title string, city int64) Project {
 	t.Helper()
-	p, err := h.Save(t.Context(), Project{
-		ID: uuid.New(), Title: title, Floors: 9, CountryID: kazakhstan, RegionID: akmola, CityID: city, EditedBy: "aigerim",
-	})
+	p, err := save(t.Context(), h.API.Storage, uuid.New(), details(title, city, 0))
 	must(t, err)
 	return p
 }
@@ -113,7 +130,7 @@ func TestCityRenameTravelsThroughPostgresToClickHouse(t *testing.T) {
 	lakeside, riverside := h.create(t, "Lakeside", kokshetau), h.create(t, "Riverside", astana)
 	h.awaitDimension(t, "Lakeside\tKokshetau\t1\nRiverside\tNur-Sultan\t1")
 
-	h.publish(t, h.cfg.Handbook.CitiesTopic, `{"Id":100,"Name":"Astana","RegionId":10,"ReplicaVersion":2}`)
+	h.publish(t, h.name+".cities", `{"Id":100,"Name":"Astana","RegionId":10,"ReplicaVersion":2}`)
 	h.awaitDimension(t, "Lakeside\tKokshetau\t1\nRiverside\tAstana\t2")
 
 	var stored []Project
@@ -125,31 +142,20 @@ func TestCityRenameTravelsThroughPostgresToClickHouse(t *testing.T) {
 	}
 }
 
-func TestProbesAnswerOnTheHostsOwnRoutes(t *testing.T) {
-	t.Parallel()
-	mux := http.NewServeMux()
-	run(t).Mount(mux)
-	stacktest.Eventually(t, "the host to be ready", func() bool {
-		response := httptest.NewRecorder()
-		mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/ops/readyz", nil))
-		return response.Code == http.StatusOK
-	})
-}
-
 func TestSaveTakesOnlyAKnownPlaceAndTheCurrentRevision(t *testing.T) {
 	t.Parallel()
 	h := run(t)
 	first := h.create(t, "Riverside", astana)
 
-	edit := first
-	edit.CityID = 404
-	if _, err := h.Save(t.Context(), edit); !errors.Is(err, handbook.ErrCityNotFound) {
+	move := func(city int64) error {
+		_, err := save(t.Context(), h.API.Storage, first.ID, details("Riverside", city, first.Revision))
+		return err
+	}
+	if err := move(404); !errors.Is(err, handbook.ErrCityNotFound) {
 		t.Errorf("moving to an unknown city: %v, want %v", err, handbook.ErrCityNotFound)
 	}
-	edit.CityID = kokshetau
-	_, err := h.Save(t.Context(), edit)
-	must(t, err)
-	if _, err := h.Save(t.Context(), first); !errors.Is(err, project.ErrVersionConflict) {
+	must(t, move(kokshetau))
+	if err := move(astana); !errors.Is(err, project.ErrVersionConflict) {
 		t.Errorf("saving an old revision: %v, want %v", err, project.ErrVersionConflict)
 	}
 	h.awaitDimension(t, "Riverside\tKokshetau\t2")

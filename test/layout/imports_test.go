@@ -68,6 +68,11 @@ var mayImport = map[string][]string{
 	"adapters/cli/clickhousecli":          commandLine([]string{"clickhouse", "jsoncodec"}),
 	"adapters/cli/kafkacli":               commandLine([]string{"kafka"}, kafkaClient),
 	"adapters/cli/otlpcli":                commandLine(nil, otel),
+	"adapters/wiring":                     {domain, ports, module + "/app", module + "/adapters/jsoncodec", wire},
+	"adapters/wiring/clickhousewire":      {domain, ports, module + "/adapters/clickhouse", wire},
+	"adapters/wiring/kafkawire":           {ports, module + "/adapters/kafka", wire},
+	"adapters/wiring/memorywire":          {domain, ports, module + "/adapters/memory", wire},
+	"adapters/wiring/postgreswire":        {ports, module + "/adapters/postgres", wire},
 	"adapters/cli/postgrescli":            commandLine([]string{"postgres", "jsoncodec"}, bun, pgx),
 }
 
@@ -97,13 +102,27 @@ func TestEachLayerImportsOnlyWhatItMay(t *testing.T) {
 	}
 }
 
+func TestOnlyTheProviderSetsLinkWire(t *testing.T) {
+	for _, p := range list(t, append([]string{"./cmd/pinsync"}, library...)...) {
+		if slices.Contains(p.Deps, wire) && !within(p.ImportPath, module+"/adapters/wiring") {
+			t.Errorf("%s links wire", p.ImportPath)
+		}
+	}
+}
+
 func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 	forTests := []string{module + "/test", ports + "/portmock", ports + "/porttest", kafkaClient + "/pkg/kfake", "testing"}
 	for _, test := range []struct {
 		rule             string
 		packages, banned []string
 	}{
-		{"the library does not need wire", library, []string{wire}},
+		{
+			"the sets for a test link no client", []string{"./adapters/wiring", "./adapters/wiring/memorywire"},
+			[]string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, cli},
+		},
+		{"the set for Kafka links no other client", []string{"./adapters/wiring/kafkawire"}, []string{bun, pgx, clickhouseClient, cli}},
+		{"the sets for PostgreSQL link no other client", []string{"./adapters/wiring/postgreswire"}, []string{kafkaClient, clickhouseClient, cli}},
+		{"the sets for ClickHouse link no other client", []string{"./adapters/wiring/clickhousewire"}, []string{kafkaClient, bun, pgx, cli}},
 		{"the commands link no client", []string{"./adapters/cli"}, []string{kafkaClient, bun, pgx, clickhouseClient, otlpClient}},
 		{
 			"commands without a dimension link nothing of ClickHouse",

@@ -57,7 +57,7 @@ func (cfg DevelopersConfig) reader(file *configfile.File) (reader[dimension.Deve
 		return reader[dimension.Developer]{}, file.Locate(section, err)
 	}
 	r := reader[dimension.Developer]{
-		decode: codec.Decode, decoder: codec.Decoder, format: codec.Definition(), sampler: newDeveloperSampler, stream: newDeveloperStream,
+		decode: codec.Decode, decoder: codec.Decoder, format: codec.Definition(), sampler: newDeveloperSampler, stream: injectDevelopers,
 		codec: func(ctx context.Context, table *developerTable) (*jsoncodec.DimensionCodec[dimension.Developer], error) {
 			schema, err := schemaIfAny(ctx, table)
 			if err != nil {
@@ -77,10 +77,6 @@ func newDeveloperSampler(d Deps[dimension.Developer]) *app.Sampler {
 		return newSampler(d)
 	}
 	return app.NewDeveloperSampler(d.Broker, d.Table, d.Decoder, d.Stream)
-}
-
-func newDeveloperStream(d Deps[dimension.Developer]) *app.Stream[dimension.Developer] {
-	return app.NewDeveloperIngest(d.Broker, d.Table, d.Decoder, d.Stream)
 }
 
 // schemaIfAny returns nil if there is no server or no table, since topics needs neither for developers.

@@ -2,7 +2,6 @@ package clickhousecli
 
 import (
 	"context"
-	"io"
 	"strings"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
@@ -58,20 +57,20 @@ func serverOf(plan *part.Plan) *server {
 	})
 }
 
-func (s *server) open(dsn string) (io.Closer, error) {
-	db, err := clickhouse.Open(dsn, s.settings.config())
+func (s *server) open(dsn string) (func(), error) {
+	db, cleanup, err := injectDB(clickhouse.Settings{DSN: dsn, Config: s.settings.config()})
 	if err != nil {
 		return nil, setting.Bad("clickhouse-dsn", "%w", err)
 	}
 	for _, newTable := range s.onOpen {
 		if err := newTable(db); err != nil {
-			_ = db.Close()
+			cleanup()
 			return nil, err
 		}
 	}
 	s.db = db
 	s.address = addressOf(dsn)
-	return db, nil
+	return cleanup, nil
 }
 
 // addressOf returns the hosts and the database of a valid DSN. net/url takes no list of hosts.

@@ -61,11 +61,7 @@ func (k *settings) open(log *slog.Logger) (ports.Broker, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	broker, err := kafka.NewBroker(cfg)
-	if err != nil {
-		return nil, nil, err
-	}
-	return broker, broker.Close, nil
+	return injectBroker(cfg)
 }
 
 func (k *settings) config(log *slog.Logger) (kafka.Config, error) {

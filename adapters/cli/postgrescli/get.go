@@ -31,7 +31,7 @@ func (r *replica) records(kind handbook.Kind, columns ...any) part.Kind {
 		Name: kind.String(), Header: append([]any{"ID", "NAME", "ARCHIVED"}, columns...),
 		Parse: func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) },
 		Find: func(ctx context.Context, ids ...int64) ([]handbook.Record, error) {
-			return r.store.Records(ctx, kind, ids...)
+			return r.database.Records(ctx, kind, ids...)
 		},
 		ID:    func(record handbook.Record) int64 { return record.ID },
 		Entry: recordEntry,

@@ -3,12 +3,10 @@ package postgrescli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/configfile"
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
@@ -24,11 +22,10 @@ func (r *replica) chooseProjects(plan *part.Plan) error {
 	cfg, file := &r.cfg, plan.File
 	p := file.Handbook.Projects
 	plan.OwnProjects = cfg.Projects != nil || cfg.ProjectSpec != nil
+	if err := r.settings().Check(); err != nil {
+		return fmt.Errorf("postgrescli: %w", err)
+	}
 	switch {
-	case cfg.Projects != nil && cfg.EncodeProject != nil:
-		return errors.New("postgrescli: set Projects or EncodeProject, not both")
-	case cfg.ProjectSpec != nil && (cfg.Projects != nil || cfg.EncodeProject != nil):
-		return errors.New("postgrescli: ProjectSpec goes with neither Projects nor EncodeProject")
 	case p == nil:
 		return nil
 	case plan.OwnProjects:
@@ -52,22 +49,6 @@ func (r *replica) chooseProjects(plan *part.Plan) error {
 	return nil
 }
 
-func (r *replica) openProjects(db *bun.DB) error {
-	switch {
-	case r.cfg.EncodeProject != nil:
-		r.builtIn = postgres.NewProjects(db, r.cfg.EncodeProject, r.postgres.config())
-		r.cfg.Projects = r.builtIn.In
-	case r.cfg.ProjectSpec != nil:
-		mapped, err := postgres.NewMappedProjects(db, *r.cfg.ProjectSpec, r.postgres.config())
-		if err != nil {
-			return fmt.Errorf("postgrescli: %w", err)
-		}
-		r.mapped = mapped
-		r.cfg.Projects = r.mapped.In
-	}
-	return nil
-}
-
 // exampleEvent returns a project's event as the relay would send it, with made-up metadata.
 func (r *replica) exampleEvent(ctx context.Context, id project.ID) (event.Message, error) {
 	payload, err := r.payload(ctx, id)
@@ -84,10 +65,10 @@ func (r *replica) exampleEvent(ctx context.Context, id project.ID) (event.Messag
 
 func (r *replica) payload(ctx context.Context, id project.ID) ([]byte, error) {
 	switch {
-	case r.builtIn != nil:
-		return r.builtIn.Payload(ctx, id)
-	case r.mapped != nil:
-		return r.mapped.Payload(ctx, id)
+	case r.database.BuiltIn != nil:
+		return r.database.BuiltIn.Payload(ctx, id)
+	case r.database.Mapped != nil:
+		return r.database.Mapped.Payload(ctx, id)
 	default:
 		return nil, part.ErrHostPayload
 	}
@@ -98,7 +79,7 @@ func (r *replica) builtInProjects() part.Kind {
 		Name: "project", Header: []any{"ID", "NAME", "REGION", "CITY", "VERSION", "UPDATED BY"},
 		Parse: uuid.Parse,
 		Find: func(ctx context.Context, ids ...project.ID) ([]project.Project, error) {
-			return r.builtIn.Get(ctx, ids...)
+			return r.database.BuiltIn.Get(ctx, ids...)
 		},
 		ID: func(p project.Project) project.ID { return p.ID },
 		Entry: func(p project.Project) (part.Entry, error) {
@@ -113,9 +94,9 @@ func (r *replica) mappedProjects() part.Kind {
 		Name: "project", Header: []any{"ID", "REGION", "CITY", "VERSION"},
 		Parse: uuid.Parse,
 		Find: func(ctx context.Context, ids ...project.ID) ([]postgres.MappedProject, error) {
-			found, err := r.mapped.Get(ctx, ids...)
+			found, err := r.database.Mapped.Get(ctx, ids...)
 			if err != nil { // The server's error would suggest migrate, which cannot fix the host's table.
-				err = cmp.Or(r.store.CheckShape(ctx), err)
+				err = cmp.Or(r.database.CheckShape(ctx), err)
 			}
 			return found, err
 		},

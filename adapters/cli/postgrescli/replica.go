@@ -5,9 +5,7 @@ package postgrescli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"strconv"
 
@@ -70,16 +68,11 @@ type UseCases struct {
 	Relay    *app.Relay
 }
 
-func build(d Deps) UseCases {
-	store := postgres.NewStore(d.DB, d.Projects, d.Store)
-	return UseCases{app.NewHandbookSync(d.Broker, store, d.Decode, d.Handbook), app.NewRelay(d.Broker, store, d.Relay)}
-}
-
 // Replica returns the part with the handbook stream, the outbox, and the
 // --postgres-*, --handbook-* and --outbox-* settings.
 func Replica(cfg Config) cli.Part {
 	if cfg.Build == nil {
-		cfg.Build = build
+		cfg.Build = injectUseCases
 	}
 	return part.New(func(plan *part.Plan) error {
 		r := &replica{cfg: cfg, postgres: newPostgresSettings(), handbook: newHandbookSettings(plan.File.Handbook), outbox: newOutboxSettings(plan.File.Outbox)}
@@ -106,11 +99,8 @@ type replica struct {
 	envelope ports.Envelope
 
 	// Set by open.
-	dsn     string
-	db      *bun.DB
-	store   *postgres.Store          // for migrate and get
-	builtIn *postgres.Projects       // may be nil
-	mapped  *postgres.MappedProjects // may be nil
+	dsn      string
+	database *postgres.Database
 
 	built *UseCases
 }
@@ -118,7 +108,7 @@ type replica struct {
 func (r *replica) declare(plan *part.Plan) {
 	store := &part.Store{
 		Flags: r.postgres.flags(), Database: &r.postgres.Database, Open: r.open, Address: r.address, Migrations: []part.Migration{r.migration()},
-		Definitions: func(ctx context.Context) (definition.Records, error) { return r.store.Definitions(ctx) },
+		Definitions: func(ctx context.Context) (definition.Records, error) { return r.database.Definitions(ctx) },
 	}
 	plan.Stores = append(plan.Stores, store)
 	plan.Kinds = append(plan.Kinds, r.kinds()...)
@@ -136,18 +126,33 @@ func (r *replica) declare(plan *part.Plan) {
 	}
 }
 
-func (r *replica) open(dsn string) (io.Closer, error) {
-	db, err := postgres.Open(dsn)
-	if err != nil {
+func (r *replica) open(dsn string) (func(), error) {
+	r.dsn = dsn
+	database, cleanup, err := injectDatabase(r.settings())
+	if err != nil { // chooseProjects has checked the other settings.
 		return nil, setting.Bad("postgres-dsn", "%w", err)
 	}
-	if err := r.openProjects(db); err != nil {
-		return nil, errors.Join(err, db.Close())
+	r.database = database
+	return cleanup, nil
+}
+
+func (r *replica) settings() postgres.Settings {
+	return postgres.Settings{
+		DSN: r.dsn, Config: r.postgres.config(),
+		ProjectSpec: r.cfg.ProjectSpec, Projects: r.cfg.Projects, EncodeProject: r.cfg.EncodeProject,
+		MigrationSQL: r.cfg.MigrationSQL, Migrate: r.cfg.Migrate,
 	}
-	r.dsn = dsn
-	r.db = db
-	r.store = postgres.NewStore(db, r.cfg.Projects, r.postgres.config())
-	return db, nil
+}
+
+func (r *replica) migration() part.Migration {
+	return part.Migration{
+		Subject:      func() string { return "schema " + r.postgres.Schema },
+		SQL:          func() string { return r.database.MigrationSQL() },
+		Run:          func(ctx context.Context, _ bool) error { return r.database.Migrate(ctx) },
+		Pending:      func(ctx context.Context, _ bool) ([]string, error) { return r.database.Pending(ctx) },
+		RunsHostCode: r.cfg.Migrate != nil || r.cfg.MigrationSQL != "",
+		Warnings:     func(ctx context.Context) ([]ports.Warning, error) { return r.database.Warnings(ctx) },
+	}
 }
 
 // address names the first of the DSN's hosts, its database and the schema.
@@ -168,7 +173,7 @@ func (r *replica) useCases(env part.Env) *UseCases {
 		cfg.Format = r.codec.Definition()
 	}
 	r.built = new(r.cfg.Build(Deps{
-		Broker: env.Broker, DB: r.db, Store: r.postgres.config(), Projects: r.cfg.Projects, Decode: r.cfg.Decode,
+		Broker: env.Broker, DB: r.database.DB, Store: r.postgres.config(), Projects: r.database.Projects, Decode: r.cfg.Decode,
 		Handbook: cfg, Relay: r.outbox.config(env, r.envelope),
 	}))
 	if r.built.Relay != nil {

@@ -3,7 +3,6 @@ package part
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/pin-chessboard/pinsync/adapters/cli/internal/setting"
 	"github.com/pin-chessboard/pinsync/domain/definition"
@@ -16,7 +15,7 @@ type Store struct {
 	Flags    Flags
 	Database *setting.Database // within Flags.Values
 	// Open does no I/O. The fields after it may be used once it has passed.
-	Open func(dsn string) (io.Closer, error)
+	Open func(dsn string) (cleanup func(), err error)
 	// Address is where the store is, with no password.
 	Address     func() string
 	Definitions func(context.Context) (definition.Records, error)

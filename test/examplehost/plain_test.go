@@ -15,7 +15,6 @@ import (
 )
 
 func syncHandbook(ctx context.Context, brokers []string, dsn string) error {
-	// README:begin
 	broker, err := kafka.NewBroker(kafka.Config{Brokers: brokers})
 	if err != nil {
 		return err
@@ -26,15 +25,24 @@ func syncHandbook(ctx context.Context, brokers []string, dsn string) error {
 		return err
 	}
 	defer db.Close()
-	store := postgres.NewStore(db, nil, postgres.Config{}) // nil: no project table
-	if err := store.Migrate(ctx); err != nil {
+	store, err := postgres.NewDatabase(db, postgres.Settings{})
+	if err != nil {
 		return err
 	}
-	return app.NewHandbookSync(broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{}).Run(ctx)
-	// README:end
+	service, err := app.NewService(app.ServiceConfig{},
+		app.NewHandbookSync(broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{}),
+		app.NewRelay(broker, store, app.RelayConfig{}),
+	)
+	if err != nil {
+		return err
+	}
+	if err := service.Migrate(ctx); err != nil {
+		return err
+	}
+	return service.Run(ctx)
 }
 
-func TestReadmeLinesSyncACity(t *testing.T) {
+func TestAServiceWithoutWireSyncsACity(t *testing.T) {
 	t.Parallel()
 	dsn := stacktest.PostgresDSN(t)
 	// The lines use the default names, so they get a broker of their own.
