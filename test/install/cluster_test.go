@@ -145,12 +145,13 @@ func get[T any](c *cluster, path string) (value T) {
 
 // tool runs helm or kubectl, which then know no other cluster.
 func (c *cluster) tool(name string, args ...string) (string, error) {
-	return tool(c.Context(), nil, name, append([]string{"--kubeconfig", c.kubeconfig}, args...)...)
+	cache := "KUBECACHEDIR=" + filepath.Join(filepath.Dir(c.kubeconfig), "cache")
+	return tool(c.Context(), []string{cache}, name, append([]string{"--kubeconfig", c.kubeconfig}, args...)...)
 }
 
 func (c *cluster) kubectl(args ...string) string {
 	c.Helper()
-	output, err := c.tool("kubectl", append([]string{"--cache-dir", c.TempDir()}, args...)...)
+	output, err := c.tool("kubectl", args...)
 	must(c.T, err)
 	return output
 }

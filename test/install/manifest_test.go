@@ -29,7 +29,7 @@ type object struct {
 }
 
 type metadata struct {
-	Name, UID         string
+	Name              string
 	DeletionTimestamp string `yaml:"deletionTimestamp"`
 	Annotations       map[string]string
 }

@@ -15,8 +15,9 @@ import (
 
 // TestRollouts follows docs/deploy.md.
 func TestRollouts(t *testing.T) {
+	binary := build(t)
 	p := newPlatform(t)
-	n := &node{cluster: newCluster(t), binary: build(t), pods: map[string]*pod{}}
+	n := &node{cluster: newCluster(t), binary: binary, pods: map[string]*pod{}}
 	n.kubectl("create", "namespace", "pinsync")
 	n.kubectl("label", "namespace", "pinsync", "pod-security.kubernetes.io/enforce=restricted")
 	n.kubectl("create", "secret", "generic", "pinsync",

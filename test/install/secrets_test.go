@@ -12,8 +12,8 @@ import (
 )
 
 func TestRenderedPodsWorkAndShowNoSecret(t *testing.T) {
-	p := newPlatform(t)
 	binary := build(t)
+	p := newPlatform(t)
 	m := render(t, fmt.Sprintf(`
 config: "handbook: {group: sales}"
 settings: {PINSYNC_KAFKA_BROKERS: %q, PINSYNC_LOG_LEVEL: debug, PINSYNC_DEVELOPER_FLUSH_AFTER: 50ms}
