@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -19,12 +20,5 @@ const (
 type Backoff = event.Backoff
 
 func backoffWithDefaults(b Backoff) Backoff {
-	return Backoff{Min: positiveOr(b.Min, time.Second), Max: positiveOr(b.Max, time.Minute)}
-}
-
-func positiveOr[N int | time.Duration](n, otherwise N) N {
-	if n > 0 {
-		return n
-	}
-	return otherwise
+	return Backoff{Min: cmp.Or(b.Min, time.Second), Max: cmp.Or(b.Max, time.Minute)}
 }

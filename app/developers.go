@@ -35,7 +35,7 @@ func NewDeveloperSampler(
 		}
 		decode, err := decoder(schema)
 		return ingest.Validated(decode), err
-	})
+	}).require("store", store).require("decoder", decoder)
 }
 
 // checkFixedDecoder judges a decoder that cannot read added columns. Under a definition that

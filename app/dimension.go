@@ -57,13 +57,13 @@ func (cfg DimensionConfig) WithDefaults(name string) DimensionConfig {
 	cfg.Group = cmp.Or(cfg.Group, "dev-stats-dim-"+name)
 	cfg.Topic = cmp.Or(cfg.Topic, "pin.chessboard."+name+"-upserted.v1")
 	cfg.DeadLetterTopic = cmp.Or(cfg.DeadLetterTopic, "pin.dev-stats.dim-"+name+"-dlq.v1")
-	cfg.BatchSize = positiveOr(cfg.BatchSize, 1000)
-	cfg.FlushAfter = positiveOr(cfg.FlushAfter, 5*time.Second)
-	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
+	cfg.BatchSize = cmp.Or(cfg.BatchSize, 1000)
+	cfg.FlushAfter = cmp.Or(cfg.FlushAfter, 5*time.Second)
+	cfg.Concurrency = cmp.Or(cfg.Concurrency, defaultConcurrency)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
-	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.CheckEvery = cmp.Or(cfg.CheckEvery, defaultCheckEvery)
 	cfg.VerifyEvery = cmp.Or(cfg.VerifyEvery, defaultVerifyEvery)
-	cfg.Freshness = positiveOr(cfg.Freshness, 5*time.Minute)
+	cfg.Freshness = cmp.Or(cfg.Freshness, 5*time.Minute)
 	return cfg
 }
 
@@ -73,8 +73,7 @@ func (cfg DimensionConfig) section(name string) definition.Section {
 }
 
 // NewDimensionIngest returns the stream that keeps a dimension true. Its name,
-// such as "developer", appears in logs, metrics and the default topic names. If
-// the name is blank, every method of the stream returns an error.
+// such as "developer", appears in logs, metrics and the default topic names.
 //
 // To fill the columns that are added to the developers' table, use [NewDeveloperIngest].
 func NewDimensionIngest[R dimension.Row](
@@ -113,6 +112,7 @@ func newDimensionStream[R dimension.Row](
 	newDecoder ports.TableDecoder[R], cfg DimensionConfig,
 ) *Stream[R] {
 	cfg = cfg.WithDefaults(sampler.Name())
+	sampler.require("store", store)
 	reporter := task.NewReporter(sampler.Name(), cfg.Logger, cfg.Observer)
 	h := &ingest.Handler[R]{
 		Store: store, NewDecoder: newDecoder, Stream: sampler.names, State: state.Group{Store: store, Name: cfg.Group},
@@ -132,7 +132,7 @@ func newDimensionStream[R dimension.Row](
 func NewDimensionSampler[R dimension.Row](name string, log ports.Log, decode ports.DimensionDecoder[R], cfg DimensionConfig) *Sampler {
 	return newSampler(dimensionNames(name, log, cfg), func(context.Context) (source.Decoder[R], error) {
 		return ingest.Validated(decode), nil
-	})
+	}).require("decoder", decode)
 }
 
 // NewDeclaredSampler returns the sampler of the stream that NewDeclaredIngest would make.
@@ -144,13 +144,14 @@ func NewDeclaredSampler(
 	return newSampler(dimensionNames(name, log, cfg), func(ctx context.Context) (source.Decoder[dimension.Record], error) {
 		decode, _, err := h.Decoder(ctx)
 		return decode, err
-	})
+	}).require("store", store).require("decoder", decoder)
 }
 
 func dimensionNames(name string, log ports.Log, cfg DimensionConfig) source.Stream {
 	cfg = cfg.WithDefaults(name)
 	return source.Stream{
-		Log: log, Name: name, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
+		Unusable: cmp.Or(required("broker", log), checkConfig(cfg)),
+		Log:      log, Name: name, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
 		Topics: []source.Topic{{Name: cfg.Topic, Kind: name}},
 	}
 }

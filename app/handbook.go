@@ -53,7 +53,8 @@ type HandbookConfig struct {
 	VerifyEvery time.Duration
 	// ReportOnly keeps those audits from repairing what they find.
 	ReportOnly bool
-	// Freshness is how long an event may wait before Verify finds it overdue; default 1 min.
+	// Freshness is how long an event may wait, in a topic or in the outbox, before Verify finds
+	// it overdue; default 1 min.
 	Freshness time.Duration
 
 	Logger   *slog.Logger   // default slog.Default()
@@ -68,14 +69,14 @@ func (cfg HandbookConfig) WithDefaults() HandbookConfig {
 	cfg.CitiesTopic = cmp.Or(cfg.CitiesTopic, "pin.handbook.cities.v1")
 	cfg.CurrenciesTopic = cmp.Or(cfg.CurrenciesTopic, "pin.handbook.currencies.v1")
 	cfg.DeadLetterTopic = cmp.Or(cfg.DeadLetterTopic, "pin.chessboard.handbook-sync-dlq.v1")
-	cfg.BatchSize = positiveOr(cfg.BatchSize, 5000)
-	cfg.Concurrency = positiveOr(cfg.Concurrency, defaultConcurrency)
-	cfg.InboxTTL = positiveOr(cfg.InboxTTL, 7*24*time.Hour)
-	cfg.ConflictWait = positiveOr(cfg.ConflictWait, 100*time.Millisecond)
+	cfg.BatchSize = cmp.Or(cfg.BatchSize, 5000)
+	cfg.Concurrency = cmp.Or(cfg.Concurrency, defaultConcurrency)
+	cfg.InboxTTL = cmp.Or(cfg.InboxTTL, 7*24*time.Hour)
+	cfg.ConflictWait = cmp.Or(cfg.ConflictWait, 100*time.Millisecond)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
-	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.CheckEvery = cmp.Or(cfg.CheckEvery, defaultCheckEvery)
 	cfg.VerifyEvery = cmp.Or(cfg.VerifyEvery, defaultVerifyEvery)
-	cfg.Freshness = positiveOr(cfg.Freshness, time.Minute)
+	cfg.Freshness = cmp.Or(cfg.Freshness, time.Minute)
 	return cfg
 }
 
@@ -94,6 +95,7 @@ func NewHandbookSync(
 ) *Stream[handbook.Record] {
 	cfg = cfg.WithDefaults()
 	sampler := NewHandbookSampler(broker, decode, cfg)
+	sampler.require("store", store)
 	reporter := task.NewReporter(ports.StreamHandbook, cfg.Logger, cfg.Observer)
 	h := &replica.Handler{
 		Store: store, Decode: decode, Group: cfg.Group, Kinds: kindsOf(sampler.names), Reporter: reporter,
@@ -106,6 +108,7 @@ func NewHandbookSync(
 		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.names),
 	})
 	stream.background = append(stream.background, h.ExpireMarks)
+	stream.outbox = store
 	return stream
 }
 
@@ -113,7 +116,8 @@ func NewHandbookSync(
 func NewHandbookSampler(log ports.Log, decode ports.HandbookDecoder, cfg HandbookConfig) *Sampler {
 	cfg = cfg.WithDefaults()
 	names := source.Stream{
-		Log: log, Name: ports.StreamHandbook, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
+		Unusable: cmp.Or(required("broker", log), required("decoder", decode), checkConfig(cfg)),
+		Log:      log, Name: ports.StreamHandbook, Group: cfg.Group, LetterTopic: cfg.DeadLetterTopic,
 		Topics: []source.Topic{
 			{Name: cfg.CountriesTopic, Kind: handbook.Country.String()},
 			{Name: cfg.RegionsTopic, Kind: handbook.Region.String()},

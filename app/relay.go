@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -44,21 +45,27 @@ type Relay struct {
 	section definition.Section
 	// stream is the one that it follows, or nil.
 	stream *Stream[handbook.Record]
+	// unusable says which argument of NewRelay cannot work, or is nil.
+	unusable error
 }
 
 // WithDefaults returns cfg with the default of each setting that it leaves out.
 func (cfg RelayConfig) WithDefaults() RelayConfig {
 	cfg.Topic = cmp.Or(cfg.Topic, "pin.chessboard.project-upserted.v1")
-	cfg.BatchSize = positiveOr(cfg.BatchSize, 5000)
-	cfg.PollEvery = positiveOr(cfg.PollEvery, 200*time.Millisecond)
+	cfg.BatchSize = cmp.Or(cfg.BatchSize, 5000)
+	cfg.PollEvery = cmp.Or(cfg.PollEvery, 200*time.Millisecond)
 	cfg.Retry = backoffWithDefaults(cfg.Retry)
-	cfg.CheckEvery = positiveOr(cfg.CheckEvery, defaultCheckEvery)
+	cfg.CheckEvery = cmp.Or(cfg.CheckEvery, defaultCheckEvery)
 	return cfg
 }
 
-// NewRelay returns a relay from outbox to publisher.
+// NewRelay returns a relay from outbox to publisher. If an argument is nil or a setting negative,
+// Run says which.
 func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *Relay {
 	cfg = cfg.WithDefaults()
+	if err := cmp.Or(required("broker", publisher), required("store", outbox), checkConfig(cfg)); err != nil {
+		return &Relay{relay: &relay.Relay{Topic: cfg.Topic}, unusable: fmt.Errorf("%s: %w", ports.StreamOutbox, err)}
+	}
 	reporter := task.NewReporter(ports.StreamOutbox, cfg.Logger, cfg.Observer)
 	reporter.Observer.Started(ports.StreamOutbox, nil)
 	own := definition.Definition{"topic": cfg.Topic}
@@ -77,7 +84,7 @@ func NewRelay(publisher ports.Publisher, outbox ports.Outbox, cfg RelayConfig) *
 // then records and reconfigures both, and neither works while either differs. Call it before any
 // other method of the two.
 func (r *Relay) Follow(stream *Stream[handbook.Record]) {
-	if r.stream == stream {
+	if r.stream == stream || r.unusable != nil {
 		return
 	}
 	r.stream = stream
@@ -109,6 +116,9 @@ func (r *Relay) Refusal() error { return r.relay.Verdict.Refusal() }
 // Reconfigure records the relay's topic and envelope in place of the stored ones, and returns how
 // they differed.
 func (r *Relay) Reconfigure(ctx context.Context) ([]definition.Difference, error) {
+	if r.unusable != nil {
+		return nil, r.unusable
+	}
 	records, err := r.relay.Outbox.Definitions(ctx)
 	if err != nil {
 		return nil, err
@@ -127,11 +137,16 @@ func (r *Relay) Topic() string { return r.relay.Topic }
 
 // Status returns what waits in the outbox.
 func (r *Relay) Status(ctx context.Context) (ports.Backlog, error) {
+	if r.unusable != nil {
+		return ports.Backlog{}, r.unusable
+	}
 	return r.relay.Outbox.Backlog(ctx)
 }
 
-// Run relays until ctx ends, outlasting any outage, and returns nil.
+// Run relays until ctx ends, outlasting any outage. Its only error is an argument or a setting that cannot work.
 func (r *Relay) Run(ctx context.Context) error {
-	r.relay.Run(ctx)
-	return nil
+	if r.unusable != nil {
+		return r.unusable
+	}
+	return r.relay.Run(ctx)
 }

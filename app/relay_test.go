@@ -166,3 +166,22 @@ func TestARelayNoLongerReportsTheBrokerDownOnceAnotherHasSentItsEvents(t *testin
 		w.equal("broker reachable afterwards", w.reachable(ports.DependencyBroker), true)
 	})
 }
+
+func TestEachRoundThatPublishesIsASpanLinkedToItsEvents(t *testing.T) {
+	inWorld(t, func(w *world) {
+		results := make(chan error, 10)
+		w.observer.SpanFunc = func(ctx context.Context, _, _ string, _ []event.Trace) (context.Context, func(error)) {
+			return ctx, func(err error) { results <- err }
+		}
+		w.onPublish.failFirst(1, errDown)
+		w.must(w.save(riverside()))
+		w.run(w.relay(app.RelayConfig{}))
+		w.pass(time.Minute)
+
+		spans := w.observer.SpanCalls()
+		w.equal("spans, none of them for an idle round", len(spans), 2)
+		w.equal("name", spans[0].Stream+" "+spans[0].Step, "outbox publish")
+		w.equal("links", spans[0].Links, []event.Trace{{CorrelationID: "c"}})
+		w.equal("results", []error{<-results, <-results}, []error{errDown, nil})
+	})
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -19,7 +20,7 @@ const (
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group. It
 // joins the group only once the store is ready, and never beside another program or another
-// copy: see [Stream.Refusal]. It outlasts any outage, so its only error is a config that cannot work.
+// copy: see [Stream.Refusal]. It outlasts any outage, so its only error is an argument or a setting that cannot work.
 func (s *Stream[R]) Run(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
@@ -28,8 +29,11 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 	defer s.running.Store(false)
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	passed := make(chan struct{}, 1)
-	wg.Go(func() { s.watchStore(ctx, passed) })
+	wg.Go(func() { s.watchStore(ctx, passed, giveUp) })
+	wg.Go(func() { s.watchOutbox(ctx) })
 	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
 	wg.Go(func() { s.checkLetterTopic(ctx) })
 
@@ -39,7 +43,7 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 		select {
 		case <-passed:
 		case <-ctx.Done():
-			return nil
+			return task.Unusable(ctx)
 		}
 		began := time.Now()
 		refusedSince = cmp.Or(refusedSince, began)
@@ -82,12 +86,15 @@ func (s *Stream[R]) Refusal() error {
 
 // watchStore checks the store until ctx ends, and signals each check that it passes.
 // It logs the store's warnings at the first, and after a failure.
-func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
+func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}, giveUp func(error)) {
 	warned := false
 	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
 		_, err := s.gate.Check(ctx)
 		s.storeVerdict.Note(err)
 		s.reporter.Observer.Refused(s.Name(), s.Refusal() != nil)
+		if errors.Is(err, ports.ErrUnusable) {
+			giveUp(err)
+		}
 		if err != nil {
 			warned = false
 			return err

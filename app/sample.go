@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,6 +52,12 @@ func newSampler[R any](names source.Stream, decoder func(context.Context) (sourc
 		}
 		return sampleTopic(ctx, source.Source[R]{Stream: names, Decoder: decode}, topic, perPartition)
 	}}
+}
+
+// require has every call fail, and name the argument, if that is nil.
+func (s *Sampler) require(name string, argument any) *Sampler {
+	s.names.Unusable = cmp.Or(s.names.Unusable, required(name, argument))
+	return s
 }
 
 // Name returns "handbook", or the name of the dimension.

@@ -23,6 +23,7 @@ import (
 // Stream keeps a copy, whose rows are of type R, true to its topics. Its methods
 // are safe to call while it runs, here or in another process, and only Run
 // joins the consumer group. All but Sample fail while the store is not migrated, or does not fit.
+// If the stream was made with a blank name, a nil argument or a negative setting, they all say which.
 //
 // The store records the stream's definition: its group and topics, how its events are read, and its
 // project table. A stream with another one leaves the copy alone, with a *definition.Mismatch,
@@ -41,6 +42,8 @@ type Stream[R any] struct {
 	letterWriter *letters.Writer
 	loop         *consume.Loop[R]
 	sampler      *Sampler
+	// outbox is nil for a dimension.
+	outbox ports.OutboxBacklog
 	// recordsPerReading bounds the memory of a comparison.
 	recordsPerReading int
 	// background runs beside the loop.

@@ -35,6 +35,10 @@ func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, erro
 	if err := c.run(ctx); err != nil {
 		return Report{}, err
 	}
+	// An audit leaves the outbox to its gauge, since a stored verdict would outlast the wait.
+	if err := s.verifyOutbox(ctx, &c.report); err != nil {
+		return Report{}, err
+	}
 	return c.report, nil
 }
 

@@ -173,3 +173,26 @@ func TestCheckReferenceShareLocksOneRecordAndLetsAnArchivedOneStay(t *testing.T)
 		t.Errorf("an outage gave %v, want the store's error", err)
 	}
 }
+
+func TestPublishEnqueuesTheRowUnderItsTraceAndIsUndoneWithIt(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.addProject(1, 7, "Kazan")
+		publish := func(id int, then error) error {
+			return w.store.RunInTx(w.Context(), func(ctx context.Context, tx *memory.Tx) error {
+				return errors.Join(app.NewWritePath(tx).Publish(ctx, guid(id), event.Trace{CorrelationID: "c"}), then)
+			})
+		}
+		w.equal("error of a failed save", publish(1, errDown), errDown)
+		w.equal("error of a missing project", publish(2, nil), project.ErrNotFound)
+		w.must(publish(1, nil))
+
+		payload, err := jsoncodec.EncodeProject(w.project(1))
+		w.must(err)
+		want := w.project(1).Upserted(payload)
+		want.Trace.CorrelationID = "c"
+		w.equal("events", w.store.Waiting(), []event.Outgoing{want})
+
+		w.store = memory.NewStore(nil)
+		w.equal("error with no table", publish(1, nil), ports.ErrNoProjectPayload)
+	})
+}

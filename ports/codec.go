@@ -11,8 +11,8 @@ import (
 // HandbookDecoder reads a record of the given kind from a message. Like every
 // decoder it is a pure function that is safe for concurrent use, so any error is
 // the message's own and makes it a dead letter. Return an *event.Defect to
-// choose the code. It sees no tombstone and no oversized value, and its result
-// is validated afterwards.
+// choose the code. A panic makes a dead letter too, and its stack is logged. It
+// sees no tombstone and no oversized value, and its result is validated afterwards.
 type HandbookDecoder func(kind handbook.Kind, m event.Message) (handbook.Record, event.Metadata, error)
 
 // DimensionDecoder reads a dimension's row from a message, on the same terms as
@@ -31,8 +31,8 @@ type ProjectEncoder func(p project.Project) ([]byte, error)
 // Envelope puts outgoing events in the form that their consumers expect.
 type Envelope interface {
 	// Wrap is a pure function that is safe for concurrent use. It is given the result of
-	// event.Outgoing.Message, and must keep its topic and key. An error holds back
-	// that event's aggregate, and no other.
+	// event.Outgoing.Message, and must keep its topic and key. An error or a panic holds
+	// back that event's aggregate, and no other.
 	Wrap(m event.Message) (event.Message, error)
 
 	// Definition describes the form, by keys beneath "format", or by that key as definition.GoCode.

@@ -22,6 +22,9 @@ var (
 	// migration. A stream waits until it is made.
 	ErrNotMigrated = errors.New("the store is not migrated")
 
+	// ErrUnusable means that a store was made from arguments that can never work. Run returns it.
+	ErrUnusable = errors.New("the store cannot work")
+
 	// ErrColumnsChanged means that rows were decoded for a table that has been altered since.
 	// Their events are decoded again.
 	ErrColumnsChanged = errors.New("the table's columns have changed")

@@ -83,6 +83,13 @@ type LagReport struct {
 	Late int64
 }
 
+// SQLTracer turns a store's statements into spans, on the terms of an Observer.
+type SQLTracer interface {
+	// Statement comes before one is run. Its text has placeholders, and none of their values.
+	// The caller ends it with the result.
+	Statement(ctx context.Context, text string) (context.Context, func(error))
+}
+
 // BatchReport describes one stored batch.
 type BatchReport struct {
 	Stream string

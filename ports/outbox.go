@@ -20,9 +20,13 @@ type Outbox interface {
 	// need not wait for its next poll.
 	Enqueued() <-chan struct{}
 
-	Backlog(ctx context.Context) (Backlog, error)
-
+	OutboxBacklog
 	Registry
+}
+
+// OutboxBacklog tells what waits in an outbox.
+type OutboxBacklog interface {
+	Backlog(ctx context.Context) (Backlog, error)
 }
 
 // Waiting is an event in the outbox.

@@ -9,9 +9,10 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/project"
 )
 
-// ReplicaStore holds the handbook replica, with its inbox.
+// ReplicaStore holds the handbook replica, with its inbox and the outbox that its transactions add to.
 type ReplicaStore interface {
 	Store
+	OutboxBacklog
 
 	// Atomically runs fn in a transaction, which commits if fn returns nil and
 	// otherwise rolls back. Each statement sees what others have committed.

@@ -63,8 +63,24 @@ func (cfg Config) WithDefaults() Config {
 	return cfg
 }
 
+func (cfg Config) check() error {
+	const cure = "make it positive, or 0 for the default"
+	switch {
+	case cfg.Timeout < 0:
+		return fmt.Errorf("kafka.Config.Timeout is %s: %s", cfg.Timeout, cure)
+	case cfg.SessionTimeout < 0:
+		return fmt.Errorf("kafka.Config.SessionTimeout is %s: %s", cfg.SessionTimeout, cure)
+	case cfg.MaxBatchBytes < 0:
+		return fmt.Errorf("kafka.Config.MaxBatchBytes is %d: %s", cfg.MaxBatchBytes, cure)
+	}
+	return nil
+}
+
 // NewBroker returns a Broker, which connects on first use.
 func NewBroker(cfg Config) (*Broker, error) {
+	if err := cfg.check(); err != nil {
+		return nil, err
+	}
 	cfg = cfg.WithDefaults()
 	hasher := kgo.SaramaHasher(crc32.ChecksumIEEE) // despite its name, librdkafka's
 	if cfg.Murmur2 {

@@ -42,13 +42,23 @@ func TestProjectEncoding(t *testing.T) {
 }
 
 func TestProjectStore(t *testing.T) {
-	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
+	open := func(t *testing.T) porttest.ProjectFixture {
+		t.Helper()
 		store := storeWithProjects()
 		return porttest.ProjectFixture{Store: store, Put: func(p project.Placement) error {
 			return store.Atomically(t.Context(), func(ctx context.Context, tx ports.Tx) error {
 				return saveUpTo(ctx, tx, p)
 			})
 		}}
+	}
+	porttest.ProjectStore(t, open)
+	porttest.ProjectEvents(t, open)
+}
+
+func TestPlaces(t *testing.T) {
+	porttest.Places(t, func(*testing.T) porttest.PlacesFixture {
+		store := memory.NewStore(nil)
+		return porttest.PlacesFixture{Store: store, Places: store}
 	})
 }
 

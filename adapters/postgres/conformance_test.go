@@ -75,7 +75,7 @@ func TestProjectEncoding(t *testing.T) {
 }
 
 func TestProjectStore(t *testing.T) {
-	porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
+	open := func(t *testing.T) porttest.ProjectFixture {
 		t.Helper()
 		store, db := newStore(t)
 		return porttest.ProjectFixture{Store: store, Put: func(p project.Placement) error {
@@ -85,6 +85,16 @@ func TestProjectStore(t *testing.T) {
 				VALUES (?, ?, 'Riverside', 1, ?, ?, ?, ?, ?)`, p.ID, uuid.New(), p.RegionID, p.RegionName, p.CityID, p.CityName, p.Version)
 			return err
 		}}
+	}
+	porttest.ProjectStore(t, open)
+	porttest.ProjectEvents(t, open)
+}
+
+func TestPlaces(t *testing.T) {
+	porttest.Places(t, func(t *testing.T) porttest.PlacesFixture {
+		t.Helper()
+		store, _ := newStore(t)
+		return porttest.PlacesFixture{Store: store, Places: store}
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -25,34 +26,43 @@ func ExampleNewPgxStore() {
 	log.Print(store.Migrate(context.Background()))
 }
 
-// A host on pgx writes its own row and its event in its own transaction.
+// A host on pgx saves a row of its own table, and publishes it, in its own transaction.
 func ExampleStore_JoinPgx() {
-	var (
-		pool  *pgxpool.Pool
-		store *postgres.Store
-	)
+	var pool *pgxpool.Pool // from pgxpool.New(ctx, dsn)
+	db := postgres.FromPool(pool)
+	defer db.Close()
+	sites, err := postgres.NewMappedProjects(db, sitesSpec, postgres.Config{})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	store := postgres.NewStore(db, sites.In, postgres.Config{})
 	refs := handbook.References{CountryID: 1, RegionID: 16, CityID: 7}
 	log.Print(createSite(context.Background(), pool, store, uuid.New(), refs))
 }
 
+var sitesSpec = postgres.ProjectSpec{
+	Schema: "public", Table: "sites", Publish: []string{"id", "version", "city_name"},
+	Columns: postgres.ProjectColumns{
+		ID: "id", Version: "version", RegionID: "region_id", RegionName: "region_name", CityID: "city_id", CityName: "city_name",
+	},
+}
+
 func createSite(ctx context.Context, pool *pgxpool.Pool, store *postgres.Store, id uuid.UUID, refs handbook.References) error {
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		replica := store.JoinPgx(tx)
-		names, err := app.Resolve(ctx, replica, refs, handbook.References{})
+		path := app.NewWritePath(store.JoinPgx(tx))
+		names, err := path.Resolve(ctx, refs, handbook.References{})
 		if err != nil {
 			return err
 		}
-		upserted := event.Outgoing{AggregateID: id, AggregateType: project.AggregateType, Version: 1}
-		err = tx.QueryRow(ctx, `
+		_, err = tx.Exec(ctx, `
 			INSERT INTO sites (id, version, region_id, region_name, city_id, city_name)
-			VALUES ($1, 1, $2, $3, $4, $5)
-			RETURNING updated_at, json_build_object('Id', id, 'Version', version, 'CityName', city_name)`,
-			id, refs.RegionID, names.Region, refs.CityID, names.City,
-		).Scan(&upserted.OccurredAt, &upserted.Payload)
+			VALUES ($1, 1, $2, $3, $4, $5)`,
+			id, refs.RegionID, names.Region, refs.CityID, names.City)
 		if err != nil {
 			return err
 		}
-		return replica.Enqueue(ctx, upserted)
+		return path.Publish(ctx, id, telemetry.TraceFrom(ctx))
 	})
 }
 

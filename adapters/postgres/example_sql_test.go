@@ -7,6 +7,7 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/project"
@@ -29,7 +30,7 @@ func ExampleStore_JoinSQL() {
 			return err
 		}
 		defer func() { _ = tx.Rollback() }()
-		if _, err := app.SaveProject(ctx, store.JoinSQL(tx), draft, event.Trace{}); err != nil {
+		if _, err := app.SaveProject(ctx, store.JoinSQL(tx), draft, telemetry.TraceFrom(ctx)); err != nil {
 			return err
 		}
 		return tx.Commit()

@@ -99,11 +99,13 @@ func TestAMappedTableOnEachKind(t *testing.T) {
 		if kind == "sql" {
 			fixture.Store = joining{store, h}
 		}
-		porttest.ProjectStore(t, func(t *testing.T) porttest.ProjectFixture {
+		emptied := func(t *testing.T) porttest.ProjectFixture {
 			t.Helper()
 			h.exec(t, "DELETE FROM "+table)
 			return fixture
-		})
+		}
+		porttest.ProjectStore(t, emptied)
+		porttest.ProjectEvents(t, emptied)
 	})
 }
 

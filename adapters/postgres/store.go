@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"sync/atomic"
@@ -19,30 +18,6 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/ledger"
 	"github.com/pin-chessboard/pinsync/ports"
 )
-
-const defaultTimeout = 30 * time.Second
-
-// Config configures a Store or Projects.
-type Config struct {
-	// Schema holds all the tables; default "chessboard".
-	Schema string
-	// Timeout bounds each statement, and each step of a host's project store;
-	// default 30 s. The server ends a transaction of ours that is idle for half as
-	// long, so that a frozen instance cannot keep its locks.
-	Timeout time.Duration
-}
-
-// WithDefaults returns cfg with the default of each setting that it leaves out.
-func (cfg Config) WithDefaults() Config {
-	cfg.Schema = cmp.Or(cfg.Schema, "chessboard")
-	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
-	return cfg
-}
-
-func (cfg Config) pool(db *bun.DB) session.Pool {
-	cfg = cfg.WithDefaults()
-	return session.NewPool(db, session.Config{Schema: cfg.Schema, Timeout: cfg.Timeout})
-}
 
 // ProjectFactory makes a project store on the transaction that it is lent.
 type ProjectFactory func(tx bun.Tx) ports.ProjectStore
@@ -66,7 +41,8 @@ var (
 
 // NewStore returns a Store whose renames reach the given projects: [MappedProjects.In],
 // [Projects.In] for the built-in table, a wrapper around either, a host's own store,
-// or nil for none.
+// or nil for none. If db is nil or not on pgx, or a setting is negative, every call and a
+// stream's Run return ports.ErrUnusable, and say which.
 func NewStore(db *bun.DB, factory ProjectFactory, cfg Config) *Store {
 	return newStore(db, session.BeginBun(db), projects.OnBun(factory), cfg)
 }

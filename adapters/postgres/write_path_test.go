@@ -99,13 +99,14 @@ func TestAHostsRowSavedDuringARenameEndsWithTheNewName(t *testing.T) {
 
 func TestThePgxExampleSavesOrRefuses(t *testing.T) {
 	h := newHost(t, "pgx")
-	store := h.sites(t)
+	store := h.mapped(t, sitesSpec)
 	if err := createSite(t.Context(), h.pool, store, uuid.New(), inKazan); !errors.Is(err, handbook.ErrCountryNotFound) {
 		t.Errorf("an empty replica gave %v", err)
 	}
 	must(t, insert(t, store, places()...))
 	must(t, createSite(t.Context(), h.pool, store, uuid.New(), inKazan))
-	h.eventually(t, "SELECT FROM sites JOIN chessboard.pinsync_outbox ON aggregate_id = id WHERE city_name = 'Kazan'")
+	h.eventually(t, `SELECT FROM sites JOIN chessboard.pinsync_outbox ON aggregate_id = id
+		WHERE convert_from(payload, 'UTF8') = format('{"id":"%s","version":1,"city_name":"Kazan"}', id)`)
 }
 
 func TestAJoinOfAnotherKindLacksOnlyTheHostsProjectStore(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 const (
 	tracerName  = "github.com/pin-chessboard/pinsync"
 	stepConsume = "consume"
+	stepPublish = "publish"
 
 	// maxLinks is the number that the OpenTelemetry SDK keeps by default.
 	maxLinks = 128
@@ -34,8 +35,11 @@ func (o *Observer) Span(ctx context.Context, stream, step string, traces []event
 		return ctx, func(error) {}
 	}
 	kind := trace.SpanKindInternal
-	if step == stepConsume {
+	switch step {
+	case stepConsume:
 		kind = trace.SpanKindConsumer
+	case stepPublish:
+		kind = trace.SpanKindProducer
 	}
 	links, truncated := linksTo(traces)
 	ctx, span := o.tracer.Start(ctx, stream+" "+step,
@@ -46,7 +50,11 @@ func (o *Observer) Span(ctx context.Context, stream, step string, traces []event
 			attribute.Bool("pinsync.links.truncated", truncated),
 		),
 	)
-	return ctx, func(err error) {
+	return ctx, endOf(span)
+}
+
+func endOf(span trace.Span) func(error) {
+	return func(err error) {
 		if err != nil {
 			span.RecordError(err)
 			span.SetStatus(codes.Error, err.Error())

@@ -18,6 +18,9 @@ type Report struct {
 	// UnresolvedLetters counts the dead letters that wait for an operator.
 	UnresolvedLetters int64
 
+	// OutboxOverdue says that one case of Overdue is the outbox's oldest event.
+	OutboxOverdue bool
+
 	// Trimmed says that a topic no longer starts where the copy began, so that the rows which are
 	// Expired could not be checked.
 	Trimmed bool

@@ -20,6 +20,7 @@ const (
 	CodeTooLarge        Code = "TOO_LARGE"
 	CodeStoreRefused    Code = "STORE_REFUSED"
 	CodeRefreshConflict Code = "REFRESH_CONFLICT"
+	CodeDecoderPanic    Code = "DECODER_PANIC"
 	CodeSkipped         Code = "SKIPPED"
 )
 
@@ -28,6 +29,8 @@ const (
 type Defect struct {
 	Code   Code
 	Reason string
+	// Stack is where a decoder panicked. It is for the log, and no part of the letter.
+	Stack string
 }
 
 // Defectf returns a Defect with a formatted reason, which should name the field.

@@ -93,6 +93,7 @@ func TestSpansReachAnOTLPReceiverLinkedToTheirEventsTraces(t *testing.T) {
 	equal(t, "spans", got, []string{
 		"developer consume linked to " + traceID, "developer insert in developer consume",
 		"handbook apply in handbook consume", "handbook consume linked to " + traceID, "handbook refresh in handbook apply",
+		"outbox publish linked to " + traceID,
 	})
 	s.contains(header(s.read(projects)[0], "traceparent"), traceID)
 }

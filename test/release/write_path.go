@@ -12,7 +12,9 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
+	"github.com/pin-chessboard/pinsync/adapters/memory"
 	"github.com/pin-chessboard/pinsync/adapters/postgres"
+	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -34,6 +36,41 @@ func MapProjectTable(ctx context.Context, broker ports.Broker, db *bun.DB) error
 	check(err)
 	store := postgres.NewStore(db, projects.In, postgres.Config{})
 	return app.NewRelay(broker, store, app.RelayConfig{}).Run(ctx)
+}
+
+// SaveAndPublish makes each call of the write path.
+func SaveAndPublish(ctx context.Context, store *postgres.Store, tx pgx.Tx, id uuid.UUID) bool {
+	path := []ports.WritePath{app.NewWritePath(store.JoinPgx(tx))}[0]
+	show(path.Resolve(ctx, handbook.References{CountryID: 1, RegionID: 16, CityID: 7}, handbook.References{}))
+	show(path.CheckReference(ctx, handbook.Key{Kind: handbook.Currency, ID: 840}, handbook.Key{Kind: handbook.Currency, ID: 643}))
+	check(path.Enqueue(ctx, event.Outgoing{Topic: "prices", AggregateID: id, Payload: []byte("{}")}))
+	return errors.Is(path.Publish(ctx, id, telemetry.TraceFrom(ctx)), project.ErrNotFound)
+}
+
+// SaveInMemory keeps a host's own rows with no server.
+func SaveInMemory(ctx context.Context) []event.Outgoing {
+	table := memory.NewMappedProjects(memory.ProjectSpec[project.Placement]{
+		Placement: func(p project.Placement) project.Placement { return p },
+		Refresh:   func(p *project.Placement, to project.Placement) { *p = to },
+		Payload:   func(project.Placement) ([]byte, error) { return []byte("{}"), nil },
+	})
+	store := memory.NewStore(table.In)
+	check(store.Put(ctx, handbook.Record{Kind: handbook.City, ID: 7, Name: "Kazan"}))
+	check(store.RunInTx(ctx, func(ctx context.Context, tx *memory.Tx) error {
+		row, _ := table.Get(tx, uuid.New())
+		table.Put(tx, row)
+		return app.NewWritePath(tx).Publish(ctx, row.ID, event.Trace{})
+	}))
+	return store.Waiting()
+}
+
+// FillForm reads the places of either store, and traces the SQL.
+func FillForm(ctx context.Context, db *bun.DB, observer *telemetry.Observer) {
+	for _, places := range []ports.Places{postgres.NewStore(db, nil, postgres.Config{Tracer: observer}), memory.NewStore(nil)} {
+		page, err := places.Cities(ctx, 16, handbook.Search{Prefix: "kaz", Limit: 20})
+		fmt.Println(page.Records, errors.Is(err, handbook.ErrInvalidSearch))
+		show(places.Regions(ctx, 1, handbook.Search{WithArchived: true, After: page.Next}))
+	}
 }
 
 // SaveInOwnTransaction writes a row of the host's, and its event.

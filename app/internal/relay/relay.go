@@ -41,10 +41,12 @@ type Relay struct {
 	brokerDown atomic.Bool
 }
 
-// Run relays until ctx ends, outlasting any outage.
-func (r *Relay) Run(ctx context.Context) {
+// Run relays until ctx ends, outlasting any outage. Its only error is a ports.ErrUnusable.
+func (r *Relay) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	wg.Go(func() { r.Reporter.Watch(ctx, ports.DependencyStore, r.CheckEvery, r.observeBacklog) })
 
 	work, stop := task.WithGrace(ctx)
@@ -53,6 +55,9 @@ func (r *Relay) Run(ctx context.Context) {
 		var events int
 		_ = r.Reporter.Retry(ctx, r.Retry, func() (err error) { // fails only when ctx ends
 			events, err = r.round(work)
+			if errors.Is(err, ports.ErrUnusable) {
+				giveUp(err)
+			}
 			if errors.Is(err, ports.ErrNotMigrated) || definition.IsRefusal(err) { // The store's watch says so, in one line.
 				task.Sleep(ctx, r.CheckEvery)
 				return nil
@@ -72,6 +77,7 @@ func (r *Relay) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+	return task.Unusable(ctx)
 }
 
 func (r *Relay) observeBacklog(ctx context.Context) error {

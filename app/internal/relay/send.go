@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -17,9 +19,15 @@ import (
 // whose event failed.
 func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports.Dispatched, outage error) {
 	aggregates := make([]uuid.UUID, len(waiting))
+	traces := make([]event.Trace, len(waiting))
 	for i := range waiting {
 		aggregates[i] = waiting[i].AggregateID
+		traces[i] = waiting[i].Trace
 	}
+	var failure error
+	ctx, end := r.Reporter.Span(ctx, "publish", traces...)
+	defer func() { end(cmp.Or(failure, ctx.Err())) }()
+
 	held := map[uuid.UUID]bool{}
 	for _, wave := range event.Waves(aggregates) {
 		wave = slices.DeleteFunc(wave, func(i int) bool { return held[aggregates[i]] })
@@ -40,6 +48,7 @@ func (r *Relay) send(ctx context.Context, waiting []ports.Waiting) (result ports
 				continue
 			}
 			err = fmt.Errorf("publish %s %s version %d to %s: %w", w.AggregateType, w.AggregateID, w.Version, w.Topic, err)
+			failure = cmp.Or(failure, err)
 			if !r.concernsOnly(w, err) {
 				outage = err
 			}
@@ -59,9 +68,10 @@ func (r *Relay) publish(ctx context.Context, messages []event.Message) []error {
 		errs    = make([]error, len(messages))
 		wrapped []event.Message
 		indexes []int
+		logged  sync.Once
 	)
 	for i, m := range messages {
-		if m, err := r.Envelope.Wrap(m); err != nil {
+		if m, err := r.wrap(ctx, m, &logged); err != nil {
 			errs[i] = &unfit{err}
 		} else {
 			wrapped = append(wrapped, m)
@@ -72,6 +82,17 @@ func (r *Relay) publish(ctx context.Context, messages []event.Message) []error {
 		errs[indexes[n]] = err
 	}
 	return errs
+}
+
+// wrap turns a panic into an error, since the same event would come again at every start.
+func (r *Relay) wrap(ctx context.Context, m event.Message, logged *sync.Once) (_ event.Message, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the envelope panicked: %v", cause)
+			logged.Do(func() { r.Reporter.Log.ErrorContext(ctx, "failed", "error", err, "stack", string(debug.Stack())) })
+		}
+	}()
+	return r.Envelope.Wrap(m)
 }
 
 // unfit is the error of an event that its envelope refused.

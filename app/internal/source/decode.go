@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime/debug"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -85,7 +86,15 @@ func (s Source[R]) Decode(messages []event.Message) []*Event[R] {
 	return events
 }
 
-func (s Source[R]) decode(e *Event[R], now time.Time) *event.Defect {
+func (s Source[R]) decode(e *Event[R], now time.Time) (defect *event.Defect) {
+	defer func() {
+		// The same event would come again at every start.
+		if cause := recover(); cause != nil {
+			e.Row = *new(R) // It may be the row's own methods that panic.
+			defect = event.Defectf(event.CodeDecoderPanic, "the decoder panicked: %v", cause)
+			defect.Stack = string(debug.Stack())
+		}
+	}()
 	m := e.Message
 	switch {
 	case s.KindOf(m.Topic) == "":

@@ -18,15 +18,20 @@ type Stream struct {
 	Group       string
 	Topics      []Topic
 	LetterTopic string
+	// Unusable says which of the arguments that the stream was made from cannot work, or is nil.
+	Unusable error
 }
 
 // Topic is a topic to read, and the kind that its events count as in logs and metrics.
 type Topic struct{ Name, Kind string }
 
-// Check returns an error for names that cannot work.
+// Check returns an error for names or arguments that cannot work.
 func (s Stream) Check() error {
 	if strings.TrimSpace(s.Name) == "" {
 		return errors.New("a dimension needs a name")
+	}
+	if s.Unusable != nil {
+		return fmt.Errorf("%s: %w", s.Name, s.Unusable)
 	}
 	topics := append(s.TopicNames(), s.LetterTopic)
 	slices.Sort(topics)

@@ -23,7 +23,11 @@ func PartitionAttr(p event.Partition) slog.Attr {
 
 // DefectAttr returns the log attributes of d.
 func DefectAttr(d *event.Defect) slog.Attr {
-	return slog.Group("", "code", string(d.Code), "reason", d.Reason)
+	attrs := []any{"code", string(d.Code), "reason", d.Reason}
+	if d.Stack != "" {
+		attrs = append(attrs, "stack", d.Stack)
+	}
+	return slog.Group("", attrs...)
 }
 
 // Offsets returns "partition:first-last" for each partition among spans of one topic.

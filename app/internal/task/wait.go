@@ -2,10 +2,12 @@ package task
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // ShutdownGrace is how long work in hand may go on once a Run is told to stop.
@@ -32,6 +34,14 @@ func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 		stop()
 		cancel()
 	}
+}
+
+// Unusable returns the ports.ErrUnusable for which ctx was cancelled, or nil.
+func Unusable(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, ports.ErrUnusable) {
+		return cause
+	}
+	return nil
 }
 
 // Retry calls try until it succeeds or ctx ends, and reports each failure.

@@ -59,6 +59,8 @@ func (c Columns) deletedRole() role {
 // relationKind is what a mapping may name, with its letters in pg_class.relkind.
 type relationKind struct{ noun, letters string }
 
+const partitionedTable = "p"
+
 var (
 	tableKind = relationKind{"table", "rp"}
 	// A materialized view would give the names from before the refresh.
@@ -183,7 +185,7 @@ func (t projectTable) fault(r role, found []foundColumn) string {
 	case c.generated && r.written:
 		return "is generated, so it cannot be written"
 	case r.key == "id" && !c.indexed: // Each project of a refresh would cost a scan of the table.
-		return "has no index: make it the primary key"
+		return "has no index: make it the primary key, or the first column of that"
 	case r.key == "deleted" && c.baseType != "bool" && c.notNull:
 		return "is a time that cannot be NULL, so every project would count as deleted"
 	case r.key == "updated_by":
@@ -204,27 +206,3 @@ func actorFault(actor string, c foundColumn) string {
 
 // isUUID leaves out the URN, which PostgreSQL does not take.
 func isUUID(text string) bool { return uuid.Validate(text) == nil && !strings.Contains(text, ":") }
-
-// IndexWarning implements Table.
-func (t projectTable) IndexWarning(ctx context.Context, on session.Session) (string, error) {
-	var livePredicates []string
-	if t.columns.Deleted != "" {
-		test, err := t.readLiveTest(ctx, on)
-		if err != nil {
-			return "", err
-		}
-		livePredicates = test.indexPredicates
-	}
-	found, err := t.columnsOf(ctx, on, t.name, livePredicates...)
-	var statements []string
-	for _, c := range found {
-		if !c.indexed && (c.name == t.columns.RegionID || c.name == t.columns.CityID) {
-			statements = append(statements, fmt.Sprintf("CREATE INDEX CONCURRENTLY ON %s (%s)", t.relation(t.name), pgx.Identifier{c.name}.Sanitize()))
-		}
-	}
-	if err != nil || len(statements) == 0 {
-		return "", err
-	}
-	slices.Sort(statements)
-	return "an index is missing, so each new or renamed region or city reads the whole project table: " + strings.Join(statements, "; "), nil
-}

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 
 	"github.com/uptrace/bun"
-
-	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/sqlstate"
 )
 
 // Pool is a session outside any transaction.
@@ -39,7 +37,11 @@ func (p Pool) Select(table string, model any) *bun.SelectQuery {
 func (p Pool) Scan(ctx context.Context, q *bun.SelectQuery, args ...any) error {
 	ctx, cancel := p.withDeadline(ctx)
 	defer cancel()
-	return sqlstate.Classify(q.Conn(binder{p.DB.DB, p.Config, args}).Scan(ctx))
+	var statement string
+	if p.Tracer != nil { // It formats q a second time.
+		statement = p.Expand(q.String())
+	}
+	return p.run(ctx, statement, func(ctx context.Context) error { return q.Conn(binder{p.DB.DB, p.Config, args}).Scan(ctx) })
 }
 
 // binder adds the schema and the arguments to a query after bun has formatted it.

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/sqlstate"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // Config is what every statement depends on.
@@ -19,6 +20,28 @@ type Config struct {
 	Schema string
 	// Timeout bounds each statement.
 	Timeout time.Duration
+	// Tracer may be nil.
+	Tracer ports.SQLTracer
+	// Unusable, unless it is nil, is the result of every statement and transaction.
+	Unusable error
+}
+
+// run is the way of every statement to the server. It traces it, and classifies its error.
+func (cfg Config) run(ctx context.Context, statement string, send func(context.Context) error) error {
+	if cfg.Unusable != nil {
+		return cfg.Unusable
+	}
+	ctx, end := cfg.trace(ctx, statement)
+	err := sqlstate.Classify(send(ctx))
+	end(err)
+	return err
+}
+
+func (cfg Config) trace(ctx context.Context, statement string) (context.Context, func(error)) {
+	if cfg.Tracer == nil {
+		return ctx, func(error) {}
+	}
+	return cfg.Tracer.Statement(ctx, statement)
 }
 
 // Expand puts the schema into statement.
@@ -60,8 +83,16 @@ func (s Session) Exec(ctx context.Context, statement string, args ...any) (int, 
 	}
 	ctx, cancel := s.withDeadline(ctx)
 	defer cancel()
-	affected, err := s.conn.exec(ctx, s.Expand(statement), args)
-	return int(affected), sqlstate.Classify(err)
+	return s.exec(ctx, s.Expand(statement), args)
+}
+
+func (s Session) exec(ctx context.Context, expanded string, args []any) (int, error) {
+	var affected int64
+	err := s.run(ctx, expanded, func(ctx context.Context) (err error) {
+		affected, err = s.conn.exec(ctx, expanded, args)
+		return err
+	})
+	return int(affected), err
 }
 
 // ExecLong is Exec for a statement that takes as long as the data is large. It has no deadline.
@@ -69,16 +100,16 @@ func (s Session) Exec(ctx context.Context, statement string, args ...any) (int, 
 func (s Session) ExecLong(ctx context.Context, statement string, args ...any) error {
 	s.watchdog.Stop()
 	defer s.resetWatchdog()
-	_, err := s.conn.exec(ctx, s.Expand(statement), args)
-	return sqlstate.Classify(err)
+	_, err := s.exec(ctx, s.Expand(statement), args)
+	return err
 }
 
 // control runs a statement that needs no plan, and so leaves the planner's settings alone.
 func (s Session) control(ctx context.Context, statement string) error {
 	ctx, cancel := s.withDeadline(ctx)
 	defer cancel()
-	_, err := s.conn.exec(ctx, statement, nil)
-	return sqlstate.Classify(err)
+	_, err := s.exec(ctx, statement, nil)
+	return err
 }
 
 // EachRow runs a statement that is already expanded. It scans each row into targets, and
@@ -89,7 +120,7 @@ func (s Session) EachRow(ctx context.Context, expanded string, args, targets []a
 	}
 	ctx, cancel := s.withDeadline(ctx)
 	defer cancel()
-	return sqlstate.Classify(s.conn.query(ctx, expanded, args, targets, scanned))
+	return s.run(ctx, expanded, func(ctx context.Context) error { return s.conn.query(ctx, expanded, args, targets, scanned) })
 }
 
 // Query returns every row, scanned into the targets that fields gives for it.

@@ -72,11 +72,21 @@ func BeginPgx(db *bun.DB) Begin {
 // Transact bounds each step of a transaction rather than the whole, which a large
 // rename may rightly make long.
 func Transact(ctx context.Context, begin Begin, cfg Config, level Isolation, fn func(context.Context, Tx, Session) error) error {
+	if cfg.Unusable != nil {
+		return cfg.Unusable
+	}
 	return withWatchdog(ctx, cfg.Timeout, func(ctx context.Context, watchdog *time.Timer) error {
-		return begin(ctx, level, func(ctx context.Context, tx Tx) error {
+		endCommit := func(error) {}
+		err := begin(ctx, level, func(ctx context.Context, tx Tx) error {
 			defer watchdog.Reset(cfg.Timeout) // for the commit or the rollback
-			return fn(ctx, tx, Session{Config: cfg, conn: tx.conn(), watchdog: watchdog, planner: &planner{}})
+			if err := fn(ctx, tx, Session{Config: cfg, conn: tx.conn(), watchdog: watchdog, planner: &planner{}}); err != nil {
+				return err
+			}
+			_, endCommit = cfg.trace(ctx, "COMMIT")
+			return nil
 		})
+		endCommit(err)
+		return err
 	})
 }
 
