@@ -103,10 +103,11 @@ func (v verdict) letterCause() cause {
 }
 
 func (v verdict) overdueCause() cause {
-	return cause{
-		v.count(audit.Overdue), "event", "overdue", "`" + v.program + " status`",
-		"The stream is stopped, slow or behind an open transaction: see %s.",
+	advice := "The stream is stopped, slow or behind an open transaction: see %s."
+	if v.report.OutboxOverdue {
+		advice = "The outbox is not being published. Start a relay with `" + v.program + " run outbox`, or see %s."
 	}
+	return cause{v.count(audit.Overdue), "event", "overdue", "`" + v.program + " status`", advice}
 }
 
 // print explains each cause, and ends with a line that sums up the verdict.
@@ -133,7 +134,11 @@ func (v verdict) print(t *table) {
 // limits returns what the verdict does not cover, as the end of its last line.
 func (v verdict) limits() string {
 	var text string
-	if pending := v.count(audit.Pending) - v.count(audit.Overdue); pending > 0 {
+	pending := v.count(audit.Pending) - v.count(audit.Overdue)
+	if v.report.OutboxOverdue { // That case is not among the pending.
+		pending++
+	}
+	if pending > 0 {
 		text += fmt.Sprintf(" Still on the way: %s.", counted(pending, "event"))
 	}
 	if unchecked := uncheckedRows(v.report); unchecked > 0 {
