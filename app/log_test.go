@@ -3,10 +3,13 @@ package app_test
 import (
 	"bytes"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/app"
+	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
 // lines logs at every level, without times.
@@ -30,15 +33,43 @@ func TestTheHandbookLogsEachEventsOutcome(t *testing.T) {
 		w.send(renamed, renamed, city(7, "Old", 1, "MessageId", "b"), city(8, " ", 1, "MessageId", "c"))
 		w.run(w.handbook(app.HandbookConfig{Logger: lines(&logged)}))()
 		for _, want := range []string{
-			"level=DEBUG msg=consumed stream=handbook message_id=a kind=city id=7 version=2",
-			"level=DEBUG msg=applied stream=handbook message_id=a",
-			"level=DEBUG msg=skipped-duplicate stream=handbook message_id=a",
-			"level=DEBUG msg=skipped-stale stream=handbook message_id=b",
+			"level=INFO msg=consumed stream=handbook message_id=a kind=city id=7 version=2",
+			"level=INFO msg=applied stream=handbook message_id=a",
+			"level=INFO msg=skipped-duplicate stream=handbook message_id=a",
+			"level=INFO msg=skipped-stale stream=handbook message_id=b",
 			"level=INFO msg=name-refreshed stream=handbook message_id=a kind=city id=7 version=2 projects=1",
 			"level=ERROR msg=dead-lettered stream=handbook message_id=c kind=city id=8",
 		} {
 			w.contains("log", logged.String(), want)
 		}
+	})
+}
+
+func TestAnEventsLinesHaveItsTraceID(t *testing.T) {
+	inWorld(t, func(w *world) {
+		const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+		var logged strings.Builder
+		w.send(city(7, "Qazan", 2, "traceparent", "00-"+trace+"-00f067aa0ba902b7-01"), city(8, "Perm", 1, "traceparent", "junk"))
+		w.run(w.handbook(app.HandbookConfig{Logger: lines(&logged)}))()
+		w.equal("lines with the trace", strings.Count(logged.String(), "id=7 version=2 trace_id="+trace), 2)
+		w.contains("log", logged.String(), "id=8 version=1\n")
+	})
+}
+
+func TestOutcomesPastTheRateAreSummedUntilTheNextMinute(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var logged strings.Builder
+		backlog := slices.Repeat([]event.Message{city(1, "Omsk", 2, "MessageId", "a")}, 700)
+		w.send(append(backlog, city(1, "Old", 1), city(2, "Perm", 1))...)
+		stop := w.run(w.handbook(app.HandbookConfig{Logger: lines(&logged)}))
+		w.pass(time.Minute)
+		w.send(city(3, "Ufa", 1, "MessageId", "later"))
+		stop()
+
+		w.equal("events at info", strings.Count(logged.String(), "level=INFO msg=consumed"), 601)
+		w.equal("events at debug", strings.Count(logged.String(), "level=DEBUG msg=consumed"), 102)
+		w.contains("log", logged.String(), ":0:0-701 consumed=102 applied=1 skipped_duplicate=100 skipped_stale=1")
+		w.contains("log", logged.String(), "level=INFO msg=applied stream=handbook message_id=later")
 	})
 }
 

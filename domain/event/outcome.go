@@ -36,3 +36,6 @@ func (t *Tally) Add(o Outcome) {
 		t.Dead++
 	}
 }
+
+// Total counts the events of every outcome.
+func (t Tally) Total() int { return t.Applied + t.Duplicate + t.Stale + t.Tombstones + t.Dead }

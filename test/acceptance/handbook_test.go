@@ -22,7 +22,7 @@ func TestStep1DuplicateMessageIsSkipped(t *testing.T) {
 	s.wantRows(allCities, "1|Newer, with a used id|2")
 	s.wantRows("SELECT name FROM handbook_regions", "Another kind")
 	equal(t, "log", in.logged("skipped-duplicate", "level", "message_id", "kind", "id", "version"),
-		[]string{"DEBUG " + id + " city 1 1", "DEBUG " + id + " city 1 2"})
+		[]string{"INFO " + id + " city 1 1", "INFO " + id + " city 1 2"})
 	equal(t, "consumed", len(in.logged("consumed")), 5)
 }
 
@@ -45,7 +45,7 @@ func TestHR2StaleVersionChangesNothingAndVersionsMayJump(t *testing.T) {
 	s.consume(city(1, "Five again", 5), city(1, "Four", 4))
 	s.wantRows("SELECT name, synced_at FROM handbook_cities", "Five|"+syncedAt)
 	equal(t, "counted", in.metric("chessboard_handbook_sync_stale_events_total"), 2)
-	equal(t, "log", in.logged("skipped-stale", "level", "version"), []string{"DEBUG 5", "DEBUG 4"})
+	equal(t, "log", in.logged("skipped-stale", "level", "version"), []string{"INFO 5", "INFO 4"})
 
 	s.consume(city(1, "Ninety", 90))
 	s.wantRows("SELECT name, synced_at > '"+syncedAt+"' FROM handbook_cities", "Ninety|t")

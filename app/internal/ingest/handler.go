@@ -89,9 +89,9 @@ func (h *Handler[R]) rounded(decode source.Decoder[R], schema *dimension.Schema)
 func (h *Handler[R]) LogBatch(ctx context.Context, b batch.Batch[R], result batch.Result[R], took time.Duration) {
 	log := h.Reporter.Log
 	log.InfoContext(ctx, "consumed", "topic", b.Spans[0].Partition.Topic, "offsets", task.Offsets(b.Spans), "size", len(b.Events))
-	h.Reporter.Defects.Log(ctx, log, source.Defects(b.Events), func(i int) {
+	h.Reporter.LogDefects(ctx, source.Defects(b.Events), func(i int) {
 		e := b.Events[i]
-		log.ErrorContext(ctx, "skipped-poison", "id", e.Row.Key().String(), task.OriginAttr(e.Message), task.DefectAttr(e.Defect))
+		log.ErrorContext(ctx, "skipped-poison", "id", e.Row.Key().String(), task.OriginAttr(e.Message), task.DefectAttr(e.Defect), task.TraceAttr(e.Meta.Trace))
 	})
 	if result.Rows > 0 {
 		log.InfoContext(ctx, "flushed", "rows", result.Rows, "duration", took.Round(time.Microsecond).String())

@@ -58,18 +58,18 @@ var outcomeMessages = map[event.Outcome]string{event.Applied: "applied", event.D
 // LogBatch writes a line for each event's outcome, and for each rename.
 func (h *Handler) LogBatch(ctx context.Context, b batch.Batch[handbook.Record], written result, _ time.Duration) {
 	log := h.Reporter.Log
-	h.Reporter.Defects.Log(ctx, log, source.Defects(b.Events), func(i int) {
+	h.Reporter.LogDefects(ctx, source.Defects(b.Events), func(i int) {
 		e := b.Events[i]
 		log.ErrorContext(ctx, "dead-lettered", h.attrs(e), task.OriginAttr(e.Message), task.DefectAttr(e.Defect))
 	})
-	if log.Enabled(ctx, slog.LevelDebug) {
-		for _, e := range b.Events {
-			log.DebugContext(ctx, "consumed", h.attrs(e), task.OriginAttr(e.Message))
-			if message, ok := outcomeMessages[e.Outcome]; ok {
-				log.DebugContext(ctx, message, h.attrs(e))
-			}
+	h.Reporter.LogOutcomes(ctx, b.Spans, source.Outcomes(b.Events), func(i int, level slog.Level) {
+		e := b.Events[i]
+		attrs := h.attrs(e)
+		log.LogAttrs(ctx, level, "consumed", attrs, task.OriginAttr(e.Message))
+		if message, ok := outcomeMessages[e.Outcome]; ok {
+			log.LogAttrs(ctx, level, message, attrs)
 		}
-	}
+	})
 	for _, rename := range written.Renames {
 		log.InfoContext(ctx, "name-refreshed", h.attrs(rename.Cause), "projects", rename.Projects)
 	}
@@ -81,5 +81,5 @@ func (h *Handler) attrs(e *decoded) slog.Attr {
 	if kind == handbook.Region {
 		version = slog.Time("version", e.Row.LastEventAt())
 	}
-	return slog.Group("", "message_id", e.Meta.MessageID, "kind", kind.String(), "id", e.Row.ID, version)
+	return slog.Group("", "message_id", e.Meta.MessageID, "kind", kind.String(), "id", e.Row.ID, version, task.TraceAttr(e.Meta.Trace))
 }

@@ -40,6 +40,17 @@ func Defects[R any](events []*Event[R]) iter.Seq2[int, *event.Defect] {
 	}
 }
 
+// Outcomes yields the index and the outcome of each of events.
+func Outcomes[R any](events []*Event[R]) iter.Seq2[int, event.Outcome] {
+	return func(yield func(int, event.Outcome) bool) {
+		for i, e := range events {
+			if !yield(i, e.Outcome) {
+				return
+			}
+		}
+	}
+}
+
 // StoredForms returns the row of each storable event as asStored leaves it, and nil for the other events.
 func StoredForms[R any](ctx context.Context, events []*Event[R], asStored func(context.Context, []*R) error) ([]*R, error) {
 	rows := make([]*R, 0, len(events))

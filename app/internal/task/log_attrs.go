@@ -30,6 +30,14 @@ func DefectAttr(d *event.Defect) slog.Attr {
 	return slog.Group("", attrs...)
 }
 
+// TraceAttr returns the log attribute of t's id, or none.
+func TraceAttr(t event.Trace) slog.Attr {
+	if id := t.ID(); id != "" {
+		return slog.String("trace_id", id)
+	}
+	return slog.Attr{}
+}
+
 // Offsets returns "partition:first-last" for each partition among spans of one topic.
 func Offsets(spans []event.Span) string {
 	return ranges(spans, func(p event.Partition) string { return fmt.Sprint(p.Index) })

@@ -17,7 +17,8 @@ type Reporter struct {
 	Name     string
 	Log      *slog.Logger
 	Observer ports.Observer
-	Defects  *DefectLog
+
+	defectLines, outcomeLines *lineLimit
 }
 
 // NewReporter returns a Reporter. The logger and the observer may be nil.
@@ -25,7 +26,10 @@ func NewReporter(name string, log *slog.Logger, observer ports.Observer) Reporte
 	if observer == nil {
 		observer = ports.NopObserver{}
 	}
-	return Reporter{Name: name, Log: cmp.Or(log, slog.Default()).With("stream", name), Observer: observer, Defects: new(DefectLog)}
+	return Reporter{
+		Name: name, Log: cmp.Or(log, slog.Default()).With("stream", name), Observer: observer,
+		defectLines: &lineLimit{perMinute: defectsPerMinute}, outcomeLines: &lineLimit{perMinute: outcomesPerMinute},
+	}
 }
 
 // Span starts the span of a step. The caller ends it with the step's result.
