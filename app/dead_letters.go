@@ -13,10 +13,21 @@ type LetterFilter = event.LetterFilter
 // DeadLetters gives each dead letter that matches filter to each: an unresolved one, unless
 // filter.Discarded is set. A record that was dead-lettered twice, as after a crash, is given once.
 func (s *Stream[R]) DeadLetters(ctx context.Context, filter LetterFilter, each func(event.Letter) error) error {
+	return s.DeadLettersWith(ctx, ListOptions{Filter: filter}, each)
+}
+
+// ListOptions are those of [Stream.DeadLettersWith].
+type ListOptions struct {
+	Filter   LetterFilter
+	Progress Progress
+}
+
+// DeadLettersWith is DeadLetters with options.
+func (s *Stream[R]) DeadLettersWith(ctx context.Context, opts ListOptions, each func(event.Letter) error) error {
 	if err := s.gate.Look(ctx); err != nil {
 		return err
 	}
-	return s.matchingLetters(ctx, filter, &source.Meter{}, each)
+	return s.matchingLetters(ctx, opts.Filter, &source.Meter{Tell: opts.Progress}, each)
 }
 
 func (s *Stream[R]) matchingLetters(ctx context.Context, filter LetterFilter, m *source.Meter, each func(event.Letter) error) error {

@@ -40,6 +40,7 @@ func (w *world) tryCommands(stream *app.Stream[handbook.Record]) (showing, other
 
 	others = map[string]error{}
 	_, others["Verify"] = stream.Verify(ctx, nil)
+	_, others["Explain"] = stream.Explain(ctx, "city", "1", nil)
 	_, others["Rebuild"] = stream.Rebuild(ctx, nil)
 	_, others["Replay"] = stream.Replay(ctx, app.ReplayOptions{})
 	_, others["ReplayCorrected"] = stream.ReplayCorrected(ctx, []event.Message{city(1, "Omsk", 9)}, app.ReplayOptions{})

@@ -68,6 +68,7 @@ func TestNoCommandUsesAStoreThatDoesNotFit(t *testing.T) {
 		errs := map[string]error{}
 		_, errs["Status"] = stream.Status(ctx)
 		_, errs["Verify"] = stream.Verify(ctx, nil)
+		_, errs["Explain"] = stream.Explain(ctx, "city", "1", nil)
 		_, errs["Rebuild"] = stream.Rebuild(ctx, nil)
 		_, errs["Replay"] = stream.Replay(ctx, app.ReplayOptions{})
 		_, errs["ReplayCorrected"] = stream.ReplayCorrected(ctx, []event.Message{city(1, "Omsk", 1)}, app.ReplayOptions{})

@@ -104,6 +104,7 @@ func (c *comparison[R]) limitTo(ctx context.Context, key string) error {
 		return err
 	}
 	c.only = map[audit.Key]bool{}
+	c.selects = func(e *source.Event[R]) bool { return e.Storable() && c.only[c.handler.Key(&e.Row)] }
 	lastWords := " " + strings.ToLower(strings.TrimSpace(key))
 	err = c.source.Read(ctx, bounds, c.meter, func(_ event.Partition, e *source.Event[R]) error {
 		if !e.Storable() {

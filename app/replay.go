@@ -73,7 +73,9 @@ func (s *Stream[R]) correctedLetters(ctx context.Context, events []event.Message
 		wanted[letter.ID().String()] = true
 	}
 	originals := map[string]replayed{}
-	err := s.readLetters(ctx, opts.Filter.Discarded, &source.Meter{}, func(letter event.Letter) error {
+	meter := &source.Meter{Tell: opts.Progress}
+	meter.Expect(int64(len(events)))
+	err := s.readLetters(ctx, opts.Filter.Discarded, meter, func(letter event.Letter) error {
 		if id := letter.ID().String(); wanted[id] {
 			timestampOnly := event.Letter{Source: event.Message{Timestamp: letter.Source.Timestamp}}
 			originals[id] = replayed{timestampOnly, letter.ID()}
@@ -84,8 +86,6 @@ func (s *Stream[R]) correctedLetters(ctx context.Context, events []event.Message
 		return err
 	}
 
-	meter := source.Meter{Tell: opts.Progress}
-	meter.Expect(int64(len(events)))
 	for _, corrected := range events {
 		meter.Advance(1)
 		letter, named := event.ParseLetter(corrected)

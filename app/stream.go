@@ -16,6 +16,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -80,11 +81,16 @@ type handler[R any] interface {
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
 	// Describe names a row for a report, as in "city 7".
 	Describe(key audit.Key) string
+	// Fields returns what Fingerprint's digest is of, and ShowVersion the version, as people read them.
+	Fields(row *R, omitted dimension.ColumnSet) []audit.Field
+	ShowVersion(row *R) audit.Value
 
 	// Count returns the number of rows that come from topic.
 	Count(ctx context.Context, topic string) (int64, error)
 	// Rows returns the stored rows of keys.
 	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
+	// Row returns a stored row or nil, and when it was written if the store records that.
+	Row(ctx context.Context, key audit.Key) (*R, time.Time, error)
 	// Versions returns the version of each of keys that has a row, and reads no more of it than it must.
 	Versions(ctx context.Context, keys []audit.Key) (map[audit.Key]int64, error)
 	// Scan gives every row to page.
@@ -94,6 +100,8 @@ type handler[R any] interface {
 	// AuditProjects reports the projects that show other names than the rows, and RefreshProjects mends them.
 	AuditProjects(ctx context.Context, report *audit.Report) (audit.Names, error)
 	RefreshProjects(ctx context.Context, names audit.Names, report *audit.Report) error
+	// ExplainProject is AuditProjects for one project. It also returns the places whose names that shows.
+	ExplainProject(ctx context.Context, id project.ID) (audit.Explanation, []handbook.Key, error)
 	// ForecastNames says what the events of src would do to the projects.
 	ForecastNames(ctx context.Context, src source.Source[R], meter *source.Meter) (project.Forecast, error)
 

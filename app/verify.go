@@ -19,7 +19,7 @@ const recordsPerReading = 400_000
 // Report is what Verify or Rebuild found, and what Rebuild did about it.
 type Report = audit.Report
 
-// Progress is told how many offsets a long command has read, out of a total
+// Progress is told how many offsets and rows a long command has read, out of a total
 // that may grow. It may be nil.
 type Progress func(done, total int64)
 
@@ -27,11 +27,28 @@ type Progress func(done, total int64)
 // and a stream that is running causes no false drift. Its memory is bounded: it reads the topics
 // once more for every 350,000 records or so.
 func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, error) {
+	return s.VerifyWith(ctx, VerifyOptions{Progress: progress})
+}
+
+// VerifyOptions say how much [Stream.VerifyWith] reports.
+type VerifyOptions struct {
+	// Examples is how many cases of each finding it names; default 20. With audit.AllExamples, its
+	// memory grows with the findings.
+	Examples int
+	Progress Progress
+}
+
+// VerifyWith is Verify with options.
+func (s *Stream[R]) VerifyWith(ctx context.Context, opts VerifyOptions) (Report, error) {
+	if opts.Examples < 0 {
+		return Report{}, fmt.Errorf("VerifyOptions.Examples is %d, and must not be negative", opts.Examples)
+	}
 	pass, err := s.gate.Check(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	c := s.newComparison(pass.Source, verifying, RebuildOptions{Progress: progress})
+	c := s.newComparison(pass.Source, verifying, RebuildOptions{Progress: opts.Progress})
+	c.report.Examples = opts.Examples
 	if err := c.run(ctx); err != nil {
 		return Report{}, err
 	}
@@ -56,7 +73,7 @@ const (
 )
 
 // comparison judges every row against the events of its topics, a shard of the records at a time.
-// Verify, Rebuild and Run's audit are all this.
+// Verify, Rebuild and Run's audit are all this, and Explain uses its reading.
 type comparison[R any] struct {
 	*Stream[R]
 	source source.Source[R]
@@ -65,6 +82,8 @@ type comparison[R any] struct {
 	meter  *source.Meter
 	// only limits it to some records, unless it is nil.
 	only map[audit.Key]bool
+	// selects limits a reading to some events, unless it is nil.
+	selects func(*source.Event[R]) bool
 	// dryChanges are the events that a dry run would have overruled, or reinstated.
 	dryChanges letters.Set
 	// keyed says that every event so far has its record's id for a Kafka key. Later readings then

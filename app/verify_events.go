@@ -49,6 +49,8 @@ func (c *comparison[R]) takeSnapshot(ctx context.Context, each func(event.Letter
 type audited[R any] struct {
 	audit.Event
 	decoded *source.Event[R]
+	// row is decoded's as it would be stored, or nil unless HasRow.
+	row *R
 }
 
 // read gives the events within spans to each, with what the ledger says of them. If shard is not nil,
@@ -61,25 +63,24 @@ func (s *snapshot[R]) read(ctx context.Context, spans []event.Span, shard *audit
 				return isID && !shard.Has(key)
 			})
 		}
-		if len(messages) == 0 {
+		events := s.source.Decode(messages)
+		if s.selects != nil {
+			events = slices.DeleteFunc(events, func(e *source.Event[R]) bool { return !s.selects(e) })
+		}
+		if len(events) == 0 {
 			return nil
 		}
-		page := ledger.Range{Topic: partition.Topic, Partition: partition.Index, First: messages[0].Offset, Last: messages[len(messages)-1].Offset}
-		decided, err := s.decisions(ctx, page)
+		first, last := events[0].Message.Offset, events[len(events)-1].Message.Offset
+		decided, err := s.decisions(ctx, ledger.Range{Topic: partition.Topic, Partition: partition.Index, First: first, Last: last})
 		if err != nil {
 			return err
 		}
-		events := s.source.Decode(messages)
 		rows, err := source.StoredForms(ctx, events, s.handler.AsStored)
 		if err != nil {
 			return err
 		}
 		for i, e := range events {
-			next := s.audit(e, rows[i], partition, decided)
-			if !s.covers(next.Snapshot.Key) {
-				continue
-			}
-			if err := each(next); err != nil {
+			if err := each(s.audit(e, rows[i], partition, decided)); err != nil {
 				return err
 			}
 		}
@@ -105,7 +106,7 @@ func (s *snapshot[R]) audit(e *source.Event[R], row *R, partition event.Partitio
 	if next.HasRow {
 		next.Snapshot = s.handler.Fingerprint(row, 0)
 	}
-	return audited[R]{next, e}
+	return audited[R]{next, e, row}
 }
 
 // readFrom gives the events from the positions in cursor on to each, and moves those to the topics' ends.

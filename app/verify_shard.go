@@ -26,6 +26,8 @@ type reading[R any] struct {
 	waiting audit.WaitingLetters
 	// outranked are the records that a rebuild is to settle.
 	outranked audit.HighestVersions
+	// differing are the rows whose fields the report is to name.
+	differing map[audit.Key]differing[R]
 	// drift counts the rows to repair, and rows all that the shard has or can get.
 	drift, rows int64
 }
@@ -37,6 +39,9 @@ func (r *reading[R]) run(ctx context.Context) error {
 	r.entities += r.rows
 	lacksLetters := r.first && r.only == nil && r.report.Findings[audit.LetterMissing].Count > 0
 	if err := r.findBlocked(ctx); err != nil {
+		return err
+	}
+	if err := r.findDifferences(ctx); err != nil {
 		return err
 	}
 	if err := r.settleOutranked(ctx); err != nil {
@@ -157,11 +162,12 @@ func (r *reading[R]) readRows(ctx context.Context) error {
 		}
 		for i := range rows {
 			if key := r.handler.Key(&rows[i]); r.shard.Has(key) && r.covers(key) {
-				r.findings.Rows++
-				r.rows++
-				r.note(key, r.expected.Compare(key, r.storedRow(&rows[i])))
+				r.compareRow(key, &rows[i])
 			}
 		}
+		// Their number is not known ahead, but a progress bar must not stand still meanwhile.
+		r.meter.Expect(int64(len(rows)))
+		r.meter.Advance(int64(len(rows)))
 		return nil
 	})
 	if err != nil {
@@ -178,6 +184,16 @@ func (r *reading[R]) readRows(ctx context.Context) error {
 func (r *reading[R]) addLate(e audited[R]) error {
 	r.expected.AddLate(e.Event)
 	return nil
+}
+
+func (r *reading[R]) compareRow(key audit.Key, row *R) {
+	r.findings.Rows++
+	r.rows++
+	finding := r.expected.Compare(key, r.storedRow(row))
+	if finding == audit.Different {
+		r.noteDiffering(key, row)
+	}
+	r.note(key, finding)
 }
 
 func (c *comparison[R]) storedRow(row *R) audit.Row {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -68,6 +69,10 @@ type DimensionStore[R dimension.Row] interface {
 	// in omitted it hashes only that it holds its default, if it does. So given the Omitted of a
 	// decoded row, that row and the one that is read back have the same digest.
 	Digest(row *R, omitted dimension.ColumnSet) uint64
+
+	// Fields returns what Digest hashes, but not the key and the version. A column of which Digest
+	// hashes only that it holds its default has an empty Value.
+	Fields(row *R, omitted dimension.ColumnSet) []audit.Field
 
 	// SetTime sets the time of row's Stamp.
 	SetTime(row *R, at time.Time)

@@ -88,6 +88,9 @@ type Tx interface {
 	// Read returns records without locking them. Keys may come in any order, and repeat.
 	Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error)
 
+	// SyncedAt returns when Write last wrote a record, or zero if there is none.
+	SyncedAt(ctx context.Context, key handbook.Key) (time.Time, error)
+
 	// Lock returns the records that ceilings names. It locks for writing those whose version is
 	// not above their ceiling, and only reads the others. Where it has to wait, it goes ahead
 	// of later saves. Call LimitLockWaits first.

@@ -14,10 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
-
-	"github.com/pin-chessboard/pinsync/app"
 )
 
 // console writes results to out, and logs and progress to err.
@@ -100,21 +97,6 @@ func age(t time.Time) time.Duration {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// withProgress shows a bar while do runs, if a person is watching.
-func withProgress[T any](con console, label string, do func(app.Progress) (T, error)) (T, error) {
-	if !isTerminal(con.err) {
-		return do(nil)
-	}
-	bar := progressbar.NewOptions64(1,
-		progressbar.OptionSetWriter(con.err), progressbar.OptionSetDescription(label),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
-	defer bar.Clear() //nolint:errcheck // Only the display is at stake.
-	return do(func(done, total int64) {
-		bar.ChangeMax64(total + 1) // a full bar would stop, and the total may yet grow
-		_ = bar.Set64(done)
-	})
 }
 
 // safeJSON escapes the characters that JSON allows in a string but a terminal would

@@ -64,7 +64,7 @@ func TestShellWithoutTheFileIsRefusedUntilItTakesTheStoredOne(t *testing.T) {
 
 	for _, command := range []string{
 		"migrate", "migrate --adopt", "status", "get city 7", "get project " + projectID, "dlq list handbook", "dlq replay handbook",
-		"dlq discard handbook --all", "skip handbook pin.handbook.cities.v1:0:0", "verify handbook", "rebuild handbook",
+		"dlq discard handbook --all", "skip handbook pin.handbook.cities.v1:0:0", "explain city 1", "verify handbook", "rebuild handbook",
 	} {
 		s.expect(command, 2, `handbook.fields.city.Name is "$.title" in the store and not set here`, "outbox.topic", "`pinsync config > pinsync-stored.yaml`", "--reconfigure")
 	}

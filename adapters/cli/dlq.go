@@ -38,38 +38,56 @@ func (f letterFlags) filter() app.LetterFilter {
 const rowsPerTable = 1000
 
 type dlqListCmd struct {
-	Stream    streamArg   `embed:""`
+	Streams   streamsArg  `embed:""`
 	Letters   letterFlags `embed:""`
 	Discarded bool        `help:"Show the discarded letters instead."`
 	JSON      bool        `name:"json" help:"Print an event file, which replay --file takes once it is corrected."`
 }
 
 func (c *dlqListCmd) Run(ctx context.Context, sys *system, con console) error {
-	filter := c.Letters.filter()
-	filter.Discarded = c.Discarded
+	list := func(st stream) error { return c.list(ctx, st, con) }
+	if c.Streams.Stream != "" {
+		return streamArg(c.Streams).with(ctx, sys, list)
+	}
+	covered, err := sys.eachStream(ctx, func(st stream) error {
+		if !c.JSON {
+			con.say("%s:", st.Name())
+		}
+		return list(st)
+	})
+	if err != nil {
+		return err
+	}
+	covered.warn(con)
+	return covered.err
+}
+
+func (c *dlqListCmd) list(ctx context.Context, st stream, con console) error {
+	bar := newBar(con, "reading "+st.Name())
+	opts := app.ListOptions{Filter: c.Letters.filter(), Progress: bar.set}
+	opts.Filter.Discarded = c.Discarded
 	list := listAsTable
 	if c.JSON {
 		list = listAsEvents
 	}
-	return c.Stream.with(ctx, sys, func(st stream) error {
-		out := bufio.NewWriter(con.out)
-		err := list(ctx, st, filter, out)
-		return errors.Join(err, out.Flush())
-	})
+	out := bufio.NewWriter(bar.yieldTo(con.out))
+	err := list(ctx, st, opts, out)
+	bar.stop()
+	return errors.Join(err, out.Flush())
 }
 
-func listAsEvents(ctx context.Context, st stream, filter app.LetterFilter, out io.Writer) error {
-	return st.DeadLetters(ctx, filter, func(l event.Letter) error {
+func listAsEvents(ctx context.Context, st stream, opts app.ListOptions, out io.Writer) error {
+	return st.DeadLettersWith(ctx, opts, func(l event.Letter) error {
 		m := l.Message(l.Source.Topic)
 		m.Timestamp = l.Source.Timestamp
 		return eventfile.WriteLine(safeJSON{out}, m)
 	})
 }
 
-func listAsTable(ctx context.Context, st stream, filter app.LetterFilter, out io.Writer) error {
+func listAsTable(ctx context.Context, st stream, opts app.ListOptions, out io.Writer) error {
 	t := newTable(out)
 	listed := 0
-	err := st.DeadLetters(ctx, filter, func(l event.Letter) error {
+	err := st.DeadLettersWith(ctx, opts, func(l event.Letter) error {
 		if listed == 0 {
 			t.row("ID", "PRODUCED", "KEY", "CODE", "REASON")
 		}
@@ -88,7 +106,7 @@ func listAsTable(ctx context.Context, st stream, filter app.LetterFilter, out io
 	})
 	switch {
 	case err != nil || listed > 0:
-	case filter.Discarded:
+	case opts.Filter.Discarded:
 		t.row("No discarded letters.")
 	default:
 		t.row("No dead letters.")

@@ -21,7 +21,7 @@ type getCmd struct {
 func (c *getCmd) Help() string { return "It needs no broker. Exit 1 means that an id was not found." }
 
 func (c *getCmd) Run(ctx context.Context, sys *system, con console) error {
-	if err := sys.checkName(ctx, c.Kind, sys.kindNames()); err != nil {
+	if err := sys.checkName(ctx, c.Kind, namesOf(sys.kinds())); err != nil {
 		return err
 	}
 	if err := sys.requireStores(); err != nil {
@@ -74,10 +74,10 @@ func (sys *system) checkReadable(ctx context.Context, name string) error {
 
 const dimensionKindPrefix = "dim_"
 
-// kinds returns what get can read. If a dimension's name is taken, as "project" is by the
-// project table, get calls it "dim_" and its name.
-func (sys *system) kinds() []part.Kind {
-	kinds := slices.Clone(sys.plan.Kinds)
+// kinds returns what get can read, and more. If a dimension's name is taken, as "project" is by the
+// project table, it is called "dim_" and its name.
+func (sys *system) kinds(more ...part.Kind) []part.Kind {
+	kinds := slices.Concat(sys.plan.Kinds, more)
 	for _, st := range sys.plan.Streams {
 		if st.Rows == nil {
 			continue

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pin-chessboard/pinsync/adapters/cli/internal/part"
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -25,9 +26,9 @@ func (sys *system) runnableNames() []string {
 	return append(sys.streamNames(), ports.StreamOutbox)
 }
 
-func (sys *system) kindNames() []string {
+func namesOf(kinds []part.Kind) []string {
 	var names []string
-	for _, kind := range sys.kinds() {
+	for _, kind := range kinds {
 		names = append(names, kind.Name)
 	}
 	return names

@@ -22,9 +22,10 @@ type commands struct {
 	Run     runCmd     `cmd:"" help:"Consume and relay until SIGTERM."`
 	Status  statusCmd  `cmd:"" help:"Show lag, rows, the outbox and dead letters."`
 	Get     getCmd     `cmd:"" help:"Read replica records, projects or the rows of a dimension."`
+	Explain explainCmd `cmd:"" help:"Show a row, its events, and what became of each."`
 	DLQ     dlqCmd     `cmd:"" help:"List, replay or discard dead letters." name:"dlq"`
 	Skip    skipCmd    `cmd:"" help:"Have the consumer dead-letter one stuck event and go on."`
-	Verify  verifyCmd  `cmd:"" help:"Compare a copy with its topics; exit 1 on drift."`
+	Verify  verifyCmd  `cmd:"" help:"Compare the copies with their topics; exit 1 on drift."`
 	Rebuild rebuildCmd `cmd:"" help:"Repair what verify finds, or fill an empty copy."`
 }
 
@@ -102,7 +103,8 @@ func takeDefault(flag *kong.Flag) {
 func (sys *system) helpVars() kong.Vars {
 	return kong.Vars{
 		"program": sys.plan.Name, "version": sys.plan.Name + " " + sys.plan.Version,
-		"streams": listWithOr(sys.streamNames()), "kinds": listWithOr(sys.kindNames()), "runnable": strings.Join(sys.runnableNames(), ", "),
+		"streams": listWithOr(sys.streamNames()), "runnable": strings.Join(sys.runnableNames(), ", "),
+		"kinds": listWithOr(namesOf(sys.kinds())), "explainable": listWithOr(namesOf(sys.explainableKinds())),
 	}
 }
 

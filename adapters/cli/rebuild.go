@@ -40,8 +40,9 @@ func (c *rebuildCmd) Run(ctx context.Context, sys *system, con console) error {
 		}
 		result := rebuildJSON{newAuditJSON(st.Name(), r), c.DryRun, r.RepairedRows, r.RefreshedProjects, findingJSON(r.Unrepaired)}
 		err = c.Format.print(con, result, func(t *table) {
-			result.table(t)
-			c.printOutcome(t, verdict{sys.plan.Name, st.Name(), r})
+			before := verdict{sys.plan.Name, st.Name(), r}
+			before.printFindings(t, shownExamples)
+			c.printOutcome(t, before)
 		})
 		if err == nil && r.Unrepaired.Count > 0 {
 			return errFound

@@ -83,7 +83,7 @@ func TestMissingOrMalformedSettingGetsOneLineAndExit2(t *testing.T) {
 		{"run", []string{dsn, brokers, "PINSYNC_VERIFY_EVERY=-1h"}, "PINSYNC_VERIFY_EVERY (--verify-every): must be 0 or above"},
 		{"run", []string{dsn, brokers, "PINSYNC_REPAIR=maybe"}, "PINSYNC_REPAIR"},
 		{"dlq discard handbook", []string{dsn, brokers}, "or give --all"},
-		{"verify", []string{dsn, brokers}, "<stream>"},
+		{"rebuild", []string{dsn, brokers}, "<stream>"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			code, stdout, stderr := execute(t, pinsync(), c.settings, strings.Fields(c.command))

@@ -72,26 +72,18 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		return err
 	}
 
-	report := statusReport{Errors: map[string]string{}}
-	var failures error
-	fail := func(name string, err error) {
-		report.Errors[name] = con.explain(err)
-		if failures == nil {
-			failures = fmt.Errorf("%s: %w", name, err)
-		} else {
-			failures = fmt.Errorf("%w; %s: %w", failures, name, err)
-		}
-	}
+	failed := newFailures(con.adviser)
+	report := statusReport{Errors: failed.reasons}
 	for _, st := range built.streams {
 		if status, err := st.Status(ctx); err != nil {
-			fail(st.Name(), err)
+			failed.add(st.Name(), err)
 		} else {
 			report.Streams = append(report.Streams, newStreamStatus(st.Name(), status, con.adviser))
 		}
 	}
 	if built.relay != nil {
 		if status, err := sys.outboxStatus(ctx, built.relay); err != nil {
-			fail(ports.StreamOutbox, err)
+			failed.add(ports.StreamOutbox, err)
 		} else {
 			report.Outbox = &status
 		}
@@ -100,7 +92,7 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 	if len(report.Streams) > 0 || report.Outbox != nil {
 		err = c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
 	}
-	return errors.Join(failures, err)
+	return errors.Join(failed.err, err)
 }
 
 func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxStatus, error) {

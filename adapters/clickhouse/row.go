@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/rows"
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -15,6 +16,11 @@ func (t *Table[R]) Omitted(row *R) dimension.ColumnSet { return t.rowType.Omitte
 // does not count. Until the table has been read, it takes each column to be as wide as its field.
 func (t *Table[R]) Digest(row *R, omitted dimension.ColumnSet) uint64 {
 	return rows.Digest(t.rowType, t.shape.Load(), row, omitted)
+}
+
+// Fields implements ports.DimensionStore.
+func (t *Table[R]) Fields(row *R, omitted dimension.ColumnSet) []audit.Field {
+	return rows.Fields(t.rowType, t.shape.Load(), row, omitted)
 }
 
 // SetTime implements ports.DimensionStore.

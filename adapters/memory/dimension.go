@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/column"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -207,6 +208,11 @@ func (*Dimension[R]) AsStored(context.Context, []*R) error { return nil }
 // Digest implements ports.DimensionStore.
 func (d *Dimension[R]) Digest(row *R, omitted dimension.ColumnSet) uint64 {
 	return d.rowType.digest(*row, omitted)
+}
+
+// Fields implements ports.DimensionStore. A struct's have the names that they have in Go.
+func (d *Dimension[R]) Fields(row *R, omitted dimension.ColumnSet) []audit.Field {
+	return d.rowType.fields(*row, omitted)
 }
 
 // SetTime implements ports.DimensionStore.

@@ -18,6 +18,12 @@ func (tx *Tx) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record,
 	return readRecords(tx.records, keys), ctx.Err()
 }
 
+// SyncedAt implements ports.Tx.
+func (tx *Tx) SyncedAt(ctx context.Context, key handbook.Key) (time.Time, error) {
+	at, _ := tx.syncedAt.get(key)
+	return at, ctx.Err()
+}
+
 // ReadReferences implements ports.SaveTx. Transactions run one at a time, so no row lock is needed.
 func (tx *Tx) ReadReferences(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
 	if err := tx.checkWritable(ctx); err != nil {
@@ -104,6 +110,7 @@ func (tx *Tx) put(record handbook.Record) error {
 		return err
 	}
 	tx.records.put(record.Key(), cloneRecord(record))
+	tx.syncedAt.put(record.Key(), time.Now())
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 )
 
@@ -21,6 +22,7 @@ type rowType[R any] interface {
 	fills(row *R) []string
 	omitted(row *R) dimension.ColumnSet
 	digest(row R, omitted dimension.ColumnSet) uint64
+	fields(row R, omitted dimension.ColumnSet) []audit.Field
 	setTime(row *R, at time.Time)
 }
 
@@ -36,6 +38,28 @@ func (structs[R]) omitted(*R) dimension.ColumnSet       { return 0 }
 func (s structs[R]) digest(row R, _ dimension.ColumnSet) uint64 {
 	s.setTime(&row, time.Unix(0, 1))
 	return digestOf(&row)
+}
+
+// fields tells those of the key and the Stamp by setting each to zero, as they may have any name.
+func (structs[R]) fields(row R, _ dimension.ColumnSet) []audit.Field {
+	rowType := reflect.TypeFor[R]()
+	if rowType.Kind() != reflect.Struct {
+		return nil
+	}
+	var fields []audit.Field
+	for _, field := range reflect.VisibleFields(rowType) {
+		if !field.IsExported() || field.Anonymous || behindPointer(rowType, field.Index) {
+			continue
+		}
+		probe := row
+		value := reflect.ValueOf(&probe).Elem().FieldByIndex(field.Index)
+		shown := audit.Field{Name: field.Name, Value: audit.ValueOf(value.Interface())}
+		value.SetZero()
+		if probe.Key() == row.Key() && probe.Stamp().Compare(row.Stamp()) == 0 {
+			fields = append(fields, shown)
+		}
+	}
+	return fields
 }
 
 // setTime finds the field behind the Stamp by trying each time.Time.
@@ -109,6 +133,19 @@ func (r records) altered(row dimension.Record, schema *dimension.Schema) dimensi
 func (r records) fills(row *dimension.Record) []string            { return r.first.Fills(row) }
 func (records) omitted(row *dimension.Record) dimension.ColumnSet { return row.Omitted }
 func (records) setTime(row *dimension.Record, at time.Time)       { row.UpsertedAt = at }
+
+func (r records) fields(row dimension.Record, omitted dimension.ColumnSet) []audit.Field {
+	row = row.Omitting(omitted)
+	schema := cmp.Or(row.Schema, r.first)
+	fields := make([]audit.Field, len(schema.Columns))
+	for i, value := range schema.Values(row) {
+		fields[i].Name = schema.Columns[i].Name
+		if schema.Columns[i].Computed&row.Omitted == 0 {
+			fields[i].Value = audit.ValueOf(value)
+		}
+	}
+	return fields
+}
 
 func (r records) digest(row dimension.Record, omitted dimension.ColumnSet) uint64 {
 	row = row.Omitting(omitted)

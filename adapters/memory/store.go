@@ -34,6 +34,7 @@ type Store struct {
 	commitMu sync.Mutex
 
 	records   table[handbook.Key, handbook.Record]
+	syncedAt  table[handbook.Key, time.Time]
 	marks     table[handbook.Mark, inboxEntry]
 	positions table[groupPartition, int64]
 
@@ -238,6 +239,7 @@ func (s *Store) open(tx *Tx) *Tx {
 	defer s.commitMu.Unlock()
 	tx.store = s
 	tx.records = s.records.in(tx)
+	tx.syncedAt = s.syncedAt.in(tx)
 	tx.marks = s.marks.in(tx)
 	tx.positions = s.positions.in(tx)
 	if s.projects != nil {

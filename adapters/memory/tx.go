@@ -27,6 +27,7 @@ type Tx struct {
 	undo, apply []func()
 
 	records   rows[handbook.Key, handbook.Record]
+	syncedAt  rows[handbook.Key, time.Time]
 	marks     rows[handbook.Mark, inboxEntry]
 	positions rows[groupPartition, int64]
 	projects  ports.ProjectStore

@@ -16,6 +16,9 @@ const anyVersion = math.MaxInt64
 // Row is a stored row. Its fingerprint depends on what the event that it is held against omits.
 type Row func(omitted dimension.ColumnSet) Fingerprint
 
+// FieldsOf gives a stored row's fields, which depend on the same.
+type FieldsOf func(omitted dimension.ColumnSet) []Field
+
 // loser is a record's last event, which may have lost to the row.
 type loser struct {
 	snapshot Fingerprint
@@ -74,15 +77,19 @@ func (x *Expectation) explains(key Key, e entry, stored Fingerprint, row Row) bo
 	tied := stored.Version == e.version && stored.Time == e.time && stored.Digest != e.digest
 	pending, rising := x.pending[key]
 	isLetter := func(letter Fingerprint) bool { return row(letter.Omitted).SameContent(letter) }
-	isCorrection := func(c ledger.Entry) bool { return c.Version == stored.Version || c.Version == anyVersion }
 	switch {
 	case e.mayFall, rising && stored.Version <= pending && (newer || tied && e.time != 0):
 		return true
 	case newer, tied && e.superseded:
-		return slices.ContainsFunc(x.letters[key], isLetter) || slices.ContainsFunc(x.corrections[key], isCorrection)
+		return slices.ContainsFunc(x.letters[key], isLetter) || slices.ContainsFunc(x.corrections[key], stored.isOf)
 	default:
 		return false
 	}
+}
+
+// isOf reports whether a stored row may be that of a correction.
+func (f Fingerprint) isOf(correction ledger.Entry) bool {
+	return correction.Version == f.Version || correction.Version == anyVersion
 }
 
 // EndRows yields the keys that were expected and never compared, which are Missing. It must be read to its end.

@@ -1,20 +1,29 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// MaxExamples bounds what a report lists of each sort; its counts are complete.
-const MaxExamples = 20
+// A report's counts are complete, but it lists only some cases of each sort.
+const (
+	MaxExamples = 20 // by default
+	AllExamples = math.MaxInt
+)
 
 // Report is what a verify or a rebuild found, and what the rebuild did about it.
 type Report struct {
 	// Events, Rows and Projects count what was read.
 	Events, Rows, Projects int64
 	Findings               map[Finding]Found
+	// Examples is how many each finding may have. Zero means MaxExamples.
+	Examples int
+	// Differences has one for each example of Different, in a verify.
+	Differences []Difference
 	// UnresolvedLetters counts the dead letters that wait for an operator.
 	UnresolvedLetters int64
 
@@ -38,9 +47,11 @@ type Found struct {
 }
 
 // Add counts cases, which make one example. It takes a function because most are never described.
-func (f *Found) Add(cases int64, describe func() string) {
+func (f *Found) Add(cases int64, describe func() string) { f.add(cases, describe, MaxExamples) }
+
+func (f *Found) add(cases int64, describe func() string, examples int) {
 	f.Count += cases
-	if len(f.Examples) < MaxExamples {
+	if len(f.Examples) < examples {
 		f.Examples = append(f.Examples, describe())
 	}
 }
@@ -61,8 +72,15 @@ func (r *Report) NoteCases(finding Finding, cases int64, describe func() string)
 		r.Findings = map[Finding]Found{}
 	}
 	found := r.Findings[finding]
-	found.Add(cases, describe)
+	found.add(cases, describe, r.examples())
 	r.Findings[finding] = found
+}
+
+func (r Report) examples() int { return cmp.Or(r.Examples, MaxExamples) }
+
+// WantsExample reports whether the next case of a finding will be listed.
+func (r Report) WantsExample(finding Finding) bool {
+	return len(r.Findings[finding].Examples) < r.examples()
 }
 
 // Drift counts the findings which mean that the copy was wrong.

@@ -25,6 +25,7 @@ func DimensionStore(t *testing.T, open func(t *testing.T) ports.DimensionStore[d
 		{"inserting again is harmless", insertingAgainIsHarmless},
 		{"thousands of entities are read once each", manyEntitiesAreRead},
 		{"the digest covers each column but the time", digestCoversColumns},
+		{"Fields has neither the key nor the stamp", fieldsShowContent},
 		{"a row with the next time wins", laterTimeWins},
 		{"Stamps gives only the keys that were asked for", stampsAreOfTheKeys},
 	}))

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/domain/audit"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -39,6 +40,16 @@ func digestCoversColumns(ctx context.Context, t *testing.T, store developerStore
 			t.Errorf("after changing %s, the row reads back with another digest: %v", name, stored)
 		}
 	}
+}
+
+func fieldsShowContent(ctx context.Context, t *testing.T, store developerStore) {
+	insertEach(ctx, t, store, developer(1, 1, "Old"))
+	stored, err := store.Latest(ctx, numberedID(1))
+	must(t, "Latest", err)
+	other := developer(2, 2, "New")
+	other.LegalName = new("")
+	want := []audit.Change{{Field: "Name", From: `"Old"`, To: `"New"`}, {Field: "LegalName", From: "null", To: `""`}}
+	equal(t, "the changes", want, audit.Diff(store.Fields(&stored[0], 0), store.Fields(&other, 0)))
 }
 
 func laterTimeWins(ctx context.Context, t *testing.T, store developerStore) {
@@ -142,11 +153,13 @@ func omittedColumnHoldsDefault(ctx context.Context, t *testing.T, store recordSt
 	for _, stored := range readBack(ctx, t, store, bare) {
 		equal(t, "Omitted of a stored row", 0, store.Omitted(&stored))
 		equal(t, "the digest of the row with its default", want, store.Digest(&stored, omitted))
+		equal(t, "its fields", []audit.Field{{Name: "Name", Value: audit.ValueOf(awkwardText)}, {Name: "Label"}}, store.Fields(&stored, omitted))
 	}
 	for _, stored := range readBack(ctx, t, store, labelled(ctx, t, store, "Given")) {
 		if store.Digest(&stored, omitted) == want {
 			t.Error("a row with a Label of its own has the digest of one with the default")
 		}
+		equal(t, "how it differs", []audit.Change{{Field: "Label", From: `"Given"`}}, audit.Diff(store.Fields(&stored, omitted), store.Fields(&bare, omitted)))
 	}
 }
 

@@ -16,6 +16,7 @@ func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 	run(t, open, slices.Concat(storeRules[ports.ReplicaStore](), []rule[ports.ReplicaStore]{
 		{"every field of every kind is kept", fieldsAreKept},
 		{"an update overwrites and clears every field", updateOverwrites},
+		{"each write of a record moves its SyncedAt", writesAreDated},
 		{"a region version is exact from year 1 to 9999", regionVersionIsExact},
 		{"reads are in key order without repeats or absentees", readsAreOrdered},
 		{"empty arguments are harmless", emptyArgumentsAreHarmless},

@@ -206,3 +206,23 @@ func namesOfTheUsualSave(ctx context.Context, t *testing.T, store ports.ReplicaS
 		})
 	}
 }
+
+func writesAreDated(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+	syncedAt := func() (at time.Time) {
+		view(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
+			var err error
+			at, err = tx.SyncedAt(ctx, handbook.Key{Kind: handbook.City, ID: 1})
+			must(t, "SyncedAt", err)
+		})
+		return at
+	}
+	equal(t, "SyncedAt of no record", time.Time{}, syncedAt())
+	insert(ctx, t, store, city(1, 1, "First"))
+	inserted := syncedAt()
+	must(t, "Write", store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error {
+		return updateIn(ctx, tx, []handbook.Record{city(1, 2, "Second")})
+	}))
+	if updated := syncedAt(); inserted.IsZero() || !updated.After(inserted) {
+		t.Errorf("SyncedAt is %s after the insert, and %s after the update", inserted, updated)
+	}
+}

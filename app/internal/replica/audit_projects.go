@@ -60,13 +60,9 @@ func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement,
 	for _, p := range page {
 		places = append(places, p.Places()...)
 	}
-	records, err := tx.Read(ctx, places)
+	current, err := currentNames(ctx, tx, places)
 	if err != nil {
 		return err
-	}
-	current := project.Renames{}
-	for _, record := range records {
-		current[record.Key()] = handbook.Rename{Key: record.Key(), Name: record.Name}
 	}
 
 	report.Projects += int64(len(page))
@@ -84,6 +80,16 @@ func checkPlacements(ctx context.Context, tx ports.Tx, page []project.Placement,
 		}
 	}
 	return nil
+}
+
+// currentNames returns the name of each of places that the replica has.
+func currentNames(ctx context.Context, tx ports.Tx, places []handbook.Key) (project.Renames, error) {
+	records, err := tx.Read(ctx, places)
+	current := project.Renames{}
+	for _, record := range records {
+		current[record.Key()] = handbook.Rename{Key: record.Key(), Name: record.Name}
+	}
+	return current, err
 }
 
 // refreshPlaces gives the projects in places their names, where those are still stored.

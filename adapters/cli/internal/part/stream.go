@@ -92,11 +92,12 @@ type Operations interface {
 	AdoptGroup(context.Context) error
 	Preflight(context.Context, app.Progress) (app.Preflight, error)
 	Status(context.Context) (app.Status, error)
-	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
+	DeadLettersWith(context.Context, app.ListOptions, func(event.Letter) error) error
 	DiscardWith(context.Context, app.DiscardOptions) (app.DiscardReport, error)
 	Skip(context.Context, event.Origin) error
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
-	Verify(context.Context, app.Progress) (app.Report, error)
+	VerifyWith(context.Context, app.VerifyOptions) (app.Report, error)
+	Explain(ctx context.Context, kind, id string, progress app.Progress) (app.Explanation, error)
 	RebuildWith(context.Context, app.RebuildOptions) (app.Report, error)
 }

@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -52,6 +53,11 @@ func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
 // Read implements ports.Tx.
 func (t *Tx) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
 	return recordsByKey(ctx, t.on, keys)
+}
+
+// SyncedAt implements ports.Tx.
+func (t *Tx) SyncedAt(ctx context.Context, key handbook.Key) (time.Time, error) {
+	return session.QueryValue[time.Time](ctx, t.on, "SELECT synced_at FROM "+tableOf(key.Kind).name+" WHERE id = $1", key.ID)
 }
 
 // recordsByKey returns records in key order.
