@@ -103,6 +103,8 @@ func Operate[R any](ctx context.Context, stream *app.Stream[R], corrected []even
 	show(stream.ReplayCorrected(ctx, corrected, app.ReplayOptions{}))
 	show(stream.Discard(ctx, app.LetterFilter{}))
 	check(stream.Skip(ctx, event.Origin{Topic: "cities", Partition: 0, Offset: 7}))
+	show(stream.VerifyWith(ctx, app.VerifyOptions{Examples: 1}))
+	show(stream.Explain(ctx, "city", "7", nil))
 	show(stream.Rebuild(ctx, nil))
 	show(stream.RebuildWith(ctx, app.RebuildOptions{}))
 
