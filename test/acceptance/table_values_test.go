@@ -35,7 +35,7 @@ func TestValuesAsProducersWriteThemAreStoredShownAndVerified(t *testing.T) {
 	s.wantDimension("SELECT count() FROM {db}.dim_flat_latest", fmt.Sprint(months+1))
 	s.wantDimension(`SELECT Price, SoldAt, Extra, IsFree, Place, Door, Rooms.Area, "Address.City" FROM {db}.dim_flat_latest WHERE FlatId = '`+guid(203)+"'",
 		`1.01|2026-03-01 12:00:00|{"lifts":[1,2]}|1|2001:db8::7|(43.25,76.5)|[20]|Almaty`)
-	s.contains(s.run(0, "get", "flat", guid(203)).Stdout, "2001:db8::7", "43.25", "Almaty")
+	s.contains(s.run(0, "get", "flat", guid(203)).Stdout, "2001:db8::7", `{"Lat":43.25,"Lon":76.5}`, "Almaty")
 	s.contains(s.run(0, "dlq", "list", "flat").Stdout, "Rooms.Area must have as many elements", "STORE_REFUSED")
 	equal(t, "dead letters", s.end("flat_dlq"), 2)
 	s.run(0, "dlq", "discard", "flat", "--all")

@@ -75,14 +75,24 @@ func entryOf(names []string, values []any) (part.Entry, error) {
 	for i, name := range names {
 		value := plain(reflect.ValueOf(values[i]))
 		object[name] = value
-		cells[i] = value
-		if value == nil {
+		switch value.(type) {
+		case nil:
 			cells[i] = "-"
+		case []any, map[string]any:
+			text, err := json.Marshal(value, asStored)
+			if err != nil {
+				return part.Entry{}, err
+			}
+			cells[i] = string(text)
+		default:
+			cells[i] = value
 		}
 	}
-	text, err := json.Marshal(object, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	text, err := json.Marshal(object, asStored)
 	return part.Entry{JSON: text, Cells: cells}, err
 }
+
+var asStored = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
 // plain returns a value in a form that both JSON and a table can show.
 func plain(v reflect.Value) any {

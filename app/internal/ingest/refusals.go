@@ -38,7 +38,7 @@ func (w *write[R]) screen(ctx context.Context, rows []R) (map[int]*event.Defect,
 	}
 	if err != nil {
 		w.Reporter.Log.WarnContext(ctx, "could not screen the rows, so finding the refused ones by smaller inserts", "error", err)
-		return nil, nil
+		return map[int]*event.Defect{}, nil
 	}
 	return defects, nil
 }
