@@ -16,9 +16,9 @@ import (
 )
 
 // service has the handbook's stream, its relay and the developers' stream.
-func (w *world) service(cfg app.HandbookConfig) *app.Service {
+func (w *world) service() *app.Service {
 	relay := app.NewRelay(w.broker, w.store, app.RelayConfig{})
-	service, err := app.NewService(app.ServiceConfig{}, w.handbook(cfg), relay, w.dimension(app.DimensionConfig{}))
+	service, err := app.NewService(app.ServiceConfig{}, w.handbook(app.HandbookConfig{}), relay, w.dimension(app.DimensionConfig{}))
 	w.must(err)
 	return service
 }
@@ -44,7 +44,7 @@ func TestNewServiceRefusesPartsThatCannotWork(t *testing.T) {
 func TestServiceIsReadyFromCatchingUpUntilItStops(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.send(city(1, "Omsk", 1), developer(1, "Alatau", 1))
-		service := w.service(app.HandbookConfig{})
+		service := w.service()
 		w.contains("before Run", fmt.Sprint(service.Started()), "outbox: its first checks are not done")
 
 		stop := w.run(service)
@@ -65,12 +65,12 @@ func TestServiceWithAStuckPartitionHasStartedAndNamesIt(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.onWrite.set(func(r handbook.Record) error { return when(r.Name == "Odd", errDown) })
 		w.send(city(1, "Fine", 1), city(2, "Odd", 1), city(3, "Fine", 1), region(2, "Altai", 1))
-		holder := w.service(app.HandbookConfig{})
+		holder := w.service()
 		w.run(holder)
 		w.pass(5 * time.Minute)
 		w.equal("the holder's cause", holder.Ready(), errDown)
 
-		newcomer := w.service(app.HandbookConfig{})
+		newcomer := w.service()
 		w.run(newcomer)
 		w.pass(time.Minute)
 		for _, service := range []*app.Service{holder, newcomer} {
@@ -87,7 +87,7 @@ func TestServiceHasNotStartedUntilEveryCheckPasses(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.table.Break(ports.ErrNotMigrated)
 		leave := w.broker.AddForeignMember(handbookGroup, "rdkafka")
-		service := w.service(app.HandbookConfig{})
+		service := w.service()
 		w.run(service)
 		ctx, cancel := context.WithTimeout(w.Context(), time.Minute)
 		defer cancel()
