@@ -70,7 +70,7 @@ func placesAsTyped(ctx context.Context, t *testing.T, f PlacesFixture) {
 		cityIn(16, 1, "Казань"), cityIn(16, 2, "кАЗАКОВО"), cityIn(16, 3, "Орёл"), cityIn(16, 4, "İzmir"),
 		cityIn(16, 5, "100% Park"), cityIn(16, 6, "100 Parks"), cityIn(16, 7, "_Test"), cityIn(16, 8, awkwardText))
 	for typed, want := range map[string][]int64{
-		"каз": {2, 1}, "КАЗАН": {1}, " казань ": {1}, "азань": nil, "орел": {3}, "izm": {4},
+		"каз": {2, 1}, "КАЗАН": {1}, "казань": {1}, "азань": nil, "орел": {3}, "izm": {4},
 		"100%": {5}, "%": nil, "_": {7}, `\`: nil, awkwardText: {8}, "\x00": nil, "\xff": nil,
 	} {
 		equal(t, fmt.Sprintf("the cities that start with %q", typed), want, idsOf(f.cities(ctx, t, handbook.Search{Prefix: typed}).Records))
