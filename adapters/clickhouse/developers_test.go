@@ -19,13 +19,13 @@ type developerSite struct {
 	codec *jsoncodec.DeveloperCodec
 }
 
-func newDeveloperSite(t *testing.T, mapping jsoncodec.Mapping) developerSite {
+func newDeveloperSite(t *testing.T) developerSite {
 	t.Helper()
 	s := developerSite{declared: inherit(t)}
 	s.table = clickhouse.NewDevelopers(s.DB)
 	must(t, s.table.Migrate(t.Context()))
 	var err error
-	s.codec, err = jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, mapping)
+	s.codec, err = jsoncodec.NewDeveloperCodec(jsoncodec.Format{}, jsoncodec.Mapping{})
 	must(t, err)
 	return s
 }
@@ -69,7 +69,7 @@ func wantRepair(t *testing.T, stream *app.Stream[dimension.Developer], drift int
 }
 
 func TestColumnsAddedToDevelopersAreFilledAndVerified(t *testing.T) {
-	s := newDeveloperSite(t, jsoncodec.Mapping{})
+	s := newDeveloperSite(t)
 	s.consumed(
 		snapshot(1, 1, `"Name":"a","Status":"draft","FoundedYear":1998,"Site":"a.example","Slug":"own","Tags":["x"]`),
 		snapshot(2, 1, `"Name":"b","Status":"Draft"`),
@@ -90,7 +90,7 @@ func TestColumnsAddedToDevelopersAreFilledAndVerified(t *testing.T) {
 }
 
 func TestADeveloperDecodedBeforeAColumnWasAddedIsNotInserted(t *testing.T) {
-	s := newDeveloperSite(t, jsoncodec.Mapping{})
+	s := newDeveloperSite(t)
 	schema, err := s.table.Schema(t.Context())
 	must(t, err)
 	decode, err := s.codec.Decoder(schema)
@@ -106,7 +106,7 @@ func TestADeveloperDecodedBeforeAColumnWasAddedIsNotInserted(t *testing.T) {
 }
 
 func TestADecoderThatReadsNoAddedColumnNeverWipesOne(t *testing.T) {
-	s := newDeveloperSite(t, jsoncodec.Mapping{})
+	s := newDeveloperSite(t)
 	s.sql("ALTER TABLE $db.dim_developer ADD COLUMN FoundedYear UInt16")
 	s.consumed(snapshot(1, 1, `"Name":"a","Status":"Draft","FoundedYear":1998`))
 	reconfigure(t, s.stream())
@@ -125,7 +125,7 @@ func TestADecoderThatReadsNoAddedColumnNeverWipesOne(t *testing.T) {
 }
 
 func TestADecoderOfItsOwnLeavesAddedColumnsToTheirDefaults(t *testing.T) {
-	s := newDeveloperSite(t, jsoncodec.Mapping{})
+	s := newDeveloperSite(t)
 	s.sql("ALTER TABLE $db.dim_developer ADD COLUMN FoundedYear UInt16 DEFAULT 7, ADD COLUMN Slug String DEFAULT upper(Name)")
 	s.consumed(snapshot(1, 1, `"Name":"a","Status":"Draft","FoundedYear":1998`))
 	host := s.developerStream()
@@ -138,7 +138,7 @@ func TestADecoderOfItsOwnLeavesAddedColumnsToTheirDefaults(t *testing.T) {
 }
 
 func TestAnUpgradeKeepsWhatOthersPutInAnAddedColumn(t *testing.T) {
-	s := newDeveloperSite(t, jsoncodec.Mapping{})
+	s := newDeveloperSite(t)
 	s.sql("ALTER TABLE $db.dim_developer ADD COLUMN Manager String")
 	s.sql("INSERT INTO $db.dim_developer (DeveloperId, Name, Manager) VALUES ('" + id(1) + "', 'a', 'by hand')")
 	s.consumed(snapshot(1, 1, `"Name":"a","Status":"Draft"`))

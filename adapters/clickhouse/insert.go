@@ -69,7 +69,7 @@ func (t *Table[R]) explain(ctx context.Context, sent *rows.Shape, batch []R, err
 		return err
 	case !s.shape.Schema.Equal(sent.Schema):
 		return fmt.Errorf("%w: %w", ports.ErrColumnsChanged, err)
-	case database.AsObjection(err) == nil:
+	case !database.MayBeData(err):
 		return err
 	}
 	// Inserts cannot tell whose fault this is: a broken disk or shard also fails only some rows.

@@ -1,7 +1,7 @@
 package task_test
 
 import (
-	"io"
+	"bytes"
 	"log/slog"
 	"slices"
 	"testing"
@@ -13,7 +13,7 @@ import (
 
 func TestPastTheRateABatchCostsTheSameWhateverItsSize(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		reporter := task.NewReporter("handbook", slog.New(slog.NewJSONHandler(io.Discard, nil)), nil)
+		reporter := task.NewReporter("handbook", slog.New(slog.NewJSONHandler(new(bytes.Buffer), nil)), nil)
 		allocations := func(events int) float64 {
 			outcomes := slices.All(slices.Repeat([]event.Outcome{event.Applied}, events))
 			return testing.AllocsPerRun(10, func() { reporter.LogOutcomes(t.Context(), nil, outcomes, func(int, slog.Level) {}) })

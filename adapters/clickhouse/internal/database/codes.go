@@ -37,6 +37,9 @@ func IsBadValue(err error) bool {
 	return ok && exception.InExpression && exception.MayBeData()
 }
 
+// MayBeData reports whether a row's values may have caused err.
+func MayBeData(err error) bool { return AsObjection(err) != nil }
+
 // AsObjection returns nil unless a row's values may have caused err.
 func AsObjection(err error) *ports.Objection {
 	exception, ok := errors.AsType[*native.Exception](err)

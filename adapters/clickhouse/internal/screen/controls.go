@@ -48,7 +48,7 @@ func (s *screening) confirmOwn(ctx context.Context, rules []rule, row numberedRo
 	switch {
 	case err == nil:
 		return event.ErrRefusalEnded
-	case database.AsObjection(err) != nil:
+	case database.MayBeData(err):
 		return nil
 	}
 	return err
@@ -77,7 +77,7 @@ func (s *screening) confirmOutside(ctx context.Context, r rule, row numberedRow)
 	controls := slices.Concat(s.batchControls(row), s.storedControls(row), s.madeControls(row))
 	return event.Confirm(sample{rows: []numberedRow{row}}, controls, func(data sample) (bool, error) {
 		reached, err := s.query(ctx, data, statement)
-		if database.AsObjection(err) != nil {
+		if database.MayBeData(err) {
 			return false, nil
 		}
 		return len(reached) > 0 || !data.mustReach, err
