@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,10 +99,13 @@ func (sys *system) open() error {
 	return sys.openBroker()
 }
 
+// unopenedBroker lets migrate and get build the streams, of which they use only the stores.
+type unopenedBroker struct{ ports.Broker }
+
 // env gives observer, which may be nil, to the chosen use cases.
 func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 	return part.Env{
-		Broker: sys.broker, Logger: sys.log,
+		Broker: cmp.Or[ports.Broker](sys.broker, unopenedBroker{}), Logger: sys.log,
 		Retry:      app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax},
 		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.verifyEvery(), ReportOnly: !sys.settings.Repair,
 		Observer: func(name string) ports.Observer {

@@ -25,7 +25,7 @@ import (
 // Deps is what a dimension's stream is built from, as the settings describe it.
 type Deps[R dimension.Row] struct {
 	Name string
-	// Broker is nil for a command that needs none, such as migrate or get.
+	// Broker must not be called while building: migrate and get open none.
 	Broker ports.Broker
 	Table  *clickhouse.Table[R]
 	Decode ports.DimensionDecoder[R]

@@ -52,7 +52,7 @@ type Config struct {
 
 // Deps is what the use cases are built from, as the settings describe it.
 type Deps struct {
-	// Broker is nil for a command that needs none, such as migrate or get.
+	// Broker must not be called while building: migrate and get open none.
 	Broker   ports.Broker
 	DB       *bun.DB
 	Store    postgres.Config

@@ -72,7 +72,7 @@ type Topic struct {
 
 // Env is what the use cases of one command have in common.
 type Env struct {
-	Broker      ports.Broker // nil for a command that needs none
+	Broker      ports.Broker // not open for a command that needs none
 	Retry       app.Backoff
 	CheckEvery  time.Duration
 	VerifyEvery time.Duration // negative for never
