@@ -3,6 +3,7 @@ package clickhouse_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -49,10 +50,13 @@ func (d database) sql(statement string) string {
 
 func (d database) script(statements string) {
 	d.tb.Helper()
-	for statement := range strings.SplitSeq(strings.TrimSuffix(statements, ";\n"), ";") {
+	for _, statement := range oneStatement.FindAllString(strings.TrimSpace(statements), -1) {
 		d.sql(statement)
 	}
 }
+
+// oneStatement ends at a semicolon that is not in a text.
+var oneStatement = regexp.MustCompile(`(?:'[^']*'|[^;'])+`)
 
 func migrated(tb testing.TB) (*developers, database) {
 	tb.Helper()

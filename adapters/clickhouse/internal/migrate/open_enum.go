@@ -43,5 +43,5 @@ func (e OpenEnum) note() string {
 	if e.Column == "" {
 		return ""
 	}
-	return fmt.Sprintf(", where a %s other than %s reads as %s", e.Column, strings.Join(e.Known, ", "), e.Unknown)
+	return fmt.Sprintf("; a %s other than %s reads as %s", e.Column, strings.Join(e.Known, ", "), e.Unknown)
 }
