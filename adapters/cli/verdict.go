@@ -104,8 +104,12 @@ func (v verdict) letterCause() cause {
 
 func (v verdict) overdueCause() cause {
 	advice := "The stream is stopped, slow or behind an open transaction: see %s."
-	if v.report.OutboxOverdue {
-		advice = "The outbox is not being published. Start a relay with `" + v.program + " run outbox`, or see %s."
+	relay := "The outbox is not being published. Start a relay with `" + v.program + " run outbox`"
+	switch {
+	case v.report.OutboxOverdue && v.count(audit.Overdue) == 1:
+		advice = relay + ", or see %s."
+	case v.report.OutboxOverdue:
+		advice += " " + relay + "."
 	}
 	return cause{v.count(audit.Overdue), "event", "overdue", "`" + v.program + " status`", advice}
 }
