@@ -135,8 +135,8 @@ func (s *site) setting(name string) string {
 func (s *site) topic(name string) string { return s.name + "." + strings.ToLower(name) }
 
 func (s *site) group(topic string) string {
-	if topic == developers {
-		return s.name + ".developer"
+	if topic == developers || !slices.Contains(allTopics, topic) { // A dimension's group is named like its topic.
+		return s.topic(topic)
 	}
 	return s.name + ".handbook"
 }

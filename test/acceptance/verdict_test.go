@@ -175,12 +175,17 @@ func TestScheduledAuditRunsOnOneInstanceAndFindsOnlyRealDamage(t *testing.T) {
 		s.eventually("audits under traffic", func() bool {
 			version++
 			at := time.Unix(int64(version), 0).AddDate(50, 0, 0).UTC().Format(time.RFC3339)
+			var records []*kgo.Record
 			for id := range 4 {
 				name := fmt.Sprint("Name ", version)
 				d := developer(id+1, name, version)
 				d.Headers[0].Value = []byte(at)
-				s.produce(inPartition(id%2, city(id+1, name, version)), inPartition(id%2, d))
+				if stream == "handbook" {
+					d = city(id+1, name, version)
+				}
+				records = append(records, inPartition(id%2, d))
 			}
+			s.consume(records...) // Traffic that did not wait would starve the other tests of their server.
 			return max(audits(0), audits(1)) >= 6
 		})
 		// An audit that began before the second instance joined may still have ended.

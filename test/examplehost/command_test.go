@@ -84,7 +84,7 @@ func TestCommandLineMendsTheHostsOwnTables(t *testing.T) {
 	c.expect("topics", 1, "`examplehost topics --create`")
 	c.expect("topics --create --partitions=1", 0)
 
-	service, err := c.binary.Start(t.Context(), t.Output(), c.settings, "run")
+	service, err := c.binary.Start(t.Context(), t.Output(), c.settings, "run", "--repair=false") // The commands are to do it.
 	must(t, err)
 	defer func() {
 		if state := service.Stop(syscall.SIGTERM); !state.Success() {
