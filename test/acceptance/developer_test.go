@@ -161,6 +161,7 @@ func TestTooManyPartsIsWaitedOutWithNoSplitAndNoDeadLetter(t *testing.T) {
 
 func TestColumnAddedToDevelopersIsFilledUnderARunningInstance(t *testing.T) {
 	s := developerSite(t)
+	s.set(repairs)
 	s.start()
 	founded := func(n, year int) *kgo.Record {
 		return record(developers, guid(n), fmt.Sprintf(`{"Id":%q,"Name":"N","Status":"Suspended","Version":1,"FoundedYear":%d}`, guid(n), year))

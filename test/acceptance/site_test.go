@@ -78,7 +78,7 @@ func newSite(t *testing.T, l layout) *site {
 	s.admin = kadm.NewClient(s.kafka)
 	s.set("PINSYNC_KAFKA_BROKERS="+strings.Join(l.broker.Brokers(), ","), "PINSYNC_LOG_LEVEL=debug",
 		"PINSYNC_HANDBOOK_GROUP="+s.group(cities), "PINSYNC_DEVELOPER_GROUP="+s.group(developers),
-		"PINSYNC_RETRY_MIN=50ms", "PINSYNC_RETRY_MAX=200ms", "PINSYNC_CHECK_EVERY=500ms", "PINSYNC_DEVELOPER_FLUSH_AFTER=50ms")
+		"PINSYNC_RETRY_MIN=50ms", "PINSYNC_RETRY_MAX=200ms", "PINSYNC_CHECK_EVERY=1s", "PINSYNC_DEVELOPER_FLUSH_AFTER=50ms")
 	s.set("PINSYNC_REPAIR=false") // A repair would hide what a consumer gets wrong.
 
 	for _, topic := range allTopics {
