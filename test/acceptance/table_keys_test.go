@@ -30,7 +30,7 @@ func TestATableWithItsOwnKeysAndNamesGetsEveryCommand(t *testing.T) {
 	s.run(0, "verify", "project", "--strict")
 	s.consume(owned(2, 9))
 	in.stop()
-	s.contains(s.run(0, "get", "project", guid(1)).Stdout, "REV", "UPDATED_AT", guid(8))
+	s.contains(s.run(0, "get", "dim_project", guid(1)).Stdout, "REV", "UPDATED_AT", guid(8))
 
 	stored := s.run(0, "config").Stdout
 	s.contains(stored, "version: Rev", "time: updated_at")
