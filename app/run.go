@@ -3,7 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"sync"
 	"time"
 
@@ -20,15 +20,20 @@ const (
 
 // Run consumes until ctx ends, then stores what it holds, commits and leaves the group. It
 // joins the group only once the store is ready, and never beside another program or another
-// copy: see [Stream.Refusal]. It outlasts any outage, so its only error is a config that cannot work.
+// copy: see [Stream.Refusal]. It outlasts any outage, so its only error is an argument or a setting that cannot work.
 func (s *Stream[R]) Run(ctx context.Context) error {
 	if err := s.names.Check(); err != nil {
 		return err
 	}
+	s.running.Store(true)
+	defer s.running.Store(false)
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	passed := make(chan struct{}, 1)
-	wg.Go(func() { s.watchStore(ctx, passed) })
+	wg.Go(func() { s.watchStore(ctx, passed, giveUp) })
+	wg.Go(func() { s.watchOutbox(ctx) })
 	wg.Go(func() { s.progress.WatchBroker(ctx, s.reporter, s.settings.CheckEvery) })
 	wg.Go(func() { s.checkLetterTopic(ctx) })
 
@@ -38,12 +43,12 @@ func (s *Stream[R]) Run(ctx context.Context) error {
 		select {
 		case <-passed:
 		case <-ctx.Done():
-			return nil
+			return task.Unusable(ctx)
 		}
 		began := time.Now()
 		refusedSince = cmp.Or(refusedSince, began)
 		owner, err := s.takeGroup(ctx, began.Sub(refusedSince))
-		s.groupRefusal.Note(err)
+		s.groupVerdict.Note(err)
 		failures.Note(ctx, s.reporter.Log, err, "group", s.names.Group)
 		if definition.IsRefusal(err) {
 			task.Sleep(ctx, restAfterRefusal*time.Since(began))
@@ -76,51 +81,20 @@ func (s *Stream[R]) consume(ctx context.Context, owner definition.Owner) {
 // Refusal returns why Run leaves the copy alone until an operator acts, or nil: a
 // *definition.Mismatch, a *definition.GroupRefusal or a *definition.UnfilledColumns. It asks no server.
 func (s *Stream[R]) Refusal() error {
-	if err := s.storeRefusal.Err(); err != nil {
-		return err
-	}
-	return s.groupRefusal.Err()
-}
-
-// WaitCaughtUp returns once the copy holds every event that its topics held at
-// the call, whichever instance stored them, and a new copy's projects are reconciled.
-// It waits out outages; if ctx ends first, the error also says what was in the way.
-func (s *Stream[R]) WaitCaughtUp(ctx context.Context) error {
-	if err := s.names.Check(); err != nil {
-		return err
-	}
-	var lastFailure error
-	for {
-		_, err := s.gate.Recheck(ctx)
-		if err == nil {
-			err = s.progress.WaitCaughtUp(ctx)
-		}
-		if err == nil {
-			err = s.waitBootstrapped(ctx)
-		}
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() == nil {
-			lastFailure = err
-		}
-		if task.Sleep(ctx, s.settings.Retry.Min) {
-			continue
-		}
-		if lastFailure == nil {
-			return ctx.Err()
-		}
-		return fmt.Errorf("%w; the last failure was: %w", ctx.Err(), lastFailure)
-	}
+	return cmp.Or(s.storeVerdict.Refusal(), s.groupVerdict.Refusal())
 }
 
 // watchStore checks the store until ctx ends, and signals each check that it passes.
 // It logs the store's warnings at the first, and after a failure.
-func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}) {
+func (s *Stream[R]) watchStore(ctx context.Context, passed chan<- struct{}, giveUp func(error)) {
 	warned := false
 	s.reporter.Watch(ctx, ports.DependencyStore, s.settings.CheckEvery, func(ctx context.Context) error {
 		_, err := s.gate.Check(ctx)
-		s.storeRefusal.Note(err)
+		s.storeVerdict.Note(err)
+		s.reporter.Observer.Refused(s.Name(), s.Refusal() != nil)
+		if errors.Is(err, ports.ErrUnusable) {
+			giveUp(err)
+		}
 		if err != nil {
 			warned = false
 			return err

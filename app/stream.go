@@ -16,6 +16,7 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/dimension"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/domain/handbook"
 	"github.com/pin-chessboard/pinsync/domain/project"
 	"github.com/pin-chessboard/pinsync/ports"
 )
@@ -23,6 +24,7 @@ import (
 // Stream keeps a copy, whose rows are of type R, true to its topics. Its methods
 // are safe to call while it runs, here or in another process, and only Run
 // joins the consumer group. All but Sample fail while the store is not migrated, or does not fit.
+// If the stream was made with a blank name, a nil argument or a negative setting, they all say which.
 //
 // The store records the stream's definition: its group and topics, how its events are read, and its
 // project table. A stream with another one leaves the copy alone, with a *definition.Mismatch,
@@ -33,6 +35,7 @@ type Stream[R any] struct {
 	handler  handler[R]
 	reporter task.Reporter
 
+	topics       ports.Admin
 	gate         *state.Gate[R]
 	state        state.Group
 	progress     progress.Tracker
@@ -40,14 +43,17 @@ type Stream[R any] struct {
 	letterWriter *letters.Writer
 	loop         *consume.Loop[R]
 	sampler      *Sampler
+	// outbox is nil for a dimension.
+	outbox ports.OutboxBacklog
 	// recordsPerReading bounds the memory of a comparison.
 	recordsPerReading int
 	// background runs beside the loop.
 	background []func(context.Context)
 	// awaited says that WaitCaughtUp waits for finishBootstraps.
 	awaited chan struct{}
-	// storeRefusal and groupRefusal are what Run last met.
-	storeRefusal, groupRefusal task.Refusal
+	// storeVerdict and groupVerdict are those of Run's checks.
+	storeVerdict, groupVerdict task.Verdict
+	running                    atomic.Bool
 	// counted is the number of entities that this instance last found.
 	counted atomic.Int64
 	// unresolvedLetters is the count that this instance last made, if it leads.
@@ -75,11 +81,16 @@ type handler[R any] interface {
 	Fingerprint(row *R, omitted dimension.ColumnSet) audit.Fingerprint
 	// Describe names a row for a report, as in "city 7".
 	Describe(key audit.Key) string
+	// Fields returns what Fingerprint's digest is of, and ShowVersion the version, as people read them.
+	Fields(row *R, omitted dimension.ColumnSet) []audit.Field
+	ShowVersion(row *R) audit.Value
 
 	// Count returns the number of rows that come from topic.
 	Count(ctx context.Context, topic string) (int64, error)
 	// Rows returns the stored rows of keys.
 	Rows(ctx context.Context, keys []audit.Key) ([]R, error)
+	// Row returns a stored row or nil, and when it was written if the store records that.
+	Row(ctx context.Context, key audit.Key) (*R, time.Time, error)
 	// Versions returns the version of each of keys that has a row, and reads no more of it than it must.
 	Versions(ctx context.Context, keys []audit.Key) (map[audit.Key]int64, error)
 	// Scan gives every row to page.
@@ -89,6 +100,8 @@ type handler[R any] interface {
 	// AuditProjects reports the projects that show other names than the rows, and RefreshProjects mends them.
 	AuditProjects(ctx context.Context, report *audit.Report) (audit.Names, error)
 	RefreshProjects(ctx context.Context, names audit.Names, report *audit.Report) error
+	// ExplainProject is AuditProjects for one project. It also returns the places whose names that shows.
+	ExplainProject(ctx context.Context, id project.ID) (audit.Explanation, []handbook.Key, error)
 	// ForecastNames says what the events of src would do to the projects.
 	ForecastNames(ctx context.Context, src source.Source[R], meter *source.Meter) (project.Forecast, error)
 
@@ -126,7 +139,7 @@ func newStream[R any](
 	}
 	group := state.Group{Store: store, Name: names.Group}
 	s := &Stream[R]{
-		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler,
+		settings: settings, names: names, handler: h, reporter: reporter, sampler: sampler, topics: broker,
 		recordsPerReading: recordsPerReading,
 		gate: &state.Gate[R]{
 			Stream: names, Store: store, Sections: []definition.Section{settings.section}, Decoder: h.Decoder,

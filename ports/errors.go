@@ -22,12 +22,19 @@ var (
 	// migration. A stream waits until it is made.
 	ErrNotMigrated = errors.New("the store is not migrated")
 
+	// ErrUnusable means that a store was made from arguments that can never work. Run returns it.
+	ErrUnusable = errors.New("the store cannot work")
+
 	// ErrColumnsChanged means that rows were decoded for a table that has been altered since.
 	// Their events are decoded again.
 	ErrColumnsChanged = errors.New("the table's columns have changed")
 
 	// ErrNoBuiltInProjects means that a store was not given the built-in project table.
 	ErrNoBuiltInProjects = errors.New("SaveProject needs the built-in project store; with your own, call Resolve")
+
+	// ErrNoProjectPayload means that a store has no project table, or one that only its host can read.
+	ErrNoProjectPayload = errors.New("publishing a project needs a mapped or the built-in project table: " +
+		"give the store one, or Enqueue the event that your own store's Refresh would return")
 
 	// ErrNoTopic means that a topic does not exist.
 	ErrNoTopic = errors.New("the topic does not exist")

@@ -72,26 +72,18 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 		return err
 	}
 
-	report := statusReport{Errors: map[string]string{}}
-	var failures error
-	fail := func(name string, err error) {
-		report.Errors[name] = con.explain(err)
-		if failures == nil {
-			failures = fmt.Errorf("%s: %w", name, err)
-		} else {
-			failures = fmt.Errorf("%w; %s: %w", failures, name, err)
-		}
-	}
+	failed := newFailures(con.adviser)
+	report := statusReport{Errors: failed.reasons}
 	for _, st := range built.streams {
 		if status, err := st.Status(ctx); err != nil {
-			fail(st.Name(), err)
+			failed.add(st.Name(), err)
 		} else {
 			report.Streams = append(report.Streams, newStreamStatus(st.Name(), status, con.adviser))
 		}
 	}
 	if built.relay != nil {
 		if status, err := sys.outboxStatus(ctx, built.relay); err != nil {
-			fail(ports.StreamOutbox, err)
+			failed.add(ports.StreamOutbox, err)
 		} else {
 			report.Outbox = &status
 		}
@@ -100,7 +92,7 @@ func (c *statusCmd) Run(ctx context.Context, sys *system, con console) error {
 	if len(report.Streams) > 0 || report.Outbox != nil {
 		err = c.Format.print(con, report, func(t *table) { report.table(t, sys.plan.Name) })
 	}
-	return errors.Join(failures, err)
+	return errors.Join(failed.err, err)
 }
 
 func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxStatus, error) {
@@ -111,7 +103,7 @@ func (sys *system) outboxStatus(ctx context.Context, relay *app.Relay) (outboxSt
 	status := outboxStatus{Backlog: backlog.Events, AgeSeconds: age(backlog.Oldest).Seconds(), Failing: backlog.Failing, Reason: backlog.Reason}
 	if status.Reason != "" {
 		// The outbox keeps only the text of a failure, so the broker is asked whether its topic is missing.
-		_, cause := sys.broker.Client.Bounds(ctx, relay.Topic())
+		_, cause := sys.broker.Bounds(ctx, relay.Topic())
 		status.Reason = sys.con.withCure(status.Reason, cause)
 	}
 	return status, nil

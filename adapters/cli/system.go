@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +25,8 @@ type system struct {
 	// given are the texts that flags and variables gave the settings.
 	given []string
 
-	stores   []*part.Store   // those that are open
-	broker   part.OpenBroker // zero for a command that needs none
+	stores   []*part.Store // those that are open
+	broker   ports.Broker  // nil for a command that needs none
 	log      *slog.Logger
 	cleanups []func()
 }
@@ -48,11 +49,11 @@ func (sys *system) openStores() error {
 		if dsn == "" {
 			continue
 		}
-		db, err := store.Open(dsn)
+		cleanup, err := store.Open(dsn)
 		if err != nil {
 			return err
 		}
-		sys.onClose(func() { _ = db.Close() })
+		sys.onClose(cleanup)
 		sys.stores = append(sys.stores, store)
 	}
 	return nil
@@ -81,12 +82,12 @@ func dsnFlag(store *part.Store) string { return store.Flags.Prefix + "-dsn" }
 func errNoDSN(store *part.Store) error { return setting.Bad(dsnFlag(store), "is not set") }
 
 func (sys *system) openBroker() error {
-	broker, err := sys.plan.Broker.Open(sys.log)
+	broker, cleanup, err := sys.plan.Broker.Open(sys.log)
 	if err != nil {
 		return err
 	}
-	sys.onClose(broker.Close)
-	sys.broker = *broker
+	sys.onClose(cleanup)
+	sys.broker = broker
 	return nil
 }
 
@@ -98,10 +99,13 @@ func (sys *system) open() error {
 	return sys.openBroker()
 }
 
+// unopenedBroker lets migrate and get build the streams, of which they use only the stores.
+type unopenedBroker struct{ ports.Broker }
+
 // env gives observer, which may be nil, to the chosen use cases.
 func (sys *system) env(chosen selection, observer ports.Observer) part.Env {
 	return part.Env{
-		Broker: sys.broker.Client, Logger: sys.log,
+		Broker: cmp.Or[ports.Broker](sys.broker, unopenedBroker{}), Logger: sys.log,
 		Retry:      app.Backoff{Min: sys.settings.RetryMin, Max: sys.settings.RetryMax},
 		CheckEvery: sys.settings.CheckEvery, VerifyEvery: sys.settings.verifyEvery(), ReportOnly: !sys.settings.Repair,
 		Observer: func(name string) ports.Observer {

@@ -12,10 +12,10 @@ import (
 func TestAgesAreMeasuredAtEachScrape(t *testing.T) {
 	reports := map[string]func(*telemetry.Observer, time.Time){
 		"chessboard_handbook_sync_lag_seconds{kind=city}": func(o *telemetry.Observer, oldest time.Time) {
-			o.Lag(ports.StreamHandbook, "city", oldest)
+			o.Lag(ports.StreamHandbook, "city", ports.LagReport{Oldest: oldest})
 		},
 		"dev_stats_dim_ingest_lag_seconds{dimension=developer}": func(o *telemetry.Observer, oldest time.Time) {
-			o.Lag(ports.StreamDeveloper, "developer", oldest)
+			o.Lag(ports.StreamDeveloper, "developer", ports.LagReport{Oldest: oldest})
 		},
 		"pinsync_outbox_age_seconds": func(o *telemetry.Observer, oldest time.Time) {
 			o.Backlog(ports.Backlog{Oldest: oldest})

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/pin-chessboard/pinsync/adapters/internal/version"
 	"github.com/pin-chessboard/pinsync/adapters/telemetry"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/ports"
@@ -54,12 +55,18 @@ func TestStartedExposesOnlyItsStreamAtZero(t *testing.T) {
 				want := samples{
 					"pinsync_stream_start_time_seconds{" + stream: float64(time.Now().Unix()),
 					"pinsync_retries_total{" + stream:             0,
+					"pinsync_stream_refused{" + stream:            0,
 				}
+				want["pinsync_build_info{version="+version.Pinsync()+"}"] = 1
 				for _, kind := range test.kinds {
 					want["pinsync_event_to_store_seconds_count{"+stream] = 0
 					want["pinsync_event_to_store_seconds_sum{"+stream] = 0
 					want["pinsync_lost_events_total{"+stream] = 0
 					want["pinsync_repaired_rows_total{"+stream] = 0
+					want["pinsync_late_events{kind="+kind+","+stream] = 0
+					for _, finding := range []string{"lost", "outranked"} {
+						want["pinsync_finding_seen_timestamp_seconds{finding="+finding+","+stream] = 0
+					}
 					for _, anomaly := range []string{"outranked", "foreign-member"} {
 						want["pinsync_anomalies_total{anomaly="+anomaly+","+stream] = 0
 					}
@@ -83,7 +90,7 @@ func TestStartingAgainChangesNothing(t *testing.T) {
 		observer, registry := newObserver(t)
 		observer.Started(ports.StreamHandbook, []string{"city"})
 		observer.Retrying(ports.StreamHandbook)
-		observer.Lag(ports.StreamHandbook, "city", time.Now())
+		observer.Lag(ports.StreamHandbook, "city", ports.LagReport{Oldest: time.Now(), Late: 3})
 		time.Sleep(time.Minute) // on the bubble's clock
 		before := scrape(t, registry)
 
@@ -126,7 +133,7 @@ func TestReportsRaceWithScrapes(t *testing.T) {
 		reporters.Go(func() {
 			observer.Started("layout", []string{"layout"})
 			for range 100 {
-				observer.Lag("layout", "layout", time.Now())
+				observer.Lag("layout", "layout", ports.LagReport{Oldest: time.Now()})
 				observer.Retrying("layout")
 				observer.Stored(ports.BatchReport{Stream: "layout", Rows: 1, Kinds: map[string]ports.KindReport{
 					"layout": {Tally: event.Tally{Applied: 2}},

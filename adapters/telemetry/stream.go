@@ -17,6 +17,8 @@ type streamMetrics struct {
 	retries      *prometheus.CounterVec
 	latency      *prometheus.HistogramVec
 	dependencyUp *prometheus.GaugeVec
+	refused      *prometheus.GaugeVec
+	late         *prometheus.GaugeVec
 }
 
 func newStreamMetrics(set *metricSet) *streamMetrics {
@@ -33,6 +35,10 @@ func newStreamMetrics(set *metricSet) *streamMetrics {
 			"Time from the earliest applied event of a batch to the batch's commit.", latencyBuckets, "stream"),
 		dependencyUp: set.gauge("pinsync_dependency_up",
 			"1 if the dependency answered its last check, else 0.", "stream", "dependency"),
+		refused: set.gauge("pinsync_stream_refused",
+			"1 while the stream leaves its copy alone until an operator acts, else 0.", "stream"),
+		late: set.gauge("pinsync_late_events",
+			"Offsets not yet stored, in partitions whose next event has waited over a minute.", "stream", "kind"),
 	}
 }
 
@@ -43,9 +49,11 @@ func (m *streamMetrics) start(stream string, kinds []string) bool {
 	}
 	m.startTime.WithLabelValues(stream).SetToCurrentTime()
 	add(m.retries, 0, stream)
+	m.refused.WithLabelValues(stream).Set(0)
 	for _, kind := range kinds {
 		m.countEvents(stream, kind, event.Tally{})
 		m.latency.WithLabelValues(stream)
+		m.late.WithLabelValues(stream, kind).Set(0)
 	}
 	return true
 }

@@ -1,5 +1,8 @@
 // Command pinsync keeps the handbook replica and the developer dimension true to
 // Kafka, and lets an operator inspect, verify and repair them.
+//
+// Each of its parts opens its server and builds its streams with injectors that wire
+// generates from the provider sets in adapters/wiring.
 package main
 
 import (
@@ -13,19 +16,16 @@ import (
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 )
 
-// version is set by the linker in release builds.
-var version string
-
 func main() { os.Exit(program().Main()) }
 
 func program() cli.Program {
 	return cli.Program{
-		Name: "pinsync", Version: version,
+		Name:        "pinsync",
 		Description: "pinsync keeps a PostgreSQL replica of PIN's handbook and a ClickHouse dimension of its developers true to Kafka.",
 		Parts: []cli.Part{
 			kafkacli.Broker(),
-			postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject, Build: injectReplica}),
-			clickhousecli.Developers(clickhousecli.DevelopersConfig{Build: injectDevelopers}),
+			postgrescli.Replica(postgrescli.Config{EncodeProject: jsoncodec.EncodeProject}),
+			clickhousecli.Developers(clickhousecli.DevelopersConfig{}),
 			clickhousecli.Listed(),
 			otlpcli.Tracing(),
 		},

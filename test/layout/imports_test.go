@@ -12,6 +12,7 @@ const (
 	cli    = module + "/adapters/cli"
 
 	recordJSON = module + "/adapters/internal/recordjson"
+	version    = module + "/adapters/internal/version"
 
 	uuid             = "github.com/google/uuid"
 	wire             = "github.com/google/wire"
@@ -53,18 +54,25 @@ var mayImport = map[string][]string{
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
 	"adapters/postgres":   append([]string{domain, ports, recordJSON, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),
-	"adapters/telemetry":  append([]string{domain, ports, prometheus, otel}, helpers...),
+	"adapters/probes":     {module + "/app"},
+	"adapters/telemetry":  append([]string{domain, ports, version, prometheus, otel}, helpers...),
 
 	"adapters/clickhouse/internal/native": {domain, ports, clickhouseClient},
 	"adapters/internal/recordjson":        {domain, uuid},
+	"adapters/internal/version":           {},
 	"adapters/jsoncodec/eventfile":        append([]string{domain, module + "/adapters/jsoncodec/internal"}, helpers...),
-	"adapters/cli":                        commandLine([]string{"jsoncodec", "telemetry"}, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
+	"adapters/cli":                        commandLine([]string{"jsoncodec", "probes", "telemetry"}, version, kong, tint, prometheus, "github.com/schollz/progressbar", "golang.org/x/term"),
 	"adapters/cli/internal/part":          commandLine([]string{"jsoncodec"}, otel+"/otel/trace"),
 	"adapters/cli/internal/configfile":    append([]string{domain, ports, module + "/adapters/jsoncodec", "github.com/goccy/go-yaml"}, helpers...),
 	"adapters/cli/internal/setting":       {"github.com/agnivade/levenshtein"},
 	"adapters/cli/clickhousecli":          commandLine([]string{"clickhouse", "jsoncodec"}),
 	"adapters/cli/kafkacli":               commandLine([]string{"kafka"}, kafkaClient),
 	"adapters/cli/otlpcli":                commandLine(nil, otel),
+	"adapters/wiring":                     {domain, ports, module + "/app", module + "/adapters/jsoncodec", wire},
+	"adapters/wiring/clickhousewire":      {domain, ports, module + "/adapters/clickhouse", wire},
+	"adapters/wiring/kafkawire":           {ports, module + "/adapters/kafka", wire},
+	"adapters/wiring/memorywire":          {domain, ports, module + "/adapters/memory", wire},
+	"adapters/wiring/postgreswire":        {ports, module + "/adapters/postgres", wire},
 	"adapters/cli/postgrescli":            commandLine([]string{"postgres", "jsoncodec"}, bun, pgx),
 }
 
@@ -94,13 +102,27 @@ func TestEachLayerImportsOnlyWhatItMay(t *testing.T) {
 	}
 }
 
+func TestOnlyTheProviderSetsLinkWire(t *testing.T) {
+	for _, p := range list(t, append([]string{"./cmd/pinsync"}, library...)...) {
+		if slices.Contains(p.Deps, wire) && !within(p.ImportPath, module+"/adapters/wiring") {
+			t.Errorf("%s links wire", p.ImportPath)
+		}
+	}
+}
+
 func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 	forTests := []string{module + "/test", ports + "/portmock", ports + "/porttest", kafkaClient + "/pkg/kfake", "testing"}
 	for _, test := range []struct {
 		rule             string
 		packages, banned []string
 	}{
-		{"the library does not need wire", library, []string{wire}},
+		{
+			"the sets for a test link no client", []string{"./adapters/wiring", "./adapters/wiring/memorywire"},
+			[]string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, cli},
+		},
+		{"the set for Kafka links no other client", []string{"./adapters/wiring/kafkawire"}, []string{bun, pgx, clickhouseClient, cli}},
+		{"the sets for PostgreSQL link no other client", []string{"./adapters/wiring/postgreswire"}, []string{kafkaClient, clickhouseClient, cli}},
+		{"the sets for ClickHouse link no other client", []string{"./adapters/wiring/clickhousewire"}, []string{kafkaClient, bun, pgx, cli}},
 		{"the commands link no client", []string{"./adapters/cli"}, []string{kafkaClient, bun, pgx, clickhouseClient, otlpClient}},
 		{
 			"commands without a dimension link nothing of ClickHouse",
@@ -110,6 +132,7 @@ func TestNothingLinksWhatItDoesNotUse(t *testing.T) {
 		{"commands without a replica link nothing of PostgreSQL", []string{"./adapters/cli/kafkacli", "./adapters/cli/clickhousecli"}, []string{bun, pgx}},
 		{"the fault run's oracle shares no code with pinsync", []string{"./test/fault/oracle"}, []string{module}},
 		{"app links no client", []string{"./app"}, []string{kafkaClient, bun, pgx, clickhouseClient, prometheus, otel, "net/http"}},
+		{"the probes link no command line and no client", []string{"./adapters/probes"}, []string{cli, kong, prometheus, otel, kafkaClient, bun, pgx, clickhouseClient}},
 		{"the binary links nothing made for tests", []string{"./cmd/pinsync"}, forTests},
 		{
 			"a host of the replica links no ClickHouse client",

@@ -28,8 +28,8 @@ type Relay struct {
 	Reporter              task.Reporter
 	// Admit reports whether the relay may publish.
 	Admit func(context.Context) (bool, error)
-	// Refusal is what Admit last met.
-	Refusal task.Refusal
+	// Verdict is that of the checks of the outbox and of Admit.
+	Verdict task.Verdict
 
 	// admitted is when Admit last passed. Only the rounds use it.
 	admitted time.Time
@@ -37,12 +37,16 @@ type Relay struct {
 	// storeFailure is that of the last round. A store that can be read but not written,
 	// such as a standby, is down for a relay.
 	storeFailure atomic.Pointer[error]
+	// brokerDown is what the last round that had events found.
+	brokerDown atomic.Bool
 }
 
-// Run relays until ctx ends, outlasting any outage.
-func (r *Relay) Run(ctx context.Context) {
+// Run relays until ctx ends, outlasting any outage. Its only error is a ports.ErrUnusable.
+func (r *Relay) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	wg.Go(func() { r.Reporter.Watch(ctx, ports.DependencyStore, r.CheckEvery, r.observeBacklog) })
 
 	work, stop := task.WithGrace(ctx)
@@ -51,6 +55,9 @@ func (r *Relay) Run(ctx context.Context) {
 		var events int
 		_ = r.Reporter.Retry(ctx, r.Retry, func() (err error) { // fails only when ctx ends
 			events, err = r.round(work)
+			if errors.Is(err, ports.ErrUnusable) {
+				giveUp(err)
+			}
 			if errors.Is(err, ports.ErrNotMigrated) || definition.IsRefusal(err) { // The store's watch says so, in one line.
 				task.Sleep(ctx, r.CheckEvery)
 				return nil
@@ -70,6 +77,7 @@ func (r *Relay) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+	return task.Unusable(ctx)
 }
 
 func (r *Relay) observeBacklog(ctx context.Context) error {
@@ -77,8 +85,12 @@ func (r *Relay) observeBacklog(ctx context.Context) error {
 	if err == nil {
 		r.Reporter.Observer.Backlog(backlog)
 		_, err = r.Admit(ctx)
-		r.Refusal.Note(err)
+		if backlog.Events == 0 && r.brokerDown.Swap(false) { // Another instance has got through.
+			r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, true)
+		}
 	}
+	r.Verdict.Note(err)
+	r.Reporter.Observer.Refused(r.Reporter.Name, r.Verdict.Refusal() != nil)
 	if failure := r.storeFailure.Load(); err == nil && failure != nil {
 		return *failure
 	}
@@ -124,6 +136,7 @@ func (r *Relay) round(ctx context.Context) (int, error) {
 	r.Reporter.Observer.Relayed(len(result.Sent))
 	down := outage != nil && len(result.Sent) == 0
 	r.Reporter.Observer.Reachable(r.Reporter.Name, ports.DependencyBroker, !down)
+	r.brokerDown.Store(down)
 	if down {
 		return 0, outage
 	}

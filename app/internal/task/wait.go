@@ -2,12 +2,12 @@ package task
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
-	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // ShutdownGrace is how long work in hand may go on once a Run is told to stop.
@@ -34,6 +34,14 @@ func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 		stop()
 		cancel()
 	}
+}
+
+// Unusable returns the ports.ErrUnusable for which ctx was cancelled, or nil.
+func Unusable(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, ports.ErrUnusable) {
+		return cause
+	}
+	return nil
 }
 
 // Retry calls try until it succeeds or ctx ends, and reports each failure.
@@ -98,23 +106,4 @@ func (f *FailureLog) isDue(err error) bool {
 		return time.Since(f.at) >= sameFailureEvery
 	}
 	return time.Since(f.at) >= newFailureEvery
-}
-
-// Refusal remembers whether a check last ended in something that only an operator can mend. The
-// zero value works, and it is safe for concurrent use.
-type Refusal struct{ err atomic.Pointer[error] }
-
-// Note takes the result of a check. An outage tells nothing new.
-func (r *Refusal) Note(err error) {
-	if err == nil || definition.IsRefusal(err) {
-		r.err.Store(&err)
-	}
-}
-
-// Err returns the refusal, or nil.
-func (r *Refusal) Err() error {
-	if err := r.err.Load(); err != nil {
-		return *err
-	}
-	return nil
 }

@@ -72,7 +72,7 @@ type Topic struct {
 
 // Env is what the use cases of one command have in common.
 type Env struct {
-	Broker      ports.Broker // nil for a command that needs none
+	Broker      ports.Broker // not open for a command that needs none
 	Retry       app.Backoff
 	CheckEvery  time.Duration
 	VerifyEvery time.Duration // negative for never
@@ -85,21 +85,19 @@ type Env struct {
 
 // Operations is an *app.Stream of any row type.
 type Operations interface {
-	Name() string
+	app.Part
 	Group() string
 	CheckDefinition(context.Context) error
 	Reconfigure(context.Context) ([]definition.Difference, error)
 	AdoptGroup(context.Context) error
 	Preflight(context.Context, app.Progress) (app.Preflight, error)
-	Refusal() error
-	Run(context.Context) error
-	WaitCaughtUp(context.Context) error
 	Status(context.Context) (app.Status, error)
-	DeadLetters(context.Context, app.LetterFilter, func(event.Letter) error) error
+	DeadLettersWith(context.Context, app.ListOptions, func(event.Letter) error) error
 	DiscardWith(context.Context, app.DiscardOptions) (app.DiscardReport, error)
 	Skip(context.Context, event.Origin) error
 	Replay(context.Context, app.ReplayOptions) (app.ReplayReport, error)
 	ReplayCorrected(context.Context, []event.Message, app.ReplayOptions) (app.ReplayReport, error)
-	Verify(context.Context, app.Progress) (app.Report, error)
+	VerifyWith(context.Context, app.VerifyOptions) (app.Report, error)
+	Explain(ctx context.Context, kind, id string, progress app.Progress) (app.Explanation, error)
 	RebuildWith(context.Context, app.RebuildOptions) (app.Report, error)
 }

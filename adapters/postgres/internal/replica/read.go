@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/postgres/internal/session"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -15,6 +16,16 @@ const pageRows = 5000
 func (s *Store) Records(ctx context.Context, kind handbook.Kind, ids ...int64) ([]handbook.Record, error) {
 	keys := session.Column(ids, func(id *int64) handbook.Key { return handbook.Key{Kind: kind, ID: *id} })
 	return recordsByKey(ctx, s.pool.Session, keys)
+}
+
+// Search reads the records of one parent by the index on its column, and leaves their names to
+// the domain. So neither the database's locale nor its encoding has a say, and no typed text reaches it.
+func (s *Store) Search(ctx context.Context, kind handbook.Kind, parentColumn string, parent int64, search handbook.Search) (handbook.Page, error) {
+	records, err := recordsWhere(ctx, s.pool.Session, kind, replicaTable.all, parentColumn+" = $1", parent)
+	if err != nil {
+		return handbook.Page{}, err
+	}
+	return search.Page(records)
 }
 
 // Scan implements ports.ReplicaStore.
@@ -42,6 +53,11 @@ func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
 // Read implements ports.Tx.
 func (t *Tx) Read(ctx context.Context, keys []handbook.Key) ([]handbook.Record, error) {
 	return recordsByKey(ctx, t.on, keys)
+}
+
+// SyncedAt implements ports.Tx.
+func (t *Tx) SyncedAt(ctx context.Context, key handbook.Key) (time.Time, error) {
+	return session.QueryValue[time.Time](ctx, t.on, "SELECT synced_at FROM "+tableOf(key.Kind).name+" WHERE id = $1", key.ID)
 }
 
 // recordsByKey returns records in key order.
