@@ -11,14 +11,14 @@ import (
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// hasJSON reports whether the server is one on which pinsync takes JSON columns.
-func (d database) hasJSON() bool {
-	return d.sql("SELECT arrayMap(toUInt32OrZero, splitByChar('.', version())) >= [25, 8]") == "1"
+// isRecent reports whether the server is 25.8 or later.
+func (d database) isRecent() bool {
+	return d.sql("SELECT arrayMap(n -> toUInt32OrZero(n), splitByChar('.', version())) >= [25, 8]") == "1"
 }
 
 func declareJSON(t *testing.T, columns string) *declared {
 	t.Helper()
-	if !newDatabase(t).hasJSON() {
+	if !newDatabase(t).isRecent() {
 		t.Skip("the JSON type needs ClickHouse 25.8")
 	}
 	return declare(t, columns)
@@ -106,6 +106,9 @@ func TestNestedAndDottedColumnsAreStoredAndVerified(t *testing.T) {
 		"Omsk\t['hall']\t[18]\t2026-03-01 12:00:00\t[('a',(1,2))]\n\\N\t['a','b']\t[1,2]\t2026-03-01 12:00:00\t[('b',(3,4))]")
 	d.wantDrift(0)
 
+	if !d.isRecent() { // An older server gives the view other types, so each migration makes it again.
+		return
+	}
 	const viewID = "SELECT uuid FROM system.tables WHERE database = '$db' AND name = 'dim_latest'"
 	view := d.sql(viewID)
 	must(t, d.table.Migrate(t.Context()))

@@ -37,7 +37,7 @@ func TestRandomValuesAreStoredAsJSONEachRowStoresThem(t *testing.T) {
 	}
 	for seed := range uint64(tables) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), json: newDatabase(t).hasJSON()}
+			g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), json: newDatabase(t).isRecent()}
 			var definitions []string
 			fields := make([][]string, rowCount)
 			for i := range columnCount {
@@ -92,7 +92,7 @@ func TestTheDocumentedDifferencesFromJSONEachRowAreReal(t *testing.T) {
 	d := declare(t, "C String")
 	for _, cells := range differences {
 		sqlType, sent, wantTheirs, wantOurs := cells[0], cells[1], cells[2], cells[3]
-		if sqlType == "JSON" && !d.hasJSON() {
+		if sqlType == "JSON" && !d.isRecent() {
 			continue
 		}
 		field := `"C":` + sent

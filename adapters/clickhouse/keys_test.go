@@ -56,7 +56,7 @@ func TestTheIDIsFoundOrAskedFor(t *testing.T) {
 		db.sql("DROP TABLE IF EXISTS $db.dim_layout_group")
 		statement := "CREATE TABLE $db.dim_layout_group (" + c.columns + ", SourceVersion Int64, UpsertedAt DateTime) " +
 			"ENGINE = ReplacingMergeTree(UpsertedAt) ORDER BY " + c.key
-		if c.key == "tuple()" && db.sql("SELECT count() FROM system.settings WHERE name = 'allow_suspicious_primary_key'") == "1" {
+		if c.key == "tuple()" && db.isRecent() {
 			statement += " SETTINGS allow_suspicious_primary_key = 1"
 		}
 		db.sql(statement)
