@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
@@ -60,8 +61,13 @@ func isDeterministic(ctx context.Context, db *database.DB, table catalog.Table, 
 	}
 	err := ask("toString(rand())")
 	switch {
-	case err == nil, database.HasCode(err, database.CodeReadOnly, database.CodeSettingForbidden): // The cache is off.
+	case database.HasCode(err, database.CodeReadOnly, database.CodeSettingForbidden):
 		return false, nil
+	case err == nil: // The cache is off.
+		listed, err := areListedAsDeterministic(ctx, db, calledWords(sqltext.Scan(c.Default)))
+		if !listed || err != nil {
+			return false, err
+		}
 	case !database.HasCode(err, database.CodeNotDeterministic):
 		return false, err
 	}
@@ -83,6 +89,20 @@ func isDeterministic(ctx context.Context, db *database.DB, table catalog.Table, 
 		}
 	}
 	return true, nil
+}
+
+// areListedAsDeterministic asks system.functions, which only newer servers can answer.
+func areListedAsDeterministic(ctx context.Context, db *database.DB, functions []string) (bool, error) {
+	names := make([]string, len(functions))
+	for i, name := range functions {
+		names[i] = sqltext.Literal(strings.ToLower(name))
+	}
+	listed, err := database.Value[bool](ctx, db,
+		"SELECT toBool(hasAll(groupArray(lower(name)), ["+strings.Join(names, ", ")+"])) FROM system.functions WHERE deterministic")
+	if database.HasCode(err, database.CodeUnknownIdentifier) {
+		return false, nil
+	}
+	return listed, err
 }
 
 const codeSyntaxError = 62

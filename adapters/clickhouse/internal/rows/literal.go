@@ -48,14 +48,19 @@ func areLiterals(bracketed string) bool {
 var word = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // bareWords returns the words of an expression that are neither quoted, nor called, nor literals.
-func bareWords(tokens sqltext.Tokens) []string {
+func bareWords(tokens sqltext.Tokens) []string { return wordsOf(tokens, false) }
+
+// calledWords returns the names of the functions that an expression calls.
+func calledWords(tokens sqltext.Tokens) []string { return wordsOf(tokens, true) }
+
+func wordsOf(tokens sqltext.Tokens, called bool) []string {
 	var words []string
 	for i := range tokens {
 		token := tokens.At(i)
 		switch {
 		case isBracketed(token):
-			words = append(words, bareWords(inside(token))...)
-		case word.MatchString(token) && !literalWord.MatchString(token) && !strings.HasPrefix(tokens.At(i+1), "("):
+			words = append(words, wordsOf(inside(token), called)...)
+		case word.MatchString(token) && !literalWord.MatchString(token) && strings.HasPrefix(tokens.At(i+1), "(") == called:
 			words = append(words, token)
 		}
 	}
