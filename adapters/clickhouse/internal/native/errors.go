@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/uptrace/go-clickhouse/ch"
@@ -20,6 +21,9 @@ const (
 
 // maxMessageBytes cuts an exception short, as it may quote a whole statement or row.
 const maxMessageBytes = 1 << 10
+
+// quotedStatement is how the server ends a message about a name.
+var quotedStatement = regexp.MustCompile(`(?is) in scope .*`)
 
 // Exception is a refusal of the server that package ports has no term for.
 type Exception struct {
@@ -43,7 +47,7 @@ func classify(err error) error {
 		return &event.Defect{Code: event.CodeStoreRefused, Reason: message}
 	case codeUnknownTable, codeUnknownDatabase:
 		// The table may be one that a materialized view writes to, so its name stays.
-		missing, _, _ := strings.Cut(message, " in scope ")
+		missing := quotedStatement.ReplaceAllString(message, "")
 		return fmt.Errorf("%s: %w", strings.TrimSuffix(missing, "."), ports.ErrNotMigrated)
 	default:
 		return &Exception{Code: int(exception.Code), Message: message, InExpression: strings.Contains(exception.Message, "while executing '")}
