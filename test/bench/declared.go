@@ -40,7 +40,7 @@ func (l *lab) declared(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Declared: %d events into the developer's columns", n), builtIn, declared); err != nil {
 		return err
 	}
-	l.ratio("rate, declared to built in", declared.rate()/builtIn.rate(), "at least 0.8")
+	l.ratio("rate, declared to built in", declared.rate()/builtIn.rate(), "at least 0.9")
 	return l.sixStreams(ctx)
 }
 
