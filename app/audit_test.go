@@ -270,6 +270,7 @@ func TestAHigherVersionThatLostToARowFromAnotherTopicOrAReplayWinsWithinMinutes(
 		},
 		"recreated topic": func(w *world, _ *app.Stream[dimension.Developer]) {
 			w.send(fast)
+			w.broker.DeleteTopic(developers)
 			w.broker.CreateTopic(developers, 1)
 		},
 	} {

@@ -283,3 +283,21 @@ func TestARepairThatIsInsertedAfterANewerEventDoesNotComeBackInAMerge(t *testing
 		w.equal("rows after a merge", table.merged, names{1: "New"})
 	})
 }
+
+func TestAHigherVersionOnARecreatedTopicWinsWithAnEarlierTime(t *testing.T) {
+	inWorld(t, func(w *world) {
+		table := w.mergingTable(0)
+		cfg := app.DimensionConfig{VerifyEvery: -1}
+		stop := w.run(table.stream(w, cfg))
+		w.send(sentAt(developer(1, "Old", 1), 50))
+		w.pass(time.Minute)
+		stop()
+
+		w.broker.DeleteTopic(developers)
+		w.broker.CreateTopic(developers, 1)
+		w.send(sentAt(developer(1, "New", 2), 10))
+		w.run(table.stream(w, cfg))
+		w.pass(time.Minute)
+		w.equal("rows after a merge", table.merged, names{1: "New"})
+	})
+}

@@ -39,6 +39,14 @@ func (b *Broker) CreateTopic(name string, partitions int) {
 	b.createTopic(name, partitions)
 }
 
+// DeleteTopic deletes a topic. One that is then created with its name is another, and begins at offset 0.
+func (b *Broker) DeleteTopic(name string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.topics, name)
+	b.rebalanceSubscribers(name)
+}
+
 // CreateTopicsOnUse has the broker create a missing topic, of one partition, when it is first
 // written or read.
 func (b *Broker) CreateTopicsOnUse() {
@@ -52,8 +60,12 @@ func (b *Broker) createTopic(name string, partitions int) {
 		return
 	}
 	b.topics[name] = newTopic(name, max(partitions, 1))
+	b.rebalanceSubscribers(name)
+}
+
+func (b *Broker) rebalanceSubscribers(topic string) {
 	for _, g := range b.groups {
-		if len(g.subscribers(name)) > 0 {
+		if len(g.subscribers(topic)) > 0 {
 			b.rebalance(g)
 		}
 	}

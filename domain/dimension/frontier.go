@@ -32,9 +32,6 @@ type mark struct {
 
 // NewFrontier returns that of a partition which the copy has stored up to position, with rows as late as latest.
 func NewFrontier(position int64, latest time.Time) *Frontier {
-	if position == 0 {
-		return &Frontier{}
-	}
 	return &Frontier{position: position, saved: latest, marks: []mark{{position, latest}}}
 }
 

@@ -45,6 +45,17 @@ func (h *Handler[R]) Resume(ctx context.Context, start, stored event.Positions) 
 		return err
 	}
 	saved := ledger.Frontiers(entries)
+	var begun []ledger.Entry
+	for p := range start {
+		if _, known := saved[p]; !known {
+			saved[p] = firstFrontier(stored, latest)
+			begun = append(begun, ledger.FrontierAt(p, saved[p]))
+		}
+	}
+	// Once a batch is stored, the table no longer tells which rows came before the partition.
+	if err := h.State.Record(ctx, begun...); err != nil {
+		return err
+	}
 
 	h.frontiers.mu.Lock()
 	defer h.frontiers.mu.Unlock()
@@ -52,16 +63,24 @@ func (h *Handler[R]) Resume(ctx context.Context, start, stored event.Positions) 
 		h.frontiers.partitions = map[event.Partition]*partition{}
 	}
 	for p := range start {
-		reached, known := saved[p]
-		if !known { // Any row may be this partition's.
-			reached = latest
-		}
-		frontier := dimension.NewFrontier(stored[p], reached)
+		frontier := dimension.NewFrontier(stored[p], saved[p])
 		frontier.Raise(ends[p], latest)
 		h.frontiers.partitions[p] = &partition{Frontier: frontier, unseen: ends[p]}
 	}
 	h.frontiers.raised = time.Now()
 	return nil
+}
+
+// firstFrontier returns that of a partition which has none saved. In a copy that has consumed before,
+// as with a recreated topic or an added partition, all rows come before it. In a new copy any rows
+// are a rebuild's or a predecessor's, and may be of the very events that are about to be read.
+func firstFrontier(stored event.Positions, latest time.Time) time.Time {
+	for _, position := range stored {
+		if position > 0 && !latest.IsZero() {
+			return latest
+		}
+	}
+	return time.Unix(0, 0)
 }
 
 // Refresh implements consume.Handler. It takes in the times of the rows that others have
