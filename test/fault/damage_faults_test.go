@@ -25,7 +25,8 @@ func (r *rig) damageFaults() []fault {
 }
 
 func (r *rig) truncateTables(ctx context.Context, pick int, _ time.Duration) error {
-	tables := []string{"chessboard.handbook_cities", "chessboard.handbook_cities, chessboard.handbook_regions"}[pick%2]
+	// In another order than that of a save's locks, it would mostly have to give way.
+	tables := []string{"chessboard.handbook_cities", "chessboard.handbook_regions, chessboard.handbook_cities"}[pick%2]
 	return errors.Join(
 		r.onPostgres(ctx, "TRUNCATE "+tables),
 		r.onClickHouse(ctx, "TRUNCATE TABLE pin_dev_stats.dim_developer SETTINGS alter_sync = 2"))
