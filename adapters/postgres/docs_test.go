@@ -14,13 +14,13 @@ func TestTheGuideQuotesOnlyCompiledCode(t *testing.T) {
 		return regexp.MustCompile(`(?m)^[ \t]+`).ReplaceAllString(string(text), "")
 	}
 	examples := unindented("example_pgx_test.go") + unindented("example_sql_test.go") + unindented("../../app/example_write_path_test.go")
-	blocks := regexp.MustCompile("(?s)```go(\n.*?\n)```").FindAllStringSubmatch(unindented("../../docs/write-path.md"), -1)
+	blocks := regexp.MustCompile("(?s)```go(\n.*?\n)```").FindAllStringSubmatch(unindented("../../docs/projects.md"), -1)
 	if len(blocks) == 0 {
-		t.Fatal("docs/write-path.md has no Go block")
+		t.Fatal("docs/projects.md has no Go block")
 	}
 	for _, block := range blocks {
 		if !strings.Contains(examples, block[1]) {
-			t.Errorf("docs/write-path.md has lines that no Example has:%s", block[1])
+			t.Errorf("docs/projects.md has lines that no Example has:%s", block[1])
 		}
 	}
 }

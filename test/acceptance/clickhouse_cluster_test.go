@@ -100,7 +100,7 @@ func TestClusterTheDocumentedGrantsAreEnough(t *testing.T) {
 		t.Run(setUp, func(t *testing.T) {
 			s := newSite(t, layout{noPostgres: true, notMigrated: true, stats: cluster.Replicas[0]})
 			s.clickHouse("DROP DATABASE {db}")
-			grants, onCluster := s.statementsUnder("docs/operations.md", "Rights")[0], ""
+			grants, onCluster := s.statementsUnder("docs/deploy.md", "Rights")[0], ""
 			if setUp != "one server" {
 				more := s.statementsUnder("docs/clusters.md", "ClickHouse rights on a cluster")[0]
 				more = slices.DeleteFunc(more, func(grant string) bool { // Some are only for one kind of Distributed table.

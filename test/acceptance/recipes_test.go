@@ -17,7 +17,7 @@ import (
 var recipe = regexp.MustCompile("(?s)### (.*?)\n.*?```yaml\n(.*?)```\n\n```json\n(.*?)```")
 
 func TestEachRecipeOfTheDocsReadsItsEvent(t *testing.T) {
-	page, err := os.ReadFile("../../docs/producers.md")
+	page, err := os.ReadFile("../../docs/config.md")
 	must(t, err)
 	recipes := recipe.FindAllStringSubmatch(string(page), -1)
 	equal(t, "recipes", len(recipes), 6)
