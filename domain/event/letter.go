@@ -161,6 +161,6 @@ func (l Letter) Cut() (Letter, bool) {
 func withoutLetterHeaders(headers []Header) []Header {
 	ours := []string{headerReason, headerCode, headerTopic, headerPartition, headerOffset, headerTimestamp, headerTruncated, headerLetter}
 	return slices.DeleteFunc(slices.Clone(headers), func(h Header) bool {
-		return slices.ContainsFunc(ours, func(name string) bool { return sameName(h.Name, name) })
+		return slices.ContainsFunc(ours, func(name string) bool { return SameHeader(h.Name, name) })
 	})
 }

@@ -45,7 +45,7 @@ const (
 // '_' in names are ignored.
 func (m Message) Header(name string) []byte {
 	for i := len(m.Headers) - 1; i >= 0; i-- {
-		if sameName(m.Headers[i].Name, name) {
+		if SameHeader(m.Headers[i].Name, name) {
 			return m.Headers[i].Value
 		}
 	}
@@ -73,7 +73,8 @@ func (m Message) Size() int {
 	return size
 }
 
-func sameName(a, b string) bool {
+// SameHeader reports whether two names are of one header.
+func SameHeader(a, b string) bool {
 	if a == b {
 		return true
 	}

@@ -50,7 +50,7 @@ var mayImport = map[string][]string{
 	"ports/porttest":      {domain, ports, uuid, "github.com/google/go-cmp"},
 	"app":                 append([]string{domain, ports, module + "/app/internal"}, helpers...),
 	"adapters/clickhouse": append([]string{domain, ports, recordJSON, module + "/adapters/clickhouse/internal"}, helpers...),
-	"adapters/jsoncodec":  append([]string{domain, ports, module + "/adapters/jsoncodec/internal"}, helpers...),
+	"adapters/jsoncodec":  append([]string{domain, ports, module + "/adapters/jsoncodec/internal", "github.com/go-faster/jx", "github.com/segmentio/asm"}, helpers...),
 	"adapters/kafka":      append([]string{domain, ports, kafkaClient}, helpers...),
 	"adapters/memory":     append([]string{domain, ports}, helpers...),
 	"adapters/postgres":   append([]string{domain, ports, recordJSON, module + "/adapters/postgres/internal", bun, pgx, "golang.org/x/sys/unix"}, helpers...),

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -83,17 +85,29 @@ type Source[R any] struct {
 	Columns string
 }
 
-// Decode returns an event for each message.
+// minRun is the fewest messages that are worth a goroutine.
+const minRun = 500
+
+// Decode returns an event for each message. It uses every core, since one would set the pace of a backlog.
 func (s Source[R]) Decode(messages []event.Message) []*Event[R] {
 	now := time.Now()
 	backing := make([]Event[R], len(messages))
 	events := make([]*Event[R], len(messages))
-	for i := range messages {
-		e := &backing[i]
-		e.Message = &messages[i]
-		e.Defect = s.decode(e, now)
-		events[i] = e
+	decodeRun := func(from, to int) {
+		for i := from; i < to; i++ {
+			e := &backing[i]
+			e.Message = &messages[i]
+			e.Defect = s.decode(e, now)
+			events[i] = e
+		}
 	}
+	var others sync.WaitGroup
+	runs := max(1, min(runtime.GOMAXPROCS(0), len(messages)/minRun))
+	for run := 1; run < runs; run++ {
+		others.Go(func() { decodeRun(run*len(messages)/runs, (run+1)*len(messages)/runs) })
+	}
+	decodeRun(0, len(messages)/runs)
+	others.Wait()
 	return events
 }
 

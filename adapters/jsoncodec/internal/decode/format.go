@@ -82,7 +82,11 @@ func ItemNamed(name string) (Item, bool) {
 type Place struct {
 	Path   jsonpath.Path
 	Header string
+	// hash is that of Header.
+	hash uint32
 }
+
+func headerPlace(name string) Place { return Place{Header: name, hash: jsonpath.Hash(name)} }
 
 func parsePlace(text string) (Place, error) {
 	switch {
@@ -92,7 +96,7 @@ func parsePlace(text string) (Place, error) {
 	case strings.TrimSpace(text) == "":
 		return Place{}, errors.New("it needs a path or a header's name")
 	}
-	return Place{Header: text}, nil
+	return headerPlace(text), nil
 }
 
 func (p Place) String() string {
@@ -134,7 +138,7 @@ func NewLayout(f Format) (*Layout, error) {
 	for item, name := range itemNames {
 		key, listed := keys[name]
 		if !listed {
-			l.Places[item] = Place{Header: name}
+			l.Places[item] = headerPlace(name)
 			continue
 		}
 		l.Places[item], err = parsePlace(f.Metadata[key])

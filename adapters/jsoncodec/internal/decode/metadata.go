@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
@@ -25,6 +26,7 @@ var headersOnly, _ = NewReader(Format{}, Mapping{}, func(*Object) {}) // The zer
 // DimensionHeaders is DimensionMetadata in the default format, whatever the value is.
 func DimensionHeaders(source event.Message) (event.Metadata, error) {
 	m := Message{reader: headersOnly, source: source}
+	m.readHeaders()
 	return m.DimensionMetadata()
 }
 
@@ -100,10 +102,19 @@ func (m *Message) Item(item Item) []byte {
 	if place.Path != nil {
 		return scalar.Content(m.root().at(place.Path))
 	}
-	if value := m.source.Header(place.Header); value != nil {
-		return scalar.HeaderContent(value)
+	return m.headers[item]
+}
+
+// readHeaders finds all the items that are in headers, in one pass. Of a repeated one the last counts.
+func (m *Message) readHeaders() {
+	for _, header := range m.source.Headers {
+		hash := jsonpath.Hash(header.Name)
+		for item := range m.reader.Places {
+			if place := &m.reader.Places[item]; place.hash == hash && event.SameHeader(header.Name, place.Header) {
+				m.headers[item] = scalar.HeaderContent(header.Value)
+			}
+		}
 	}
-	return nil
 }
 
 // root is the object in which the paths of metadata start.

@@ -3,9 +3,6 @@
 package decode
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
@@ -15,10 +12,7 @@ import (
 
 // Object is a JSON object whose fields are being read. It keeps the first fault that it finds.
 type Object struct {
-	// The platform's events fit in inline, which costs no allocation.
-	inline      [12]Member
-	inlineCount int
-	overflow    []Member
+	members members
 	// element, if set, is the value of every field: the Object stands for an element of a list or map.
 	element jsontext.Value
 
@@ -29,14 +23,6 @@ type Object struct {
 	missing int // required fields
 }
 
-// Member is a name and a value of an object, as they were sent.
-type Member struct {
-	Name  []byte
-	Value jsontext.Value
-	// initial lets a lookup pass over most members without reading their names.
-	initial byte
-}
-
 // Parse checks that value is one JSON object in UTF-8, and finds its members. A reason
 // calls the value subject.
 func Parse(subject string, value []byte) Object {
@@ -44,18 +30,6 @@ func Parse(subject string, value []byte) Object {
 	o.parse(subject, value)
 	return o
 }
-
-func (o *Object) add(m Member) {
-	if o.inlineCount == len(o.inline) {
-		o.overflow = append(o.overflow, m)
-		return
-	}
-	o.inline[o.inlineCount] = m
-	o.inlineCount++
-}
-
-// Members returns the members in the order in which they were sent.
-func (o *Object) Members() []Member { return slices.Concat(o.inline[:o.inlineCount], o.overflow) }
 
 // Field returns nil if the field is absent or null.
 func (o *Object) Field(name string) jsontext.Value {
@@ -98,53 +72,27 @@ func (o *Object) NestedField(name string, fallback jsonpath.Path, gather bool) j
 // Skips reports whether the Mapping says that a field is not read.
 func (o *Object) Skips(name string) bool { return o.reader.Skips(name) }
 
-// Lookup returns the member of this name, whatever the Mapping says. One that begins with a
-// separator, such as a database's own _id, counts only if there is no other.
-func (o *Object) Lookup(name string) jsontext.Value {
-	var found, prefixed jsontext.Value
-	initial := jsonpath.Initial(name)
-	for _, members := range [...][]Member{o.inline[:o.inlineCount], o.overflow} {
-		for i := range members {
-			m := &members[i]
-			otherInitial := m.initial != initial && m.initial != 0 && initial != 0
-			if otherInitial || !jsonpath.Matches(m.Name, name) {
-				continue
-			}
-			switch {
-			case jsonpath.IsSeparator(m.Name[0]) != jsonpath.IsSeparator(name[0]):
-				prefixed = m.Value
-			case found != nil && !bytes.Equal(found, m.Value):
-				o.Failf(event.CodeInvalidField, name, "is given twice, with different values")
-				return nil
-			default:
-				found = m.Value
-			}
-		}
-	}
-	if found == nil {
-		return prefixed
-	}
-	return found
-}
-
 // at returns the value at p, or nil if it or one of its parents is absent.
 func (o *Object) at(p jsonpath.Path) jsontext.Value { return o.follow(p, false) }
 
 func (o *Object) follow(p jsonpath.Path, gather bool) jsontext.Value {
 	name, rest := p[0], p[1:]
-	value := o.Lookup(name)
-	if len(rest) == 0 || value == nil {
-		return value
-	}
-	if !gather || value.Kind() != '[' {
-		return o.within(name, value, rest, gather)
+	m := o.find(name)
+	switch {
+	case m == nil:
+		return nil
+	case len(rest) == 0:
+		return m.Value
+	case !gather || m.Value.Kind() != '[':
+		return o.within(name, m, rest, gather)
 	}
 	gathered := jsontext.Value("[")
-	for i, element := range scanElements(value) {
+	elements := m.open(name).members.list
+	for i := range elements {
 		if i > 0 {
 			gathered = append(gathered, ',')
 		}
-		found := o.within(name, element, rest, gather)
+		found := o.within(name, &elements[i], rest, gather)
 		if found == nil {
 			found = jsontext.Value("null")
 		}
@@ -154,19 +102,19 @@ func (o *Object) follow(p jsonpath.Path, gather bool) jsontext.Value {
 }
 
 // within returns what is at p in parent, which is the named field or an element of it.
-func (o *Object) within(name string, parent jsontext.Value, p jsonpath.Path, gather bool) jsontext.Value {
-	if parent.Kind() == 'n' {
-		return parent
-	}
-	if parent.Kind() != '{' {
-		o.Failf(event.CodeWrongType, name, "must be an object, not %s", scalar.Describe(parent.Kind()))
+func (o *Object) within(name string, parent *Member, p jsonpath.Path, gather bool) jsontext.Value {
+	switch kind := parent.Value.Kind(); kind {
+	case 'n':
+		return parent.Value
+	case '{':
+		inner := parent.open(name)
+		value := inner.follow(p, gather)
+		o.AdoptChild(name, inner)
+		return value
+	default:
+		o.Failf(event.CodeWrongType, name, "must be an object, not %s", scalar.Describe(kind))
 		return nil
 	}
-	var inner Object
-	inner.parse(name, parent)
-	value := inner.follow(p, gather)
-	o.AdoptChild(name, &inner)
-	return value
 }
 
 // Element returns an Object in which every field is value, so that a getter can read an

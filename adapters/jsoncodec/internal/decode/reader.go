@@ -130,8 +130,9 @@ type Message struct {
 	Envelope Object
 	Wrapped  bool
 
-	reader *Reader
-	source event.Message
+	reader  *Reader
+	source  event.Message
+	headers [ItemCount][]byte
 }
 
 // messages spares each event the allocation of its objects.
@@ -143,6 +144,7 @@ func (r *Reader) Open(source event.Message) *Message {
 	m.reader = r
 	m.source = source
 	m.Event.reader = r
+	m.readHeaders()
 
 	subject := "the value"
 	value := r.unframed(source.Value)
@@ -205,10 +207,11 @@ func (m *Message) Err() error {
 // Close ends the use of m and of its objects.
 func (m *Message) Close() {
 	if m.Wrapped {
-		m.Envelope = Object{}
+		m.Envelope = Object{members: m.Envelope.members.emptied()}
 		m.Wrapped = false
 	}
-	m.Event = Object{}
+	m.Event = Object{members: m.Event.members.emptied()}
 	m.source = event.Message{}
+	clear(m.headers[:])
 	messages.Put(m)
 }

@@ -4,38 +4,21 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"sync"
-	"unicode/utf8"
+	"slices"
+	"unicode"
 
+	"github.com/go-faster/jx"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/segmentio/asm/utf8"
 
-	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/jsonpath"
 	"github.com/pin-chessboard/pinsync/adapters/jsoncodec/internal/scalar"
 	"github.com/pin-chessboard/pinsync/domain/event"
 )
 
-// scanner cuts JSON into values that are parts of it, not copies.
-type scanner struct {
-	input bytes.Buffer
-	jsontext.Decoder
-}
+// usualMembers spares most objects the growing of their list.
+const usualMembers = 12
 
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
-// newScanner returns a scanner that the caller puts back in scanners.
-func newScanner(text []byte) *scanner {
-	s := scanners.Get().(*scanner) //nolint:forcetypeassert // The pool holds nothing else.
-	s.input = *bytes.NewBuffer(text)
-	// Repeated names and broken escapes matter only in the fields that are read.
-	s.Reset(&s.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return s
-}
-
-// justRead returns the n bytes of text, which is what s scans, that s has just read.
-func (s *scanner) justRead(text []byte, n int) jsontext.Value {
-	end := int(s.InputOffset())
-	return text[end-n : end]
-}
+var errTrailing = errors.New("more follows its closing brace")
 
 // parse finds the members of value, or notes why it is not one JSON object in UTF-8.
 func (o *Object) parse(subject string, value []byte) {
@@ -43,51 +26,41 @@ func (o *Object) parse(subject string, value []byte) {
 	if !utf8.Valid(value) {
 		o.failMalformed(subject, value, "is not UTF-8")
 	} else if err := o.scanMembers(value); err != nil {
-		o.failMalformed(subject, value, "is not a JSON object: %.200s", explain(err))
+		o.failMalformed(subject, value, "is not a JSON object: %.200s", explain(value))
 	}
 }
 
+// scanMembers checks all of object's syntax in one pass. Its members are parts of it, not copies.
+// Repeated names and lone surrogates matter only in the fields that are read.
 func (o *Object) scanMembers(object []byte) error {
-	s := newScanner(object)
-	defer scanners.Put(s)
-	first, err := s.ReadToken()
-	if err != nil {
-		return err
-	}
-	if first.Kind() != '{' {
-		return errors.New("it is " + scalar.Describe(first.Kind()))
-	}
-	for s.PeekKind() != '}' {
-		quotedName, err := s.ReadValue()
-		if err != nil {
-			return err
+	defer o.members.index()
+	o.members.list = slices.Grow(o.members.list, usualMembers)
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(bytes.TrimRightFunc(object, unicode.IsSpace))
+	err := d.ObjBytes(func(d *jx.Decoder, name []byte) error {
+		value, err := d.Raw()
+		if err == nil {
+			o.members.list = append(o.members.list, Member{Name: name, Value: jsontext.Value(value)})
 		}
-		name, _ := scalar.Unquote(s.justRead(object, len(quotedName))) // A name that is not text matches no field.
-		value, err := s.ReadValue()
-		if err != nil {
-			return err
-		}
-		o.add(Member{Name: name, Value: s.justRead(object, len(value)), initial: jsonpath.Initial(name)})
-	}
-	if _, err := s.ReadToken(); err != nil {
 		return err
+	})
+	if err == nil && d.Skip() != io.EOF { //nolint:errorlint // A wrapped one is from within a value.
+		return errTrailing
 	}
-	if len(bytes.TrimSpace(object[s.InputOffset():])) > 0 {
-		return errors.New("more follows its closing brace")
-	}
-	return nil
+	return err
 }
 
 // scanElements takes an array of an event that was scanned whole, so its syntax is sound.
 func scanElements(array jsontext.Value) (elements []jsontext.Value) {
-	s := newScanner(array)
-	defer scanners.Put(s)
-	_, err := s.ReadToken()
-	for err == nil && s.PeekKind() != ']' {
-		var element jsontext.Value
-		element, err = s.ReadValue()
-		elements = append(elements, s.justRead(array, len(element)))
-	}
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(array)
+	_ = d.Arr(func(d *jx.Decoder) error {
+		element, err := d.Raw()
+		elements = append(elements, bytes.TrimSpace(element))
+		return err
+	})
 	return elements
 }
 
@@ -116,13 +89,26 @@ func LooksFramed(value []byte) bool {
 	return kind == '{' || kind == '"'
 }
 
-func explain(err error) string {
-	if errors.Is(err, io.EOF) {
+// explain says what is wrong with a value that scanMembers has refused. That reads about twice as
+// fast as jsontext, but its errors name no place.
+func explain(value []byte) string {
+	d := jsontext.NewDecoder(bytes.NewReader(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	first, err := d.ReadToken()
+	if err == nil && first.Kind() != '{' {
+		return "it is " + scalar.Describe(first.Kind())
+	}
+	for err == nil && d.StackDepth() > 0 {
+		_, err = d.ReadToken()
+	}
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case err == nil:
+		return errTrailing.Error()
+	case isSyntax: // Without the pointer, which may be thousands of levels long.
+		return (&jsontext.SyntacticError{ByteOffset: syntax.ByteOffset, Err: syntax.Err}).Error()
+	case errors.Is(err, io.EOF):
 		return "it is empty"
+	default:
+		return err.Error()
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		// Without the pointer, which may be thousands of levels long.
-		err = &jsontext.SyntacticError{ByteOffset: syntax.ByteOffset, Err: syntax.Err}
-	}
-	return err.Error()
 }

@@ -114,15 +114,22 @@ func Matches(member []byte, name string) bool {
 	}
 }
 
-// Initial returns a name's first letter in lower case, or 0 if it does not begin with an
-// ASCII letter. Names with two different letters do not match.
-func Initial[T string | []byte](name T) byte {
-	if len(name) == 0 {
-		return 0
+// Hash is the same for all spellings of a name. It allocates nothing for ASCII.
+func Hash[T string | []byte](name T) uint32 {
+	var hash uint32
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c >= utf8.RuneSelf:
+			for _, c := range []byte(Fold(string(name[i:]))) {
+				hash = hash*33 + uint32(c|lowerCase)
+			}
+			return hash
+		case !IsSeparator(c):
+			hash = hash*33 + uint32(c|lowerCase)
+		}
 	}
-	lower := name[0] | ('a' - 'A')
-	if lower < 'a' || lower > 'z' {
-		return 0
-	}
-	return lower
+	return hash
 }
+
+// lowerCase is the bit that makes an ASCII letter small.
+const lowerCase = 'a' - 'A'
