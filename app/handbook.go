@@ -107,7 +107,7 @@ func NewHandbookSync(
 		},
 		freshness: cfg.Freshness, verifyEvery: cfg.VerifyEvery, repair: !cfg.ReportOnly, section: cfg.section(sampler.names),
 	})
-	stream.background = append(stream.background, h.ExpireMarks)
+	stream.background = append(stream.background, h.IndexMarks, h.ExpireMarks)
 	stream.outbox = store
 	return stream
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/pin-chessboard/pinsync/adapters/jsoncodec"
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/handbook"
@@ -163,12 +165,10 @@ func TestAMarkExpiresAfterSevenDays(t *testing.T) {
 func TestManyMarksExpireInSmallStepsWithinOneRound(t *testing.T) {
 	inWorld(t, func(w *world) {
 		marks := make([]handbook.Mark, 4500)
-		entries := make([]handbook.InboxEntry, len(marks))
 		for i := range marks {
 			marks[i] = handbook.MarkOf(handbook.City, strconv.Itoa(i))
-			entries[i] = handbook.InboxEntry{Mark: marks[i], RecordID: 7}
 		}
-		w.edit(func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, entries) })
+		w.edit(func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, marks) })
 		w.pass(2 * time.Hour)
 		w.run(w.handbook(app.HandbookConfig{InboxTTL: time.Hour}))
 		for _, left := range []int{2500, 500, 0} {
@@ -178,6 +178,27 @@ func TestManyMarksExpireInSmallStepsWithinOneRound(t *testing.T) {
 				return err
 			})
 			w.pass(10 * time.Millisecond)
+		}
+	})
+}
+
+// indexingStore needs three steps to index its marks.
+type indexingStore struct {
+	ports.ReplicaStore
+	steps *atomic.Int64
+}
+
+func (s indexingStore) IndexMarks(context.Context) (bool, error) { return s.steps.Add(1) < 3, nil }
+
+func TestMarksAreIndexedOnlyOnceAnEventIsLookedUp(t *testing.T) {
+	inWorld(t, func(w *world) {
+		store := indexingStore{w.store, new(atomic.Int64)}
+		w.run(app.NewHandbookSync(w.broker, store, jsoncodec.DecodeHandbook, app.HandbookConfig{Logger: quiet}))
+		renamed := message(cities, `{"Id":7,"Name":"New","ReplicaVersion":50}`, "MessageId", "m")
+		for _, steps := range []int64{0, 3} {
+			w.send(renamed)
+			w.pass(time.Hour)
+			w.equal("steps", store.steps.Load(), steps)
 		}
 	})
 }

@@ -30,7 +30,12 @@ type ReplicaStore interface {
 	// Count returns the number of records of kind.
 	Count(ctx context.Context, kind handbook.Kind) (int64, error)
 
-	// ExpireMarks deletes up to limit marks older than age, and says how many.
+	// IndexMarks does one short step of making the inbox's marks quick to look up, and reports
+	// whether more may be left. It does not change what Tx.Marked returns.
+	IndexMarks(ctx context.Context) (more bool, err error)
+
+	// ExpireMarks deletes up to limit marks older than age, and says how many. Those of one large
+	// Tx.Mark may count as one.
 	ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error)
 }
 
@@ -99,8 +104,8 @@ type Tx interface {
 	// Marked returns what the inbox has of marks.
 	Marked(ctx context.Context, marks []handbook.Mark) (handbook.Inbox, error)
 
-	// Mark adds entries to the inbox. A mark that is there is an ErrConflict.
-	Mark(ctx context.Context, entries []handbook.InboxEntry) error
+	// Mark adds distinct marks to the inbox, which may have some of them already.
+	Mark(ctx context.Context, marks []handbook.Mark) error
 
 	// Write adds inserts, and then overwrites the locked records of updates. Each list is in key
 	// order. An insert that exists is an ErrConflict, and so is an update that is missing, or

@@ -137,33 +137,25 @@ func (tx *Tx) Screen(ctx context.Context, choices []ports.Choice) ([]ports.Refus
 	return refusals, nil
 }
 
-type inboxEntry struct {
-	recordID int64
-	markedAt time.Time
-}
-
 // Marked implements ports.Tx.
 func (tx *Tx) Marked(ctx context.Context, marks []handbook.Mark) (handbook.Inbox, error) {
 	inbox := handbook.Inbox{}
 	for _, mark := range marks {
-		if entry, ok := tx.marks.get(mark); ok {
-			inbox[mark] = entry.recordID
+		if _, ok := tx.marks.get(mark); ok {
+			inbox[mark] = 0
 		}
 	}
 	return inbox, ctx.Err()
 }
 
 // Mark implements ports.Tx.
-func (tx *Tx) Mark(ctx context.Context, entries []handbook.InboxEntry) error {
+func (tx *Tx) Mark(ctx context.Context, marks []handbook.Mark) error {
 	if err := tx.checkWritable(ctx); err != nil {
 		return err
 	}
 	now := time.Now()
-	for _, entry := range entries {
-		if _, exists := tx.marks.get(entry.Mark); exists {
-			return fmt.Errorf("%w: mark %x is in the inbox", ports.ErrConflict, entry.Mark)
-		}
-		tx.marks.put(entry.Mark, inboxEntry{entry.RecordID, now})
+	for _, mark := range marks {
+		tx.marks.put(mark, now)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ type Store struct {
 
 	records   table[handbook.Key, handbook.Record]
 	syncedAt  table[handbook.Key, time.Time]
-	marks     table[handbook.Mark, inboxEntry]
+	marks     table[handbook.Mark, time.Time]
 	positions table[groupPartition, int64]
 
 	stagedMu sync.Mutex
@@ -203,14 +203,17 @@ func (s *Store) SavePositions(ctx context.Context, group string, positions event
 	return s.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.SetPositions(ctx, group, positions) })
 }
 
+// IndexMarks implements ports.ReplicaStore. A map needs no index.
+func (s *Store) IndexMarks(ctx context.Context) (more bool, err error) { return false, ctx.Err() }
+
 // ExpireMarks implements ports.ReplicaStore.
 func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error) {
 	expired := 0
 	err := s.inTurn(ctx, func() error {
 		cutoff := time.Now().Add(-age)
-		s.marks.edit(func(marks map[handbook.Mark]inboxEntry) {
-			for mark, entry := range marks {
-				if expired < limit && !entry.markedAt.After(cutoff) {
+		s.marks.edit(func(marks map[handbook.Mark]time.Time) {
+			for mark, markedAt := range marks {
+				if expired < limit && !markedAt.After(cutoff) {
 					delete(marks, mark)
 					expired++
 				}

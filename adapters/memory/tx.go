@@ -28,7 +28,7 @@ type Tx struct {
 
 	records   rows[handbook.Key, handbook.Record]
 	syncedAt  rows[handbook.Key, time.Time]
-	marks     rows[handbook.Mark, inboxEntry]
+	marks     rows[handbook.Mark, time.Time]
 	positions rows[groupPartition, int64]
 	projects  ports.ProjectStore
 	// builtIn and projectEvent are set by a table's In, so no wrapper around its result can hide them.

@@ -29,7 +29,7 @@ func TestHostsThatMigrateAtOnceMakeOneDatabaseAndOneOfEachStep(t *testing.T) {
 
 	var steps string
 	must(t, db.NewRaw("SELECT string_agg(name, ' ' ORDER BY name) FROM chessboard.pinsync_migrations").Scan(t.Context(), &steps))
-	if want := "outbox_1 replica_1 replica_2 replica_3 replica_4 replica_5 replica_6 replica_7"; steps != want {
+	if want := "outbox_1 replica_1 replica_2 replica_3 replica_4 replica_5 replica_6 replica_7 replica_8"; steps != want {
 		t.Errorf("the ledger has %q, want %q", steps, want)
 	}
 }

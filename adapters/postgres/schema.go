@@ -27,6 +27,8 @@ var (
 	replicaV6 string
 	//go:embed migrations/replica_7.sql
 	replicaV7 string
+	//go:embed migrations/replica_8.sql
+	replicaV8 string
 	//go:embed migrations/outbox_1.sql
 	outboxV1 string
 	//go:embed migrations/projects_1.sql
@@ -43,6 +45,7 @@ var (
 		{Name: "replica_5", SQL: replicaV5},
 		{Name: "replica_6", SQL: replicaV6},
 		{Name: "replica_7", SQL: replicaV7},
+		{Name: "replica_8", SQL: replicaV8},
 	}
 	projectMigrations = schema.Migrations{{Name: "projects_1", SQL: projectsV1}}
 )

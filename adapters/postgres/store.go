@@ -87,6 +87,11 @@ func (s *Store) Count(ctx context.Context, kind handbook.Kind) (int64, error) {
 	return s.replica.Count(ctx, kind)
 }
 
+// IndexMarks implements ports.ReplicaStore.
+func (s *Store) IndexMarks(ctx context.Context) (more bool, err error) {
+	return s.replica.IndexMarks(ctx)
+}
+
 // ExpireMarks implements ports.ReplicaStore.
 func (s *Store) ExpireMarks(ctx context.Context, age time.Duration, limit int) (int, error) {
 	return s.replica.ExpireMarks(ctx, age, limit)

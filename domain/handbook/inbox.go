@@ -5,12 +5,11 @@ import (
 	"encoding/binary"
 )
 
-// Mark is an event's key in the inbox. The zero Mark stands for none.
+// Mark stands for an event's idempotency key. The zero Mark stands for none.
 type Mark [16]byte
 
 // MarkOf returns the first half of the SHA-256 of the idempotency key
-// "chessboard-handbook-sync:{kind}:{MessageId}", which keeps the inbox's index a
-// quarter of the size. An event without a MessageId has no mark.
+// "chessboard-handbook-sync:{kind}:{MessageId}". An event without a MessageId has no mark.
 func MarkOf(kind Kind, messageID string) Mark {
 	if messageID == "" {
 		return Mark{}
@@ -22,42 +21,37 @@ func MarkOf(kind Kind, messageID string) Mark {
 	return Mark(sum[:len(Mark{})])
 }
 
-// For returns the mark that an event leaves on record id when m counts for another.
+// For returns what an applied event leaves in the inbox. It counts for record id alone, since a
+// producer may reuse a MessageId.
 func (m Mark) For(id int64) Mark {
-	sum := sha256.Sum256(binary.BigEndian.AppendUint64(m[:], uint64(id)))
-	return Mark(sum[:len(Mark{})])
+	var key [len(m) + 8]byte
+	binary.BigEndian.PutUint64(key[copy(key[:], m[:]):], uint64(id))
+	sum := sha256.Sum256(key[:])
+	return Mark(sum[:len(m)])
 }
 
-// InboxEntry is a mark, with the id of the record that it counts for.
-type InboxEntry struct {
-	Mark     Mark
-	RecordID int64
-}
-
-// Inbox holds marks, each with the id of the record that it counts for. The id is 0
-// in a mark of format 1, which did not store it.
+// Inbox holds stored marks. Formats 1 and 2 stored an event's Mark as it is, and the value is then
+// the id of its record, or 0 if that is not known.
 type Inbox map[Mark]int64
 
-// OwnMarks returns the marks that events may have left because theirs was another record's.
-// Look these up too before a Plan.
-func (inbox Inbox) OwnMarks(events []Event) []Mark {
-	var marks []Mark
-	for _, e := range events {
-		if owner, marked := inbox[e.Mark]; marked && owner != e.Record.ID {
-			marks = append(marks, e.Mark.For(e.Record.ID))
-		}
+// AppendMarks adds the marks to look up, before a Plan can tell whether e is a duplicate.
+func (e Event) AppendMarks(marks []Mark) []Mark {
+	if e.Mark == (Mark{}) {
+		return marks
 	}
-	return marks
+	return append(marks, e.Mark.For(e.Record.ID), e.Mark)
 }
 
-// find returns e's mark, and whether the inbox has it for e's record. A mark of
-// unknown owner is taken for that of any stored record.
+// find returns the mark that e leaves, and whether the inbox has e. A mark of an unknown
+// record is taken for that of any stored one.
 func (inbox Inbox) find(e Event, stored bool) (Mark, bool) {
-	owner, marked := inbox[e.Mark]
-	if !marked || owner == e.Record.ID || owner == 0 && stored {
-		return e.Mark, marked
+	if e.Mark == (Mark{}) {
+		return Mark{}, false
 	}
 	own := e.Mark.For(e.Record.ID)
-	_, marked = inbox[own]
-	return own, marked
+	if _, marked := inbox[own]; marked {
+		return own, true
+	}
+	owner, marked := inbox[e.Mark]
+	return own, marked && (owner == e.Record.ID || owner == 0 && stored)
 }

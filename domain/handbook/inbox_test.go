@@ -14,7 +14,7 @@ func TestAMarkCountsForOneRecord(t *testing.T) {
 
 	plan := handbook.Inbox{}.Plan([]handbook.Event{first, second, second, newer}, nil, handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Applied, event.Applied, event.Duplicate, event.Applied})
-	equal(t, "marks", plan.Marks, []handbook.InboxEntry{{Mark: first.Mark, RecordID: 1}, {Mark: first.Mark.For(2), RecordID: 2}})
+	equal(t, "marks", plan.Marks, []handbook.Mark{first.Mark.For(1), first.Mark.For(2)})
 }
 
 func TestAMarkOfUnknownOwnerCountsForStoredRecordsOnly(t *testing.T) {
@@ -23,10 +23,16 @@ func TestAMarkOfUnknownOwnerCountsForStoredRecordsOnly(t *testing.T) {
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Duplicate, event.Applied})
 }
 
-func TestAnEventsOwnMarkIsLookedUpWhereTheSharedOneMayBeAnothers(t *testing.T) {
-	owner, other, unmarked := offer(city(1, "A"), "m"), offer(record(handbook.City, 2, 1, "B"), "m"), offer(city(2, "C"), "n")
-	got := handbook.Inbox{owner.Mark: 1}.OwnMarks([]handbook.Event{owner, other, unmarked})
-	equal(t, "marks", got, []handbook.Mark{other.Mark.For(2)})
+func TestAMarkOfFormat2CountsForItsRecordOnly(t *testing.T) {
+	owner, other := offer(city(1, "A"), "m"), offer(record(handbook.City, 2, 1, "B"), "m")
+	plan := handbook.Inbox{owner.Mark: 1}.Plan([]handbook.Event{owner, other}, heads(*owner.Record, *other.Record), handbook.Newer)
+	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Duplicate, event.Stale})
+	equal(t, "marks to look up", other.AppendMarks(nil), []handbook.Mark{other.Mark.For(2), other.Mark})
+}
+
+func TestARecordsMarkIsHalfTheHashOfTheMarkAndTheID(t *testing.T) {
+	mark := handbook.MarkOf(handbook.City, "m-1").For(7)
+	equal(t, "mark", hex.EncodeToString(mark[:]), "24d7e51e5fcafdb9a7db21ceaf96daf1")
 }
 
 func TestAMarkIsHalfTheHashOfTheIdempotencyKey(t *testing.T) {
@@ -52,7 +58,7 @@ func TestOnlyAnAppliedEventLeavesAMark(t *testing.T) {
 	events := []handbook.Event{offer(city(5, "A"), "m"), offer(city(6, "A"), "m"), offer(city(6, "A"), "m"), offer(city(8, "A"), "n")}
 	plan := handbook.Inbox{}.Plan(events, heads(city(5, "A")), handbook.Newer)
 	equal(t, "outcomes", plan.Outcomes, []event.Outcome{event.Stale, event.Applied, event.Duplicate, event.Applied})
-	equal(t, "marks", plan.Marks, []handbook.InboxEntry{{Mark: events[1].Mark, RecordID: 1}, {Mark: events[3].Mark, RecordID: 1}})
+	equal(t, "marks", plan.Marks, []handbook.Mark{events[1].Mark.For(1), events[3].Mark.For(1)})
 }
 
 func TestKindsDoNotShareMarks(t *testing.T) {

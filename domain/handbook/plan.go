@@ -39,7 +39,7 @@ type Plan struct {
 	// Inserts and Updates are whole snapshots (HR-3 to HR-5), in key order.
 	Inserts, Updates []Record
 	// Marks are those of the applied events that the inbox lacks.
-	Marks   []InboxEntry
+	Marks   []Mark
 	Renames []Rename
 }
 
@@ -111,7 +111,7 @@ func (inbox Inbox) Plan(events []Event, stored []Head, guard Guard) Plan {
 		slots[at].winner = e.Record
 		if !marked && mark != (Mark{}) {
 			marks[mark] = key.ID
-			plan.Marks = append(plan.Marks, InboxEntry{Mark: mark, RecordID: key.ID})
+			plan.Marks = append(plan.Marks, mark)
 		}
 	}
 	plan.collect(slots)

@@ -28,7 +28,7 @@ func TestHR2_OnlyAHigherVersionReplaces(t *testing.T) {
 			want := handbook.Plan{Outcomes: []event.Outcome{c.want}}
 			if c.want == event.Applied {
 				want.Updates = []handbook.Record{*e.Record}
-				want.Marks = []handbook.InboxEntry{{Mark: e.Mark, RecordID: 1}}
+				want.Marks = []handbook.Mark{e.Mark.For(1)}
 				want.Renames = []handbook.Rename{{Key: e.Record.Key(), Name: "New"}}
 			}
 			equal(t, "plan", handbook.Inbox{}.Plan([]handbook.Event{e}, heads(city(c.stored, "Old")), c.guard), want)

@@ -89,8 +89,8 @@ func (s *store) applyBatch(t *rapid.T, batch []delivery) {
 		}
 		s.Replica[r.Key()] = r
 	}
-	for _, entry := range plan.Marks {
-		s.inbox[entry.Mark] = entry.RecordID
+	for _, mark := range plan.Marks {
+		s.inbox[mark] = 0
 	}
 	s.Outcomes = append(s.Outcomes, plan.Outcomes...)
 	s.refresh(t, plan.Renames, batch)

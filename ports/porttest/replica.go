@@ -33,8 +33,8 @@ func ReplicaStore(t *testing.T, open func(t *testing.T) ports.ReplicaStore) {
 		{"a reference holds off a writer", referenceHoldsOffWriter},
 		{"racing writers lose no update", racingWritersLoseNothing},
 
-		{"the inbox takes a mark once", markIsTakenOnce},
-		{"the inbox keeps the record of each mark", inboxKeepsRecords},
+		{"the inbox takes a mark that it has", markMayComeAgain},
+		{"the marks of large batches are found until they expire", marksOfLargeBatchesAreFoundUntilTheyExpire},
 		{"only old marks expire and in steps", marksExpireInSteps},
 		{"positions are kept by group and topic id and partition", positionsAreKept},
 		{"locked positions lose no update", lockedPositionsLoseNothing},

@@ -3,7 +3,6 @@ package porttest
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"testing"
 	"time"
@@ -23,23 +22,15 @@ func marked(ctx context.Context, t *testing.T, tx ports.Tx, marks ...handbook.Ma
 	return slices.SortedFunc(maps.Keys(found), func(a, b handbook.Mark) int { return slices.Compare(a[:], b[:]) })
 }
 
-func entriesOf(recordID int64, marks ...handbook.Mark) []handbook.InboxEntry {
-	entries := make([]handbook.InboxEntry, len(marks))
-	for i, mark := range marks {
-		entries[i] = handbook.InboxEntry{Mark: mark, RecordID: recordID}
-	}
-	return entries
-}
-
 func addMarks(ctx context.Context, store ports.ReplicaStore, marks ...handbook.Mark) error {
-	return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, entriesOf(7, marks...)) })
+	return store.Atomically(ctx, func(ctx context.Context, tx ports.Tx) error { return tx.Mark(ctx, marks) })
 }
 
-func markIsTakenOnce(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+func markMayComeAgain(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
 	must(t, "Mark", addMarks(ctx, store, mark(3), mark(1)))
-	wantError(t, "Mark of one that is there", addMarks(ctx, store, mark(2), mark(3)), ports.ErrConflict)
+	must(t, "Mark of one that is there", addMarks(ctx, store, mark(4), mark(3)))
 	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		equal(t, "Marked", []handbook.Mark{mark(1), mark(3)}, marked(ctx, t, tx, mark(3), mark(2), mark(1), mark(3)))
+		equal(t, "Marked", []handbook.Mark{mark(1), mark(3), mark(4)}, marked(ctx, t, tx, mark(4), mark(3), mark(2), mark(1), mark(3)))
 	})
 }
 
@@ -67,14 +58,31 @@ func marksExpireInSteps(ctx context.Context, t *testing.T, store ports.ReplicaSt
 	must(t, "Mark of expired marks", addMarks(ctx, store, marks...))
 }
 
-func inboxKeepsRecords(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
-	commit(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		must(t, "Mark", tx.Mark(ctx, slices.Concat(entriesOf(8, mark(3)), entriesOf(math.MaxInt64, mark(1)), entriesOf(8, mark(2)))))
-	})
-	wantError(t, "Mark of one that another record has", addMarks(ctx, store, mark(5), mark(3)), ports.ErrConflict)
-	view(ctx, t, store, func(ctx context.Context, tx ports.Tx) {
-		got, err := tx.Marked(ctx, []handbook.Mark{mark(5), mark(3), mark(1), mark(3)})
-		must(t, "Marked", err)
-		equal(t, "Marked", handbook.Inbox{mark(1): math.MaxInt64, mark(3): 8}, got)
+func marksOfLargeBatchesAreFoundUntilTheyExpire(ctx context.Context, t *testing.T, store ports.ReplicaStore) {
+	all := make([]handbook.Mark, 3000)
+	for i := range all {
+		all[i] = mark(1).For(int64(i))
+	}
+	// These overlap, and two begin with the same mark.
+	for _, marks := range [][]handbook.Mark{all[:1000], slices.Concat(all[:1], all[900:2000]), all[1990:2010]} {
+		must(t, "Mark", addMarks(ctx, store, marks...))
+	}
+	found := func() (count int) {
+		view(ctx, t, store, func(ctx context.Context, tx ports.Tx) { count = len(marked(ctx, t, tx, all...)) })
+		return count
+	}
+	for more := true; more && !t.Failed(); {
+		equal(t, "marks before a step of indexing", 2010, found())
+		var err error
+		more, err = store.IndexMarks(ctx)
+		must(t, "IndexMarks", err)
+	}
+	must(t, "Mark", addMarks(ctx, store, all[2010:]...))
+	equal(t, "marks", len(all), found())
+
+	eventually(ctx, t, "every mark has expired", func() bool {
+		_, err := store.ExpireMarks(ctx, time.Millisecond, len(all))
+		must(t, "ExpireMarks", err)
+		return found() == 0
 	})
 }

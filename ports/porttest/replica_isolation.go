@@ -13,7 +13,7 @@ import (
 func writeStep(ctx context.Context, t *testing.T, tx ports.Tx, n int) {
 	t.Helper()
 	must(t, "Insert", insertIn(ctx, tx, []handbook.Record{city(int64(n), 1, "Step")}))
-	must(t, "Mark", tx.Mark(ctx, entriesOf(7, mark(n))))
+	must(t, "Mark", tx.Mark(ctx, []handbook.Mark{mark(n)}))
 	_, err := tx.LockPositions(ctx, testGroup, []event.Partition{partition(0)})
 	must(t, "LockPositions", err)
 	must(t, "SetPositions", tx.SetPositions(ctx, testGroup, event.Positions{partition(0): int64(n)}))

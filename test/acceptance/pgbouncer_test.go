@@ -27,7 +27,7 @@ func TestTwoInstancesMigrateAndRelayThroughPgBouncer(t *testing.T) {
 		hosts.Go(func() error { return s.binary.Command(t.Context(), s.settings, "migrate").Run() })
 	}
 	must(t, hosts.Wait())
-	s.wantRows("SELECT name FROM pinsync_migrations ORDER BY name", "outbox_1", "projects_1", "replica_1", "replica_2", "replica_3", "replica_4", "replica_5", "replica_6", "replica_7")
+	s.wantRows("SELECT name FROM pinsync_migrations ORDER BY name", "outbox_1", "projects_1", "replica_1", "replica_2", "replica_3", "replica_4", "replica_5", "replica_6", "replica_7", "replica_8")
 
 	s.addProjects(1, 2500, 1, "0") // over a page, so through a cursor
 	s.addProjects(2501, 2510, 2, "0")

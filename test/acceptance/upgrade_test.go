@@ -17,7 +17,7 @@ func TestUpgradeGoesOnWithWhatEachReleaseStored(t *testing.T) {
 			s.wantToGoOn(wholeTopic)
 		}
 		// What a later migration makes of the old rows is checked here.
-		s.wantMarksToGetRecords()
+		s.wantMarksToCountForOneRecord()
 		s.wantRows("SELECT city_name FROM pinsync_lock_names(NULL, 1)", "New")
 	})
 }
@@ -139,12 +139,11 @@ func (s *site) wantToGoOn(dimension resumption) {
 	s.wantRows(allProjects, "Akmola|New|2", "Akmola|New|2")
 }
 
-// wantMarksToGetRecords checks that an old mark counts for its city alone, and that a
-// new one names its record.
-func (s *site) wantMarksToGetRecords() {
+// wantMarksToCountForOneRecord checks that of old marks and of new ones.
+func (s *site) wantMarksToCountForOneRecord() {
 	s.consume(city(1, "A duplicate", 2, "MessageId", "marked"), city(6, "Shares an old id", 1, "MessageId", "marked"))
 	s.consume(city(5, "Marked", 3, "MessageId", "new"))
 	s.consume(city(6, "Shares a new id", 2, "MessageId", "new"))
 	s.wantRows("SELECT name FROM handbook_cities WHERE id IN (1, 5, 6) ORDER BY id", "New", "Marked", "Shares a new id")
-	s.wantRows("SELECT record_id FROM pinsync_inbox WHERE record_id > 1 ORDER BY 1", "5", "6", "6")
+	s.wantRows("SELECT count(*) FROM pinsync_inbox WHERE marked_at > (SELECT max(applied_at) FROM pinsync_migrations)", "3")
 }

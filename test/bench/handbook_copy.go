@@ -4,50 +4,38 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"io"
-	"slices"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 )
 
-// citiesByCopy is the ceiling: both versions of each city and an inbox mark for each
-// event, with nothing to read, decode or check. All is encoded and sorted beforehand,
-// and each connection has its own range of every index.
+// citiesByCopy is the ceiling: both versions of each city, with no inbox and nothing to read, decode
+// or check. All is encoded and sorted beforehand, and each connection has its own range of ids.
 func (l *lab) citiesByCopy(n int) *contender {
-	marks := make([]uuid.UUID, 2*n)
-	for i := range marks {
-		marks[i] = uuid.New()
-	}
-	slices.SortFunc(marks, func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) })
 	shares := make([]cityShare, connections)
 	for i := range n {
-		shares[i*connections/n].add(cityEvent(i, n), cityEvent(n+i, n), marks[2*i:2*i+2])
+		shares[i*connections/n].add(cityEvent(i, n), cityEvent(n+i, n))
 	}
 	return l.writingCities("ceiling: COPY and one UPDATE, no Kafka", n, "unused", func(ctx context.Context, c *chessboard) (usage, error) {
 		var writers errgroup.Group
 		for _, share := range shares {
 			writers.Go(func() error { return share.write(ctx, c.dsn) })
 		}
-		return usage{}, errors.Join(writers.Wait(), c.wantMarks(ctx, 2*n))
+		return usage{}, writers.Wait()
 	})
 }
 
 // cityShare is what one connection writes.
 type cityShare struct {
-	cities, marks          copyRows
+	cities                 copyRows
 	ids, regions, versions []int64
 	names                  []string
 }
 
-func (s *cityShare) add(first, second city, marks []uuid.UUID) {
+func (s *cityShare) add(first, second city) {
 	s.cities.add(bigint(first.id), []byte(first.name()), bigint(countryID), bigint(first.regionID()), bigint(first.version))
-	for _, mark := range marks {
-		s.marks.add(mark[:], bigint(first.id))
-	}
 	s.ids, s.names = append(s.ids, second.id), append(s.names, second.name())
 	s.regions, s.versions = append(s.regions, second.regionID()), append(s.versions, second.version)
 }
@@ -60,9 +48,6 @@ func (s *cityShare) write(ctx context.Context, dsn string) error {
 	defer conn.Close(ctx)
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		if err := s.cities.copyTo(ctx, conn, "chessboard.handbook_cities (id, name, country_id, region_id, replica_version)"); err != nil {
-			return err
-		}
-		if err := s.marks.copyTo(ctx, conn, "chessboard.pinsync_inbox (mark, record_id)"); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, `

@@ -5,6 +5,7 @@ package replica
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -33,6 +34,8 @@ type Handler struct {
 	Reporter     task.Reporter
 
 	backlog firstBacklog
+	// lookedUp says that the inbox has been read since its marks were last indexed.
+	lookedUp atomic.Bool
 }
 
 // Validated returns decode with the replica's validation.

@@ -49,8 +49,6 @@ type write struct {
 	lockWaits int
 	// refreshPasses is how often the name refresh may read the projects.
 	refreshPasses int
-	// checkAllMarks also looks up the marks of the events that are to be applied.
-	checkAllMarks bool
 }
 
 // run repeats the transaction while that loses races.
@@ -70,7 +68,6 @@ func (w *write) run(ctx context.Context) (result, error) {
 			w.refreshPasses = 1
 		case errors.Is(err, ports.ErrConflict) && replans < immediateReplans:
 			replans++
-			w.checkAllMarks = true
 		default:
 			return written, err
 		}
@@ -141,7 +138,6 @@ func (w *write) apply(ctx context.Context, tx ports.Tx, events []*decoded) ([]ev
 	if err != nil {
 		return nil, result{}, err
 	}
-	// Marks go first: a conflict there should cost no write.
 	if err := tx.Mark(ctx, plan.Marks); err != nil {
 		return nil, result{}, err
 	}
@@ -174,10 +170,6 @@ func (w *write) offer(events []*decoded) []handbook.Event {
 }
 
 // plan locks the records that events may change, and lets the domain decide.
-//
-// At first it looks up only the marks of events that would be stale, since a
-// redelivered event is one of those. If a newer event reuses a marked MessageId,
-// inserting its mark is a conflict, and the next attempt checks all marks.
 func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) (handbook.Plan, error) {
 	stored, err := tx.Lock(ctx, handbook.CeilingsOf(events, w.guard))
 	if err != nil {
@@ -185,7 +177,7 @@ func (w *write) plan(ctx context.Context, tx ports.Tx, events []handbook.Event) 
 	}
 	plan := handbook.Inbox{}.Plan(events, stored, w.guard)
 
-	inbox, err := readInbox(ctx, tx, events, func(i int) bool { return w.checkAllMarks || plan.Outcomes[i] == event.Stale })
+	inbox, err := w.readInbox(ctx, tx, events, plan.Outcomes)
 	if err != nil {
 		return handbook.Plan{}, err
 	}

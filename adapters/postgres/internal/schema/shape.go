@@ -99,7 +99,7 @@ type madeColumn struct{ table, name, sqlType string }
 // word in lower case. A test holds what these find against what the server makes.
 var (
 	tableStatement   = regexp.MustCompile(`(?:CREATE|ALTER) TABLE \{schema\}\.(\w+)([^;]*);`)
-	columnDefinition = regexp.MustCompile(`(?:\n +|ADD COLUMN )([a-z_]+) +([a-z]+)`)
+	columnDefinition = regexp.MustCompile(`(?:\n +|ADD COLUMN )([a-z_]+) +([a-z]+(?:\[\])?)`)
 )
 
 func (steps Migrations) columns() []madeColumn {
