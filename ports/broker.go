@@ -119,6 +119,10 @@ type Consumer interface {
 	// Claim.Commit, or else the one that it started from.
 	Positions() event.Positions
 
+	// Share returns how many bytes of messages the caller should queue, and put in one batch, at
+	// most. It falls while the broker's other consumers have backlogs too.
+	Share() int
+
 	// Close sends outstanding commits and leaves the group.
 	Close(ctx context.Context) error
 }

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -26,11 +25,6 @@ import (
 	"github.com/pin-chessboard/pinsync/app"
 	"github.com/pin-chessboard/pinsync/ports"
 )
-
-// heapFloor is memory that run allocates and never touches. Its live heap is so small
-// that a backlog would have the collector run all the time. Unlike a higher GOGC
-// or a memory limit, a floor does no harm when the heap is large.
-const heapFloor = 32 << 20
 
 type runCmd struct {
 	Names []string `arg:"" optional:"" name:"name" help:"${runnable}; by default all that have a store."`
@@ -67,8 +61,7 @@ func (c *runCmd) Run(ctx context.Context, sys *system) error {
 	if err != nil {
 		return setting.Bad("http-addr", "%w", err)
 	}
-	floor := make([]byte, heapFloor)
-	defer runtime.KeepAlive(floor)
+	defer paceCollector()()
 
 	sys.logStart(ctx, built, listener.Addr())
 	defer sys.log.InfoContext(ctx, "stopped")

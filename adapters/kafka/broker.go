@@ -41,7 +41,8 @@ type Config struct {
 	Logger  *slog.Logger // default slog.Default()
 }
 
-// Broker is a Kafka cluster. It is safe for concurrent use.
+// Broker is a Kafka cluster. It is safe for concurrent use. Its consumers share one memory budget,
+// so give all the streams of a process the same Broker.
 type Broker struct {
 	cfg    Config
 	client *kgo.Client
@@ -50,6 +51,7 @@ type Broker struct {
 
 	throttle  throttle
 	readAhead readAhead
+	budget    budget
 }
 
 var _ ports.Broker = (*Broker)(nil)

@@ -15,14 +15,6 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-const (
-	// responseBytes is how much of one broker's response is inflated. That is all of it,
-	// unless it is compressed more than eightfold.
-	responseBytes = 8 << 20
-	// pollBytes is about the most that one Poll returns.
-	pollBytes = 4 << 20
-)
-
 var errRecreated = errors.New("the topic was deleted and created again")
 
 type consumer struct {
@@ -33,6 +25,7 @@ type consumer struct {
 	maxBatchBytes int
 	// abort ends whatever the client is waiting for.
 	abort context.CancelFunc
+	share *share
 
 	mu     sync.Mutex
 	claims map[claimKey]*claim
@@ -45,6 +38,7 @@ type consumer struct {
 
 	// Only the goroutine that polls uses these.
 	polled     int64 // records, in all
+	meanBytes  int64 // of the last messages
 	complained map[claimKey]time.Time
 	oversize   map[*claim]oversizeError
 }
@@ -55,9 +49,11 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 	life, abort := context.WithCancel(context.WithoutCancel(ctx))
 	c := &consumer{
 		sub: sub, log: b.cfg.Logger.With("group", sub.Group), timeout: b.cfg.Timeout, maxBatchBytes: b.cfg.MaxBatchBytes, abort: abort,
+		share:  b.budget.newShare(),
 		claims: map[claimKey]*claim{}, marked: make(chan struct{}, 1),
 		complained: map[claimKey]time.Time{}, oversize: map[*claim]oversizeError{},
 	}
+	fetchBytes, partitionBytes := c.share.fetchBytes()
 	defaults := []kgo.Opt{
 		kgo.SessionTimeout(b.cfg.SessionTimeout),
 		kgo.HeartbeatInterval(min(time.Second, b.cfg.SessionTimeout/3)),
@@ -65,13 +61,11 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 		kgo.RebalanceTimeout(b.cfg.SessionTimeout + b.cfg.Timeout),
 		// A resumed or new partition waits for the fetch in flight.
 		kgo.FetchMaxWait(500 * time.Millisecond),
-		// These are compressed bytes. What is not inflated is fetched again.
-		kgo.FetchMaxBytes(1 << 20),
-		kgo.FetchMaxPartitionBytes(512 << 10),
 	}
-	inflater := b.newInflater(responseBytes)
+	inflater := b.newInflater(c.share.size)
 	client, err := b.cfg.newClient(defaults,
 		kgo.WithDecompressor(inflater), kgo.WithHooks(inflater),
+		kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(partitionBytes),
 		// Without a session the partitions take turns to come first in a response.
 		kgo.DisableFetchSessions(),
 		kgo.WithContext(life),
@@ -101,6 +95,7 @@ func (b *Broker) Subscribe(ctx context.Context, sub ports.Subscription) (ports.C
 func (c *consumer) Poll(ctx context.Context, limit int) ([]ports.Delivery, error) {
 	for {
 		deliveries, fetchFailed, err := c.pollOnce(ctx, limit)
+		c.resizeShare(deliveries)
 		if len(deliveries) > 0 || err != nil {
 			return deliveries, err
 		}
@@ -156,13 +151,34 @@ func (c *consumer) pollOnce(ctx context.Context, limit int) (deliveries []ports.
 	return append(deliveries, c.removals(ctx)...), fetchFailed, nil
 }
 
-// fitting lowers limit to as many of the buffered records as make pollBytes, on average.
+// fitting lowers limit to as many of the buffered records as make a quarter of the share, on average.
 func (c *consumer) fitting(limit int) int {
+	pollBytes := int64(c.share.size() / 4)
 	if size := c.client.BufferedFetchBytes(); size > pollBytes {
 		return min(limit, int(max(1, c.client.BufferedFetchRecords()*pollBytes/size)))
 	}
 	return limit
 }
+
+// resizeShare follows a poll. It takes the last messages for typical of those that are not committed.
+func (c *consumer) resizeShare(polled []ports.Delivery) {
+	for _, d := range polled {
+		if len(d.Messages) > 0 {
+			c.meanBytes = int64(d.Messages[0].Size()+d.Messages[len(d.Messages)-1].Size()) / 2
+		}
+	}
+	var uncommitted int64
+	c.mu.Lock()
+	for _, held := range c.claims {
+		uncommitted += max(0, held.next-held.marked)
+	}
+	c.mu.Unlock()
+	if c.share.resize(uncommitted*c.meanBytes + c.client.BufferedFetchBytes()) {
+		c.client.UpdateFetchMaxBytes(c.share.fetchBytes())
+	}
+}
+
+func (c *consumer) Share() int { return c.share.size() }
 
 // anyPartition makes a claimKey stand for its whole topic.
 const anyPartition = -1
@@ -195,6 +211,7 @@ func (c *consumer) Close(ctx context.Context) error {
 	c.abort()
 	c.client.CloseAllowingRebalance()
 	c.background.Wait()
+	c.share.setBusy(false)
 	if err != nil {
 		return fmt.Errorf("kafka group %s: %w", c.sub.Group, err)
 	}

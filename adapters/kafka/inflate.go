@@ -22,7 +22,7 @@ var errLater = errors.New("enough of this response is inflated")
 // can cross between those calls, which costs one batch too many or one fetch.
 type inflater struct {
 	codecs kgo.Decompressor
-	share  int
+	share  func() int
 
 	mu       sync.Mutex
 	inflated map[int32]int // of each broker's latest response
@@ -34,7 +34,7 @@ var (
 	_ kgo.HookFetchBatchRead = (*inflater)(nil)
 )
 
-func (b *Broker) newInflater(share int) *inflater {
+func (b *Broker) newInflater(share func() int) *inflater {
 	// The client's own codecs stop at Config.MaxBatchBytes.
 	codecs, _ := b.client.OptValue(kgo.WithDecompressor).(kgo.Decompressor)
 	return &inflater{codecs: codecs, share: share, inflated: map[int32]int{}}
@@ -62,5 +62,5 @@ func (i *inflater) OnFetchBatchRead(broker kgo.BrokerMetadata, _ string, _ int32
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.inflated[broker.NodeID] += batch.UncompressedBytes
-	i.enough = i.inflated[broker.NodeID] >= i.share
+	i.enough = i.inflated[broker.NodeID] >= i.share()
 }

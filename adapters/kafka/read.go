@@ -50,7 +50,7 @@ func (b *Broker) fetch(ctx context.Context, span event.Span, level isolation) ([
 	p := span.Partition
 	fetchedBytes := len(raw.RecordBatches)
 	raw.RecordBatches = batchesBefore(raw.RecordBatches, span.To)
-	inflater := b.newInflater(readInflatedBytes)
+	inflater := b.newInflater(func() int { return readInflatedBytes })
 	var read volume
 	fetched, next := kgo.ProcessFetchPartition(
 		kgo.ProcessFetchPartitionOpts{Topic: p.Topic, Partition: p.Index, Offset: span.From, IsolationLevel: level.client},

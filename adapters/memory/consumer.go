@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/pin-chessboard/pinsync/domain/definition"
 	"github.com/pin-chessboard/pinsync/domain/event"
@@ -56,6 +57,9 @@ func (c *consumer) Positions() event.Positions {
 	}
 	return positions
 }
+
+// Share has no limit to give, since the broker holds every message anyway.
+func (*consumer) Share() int { return math.MaxInt }
 
 func (c *consumer) Close(context.Context) error {
 	c.broker.mu.Lock()

@@ -197,6 +197,7 @@ func (m *member[R]) dispatch(ctx, work context.Context, decoded <-chan []*part[R
 	var skippedAt time.Time
 	for running := 0; ; {
 		stopping := ctx.Err() != nil
+		q.maxBytes = min(batch.MaxBytes, m.consumer.Share())
 		for ; running < m.Concurrency && outcome == nil; running++ {
 			parts := q.take(time.Now(), stopping)
 			if len(parts) == 0 {

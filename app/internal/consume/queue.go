@@ -21,15 +21,17 @@ const lookUpBatch = 32_000
 type queue[R any] struct {
 	Settings
 	parts []*part[R]
+	// maxBytes bounds what waits, and one batch.
+	maxBytes int
 	// lookedUp is the last batch's batch.Result.LookedUp.
 	lookedUp bool
 
-	busy    map[ports.Claim]bool // in a batch that is being stored
+	busy    map[ports.Claim]int // the bytes that each has in a batch which is being stored
 	failing map[ports.Claim]*retryState
 }
 
 func newQueue[R any](settings Settings) *queue[R] {
-	return &queue[R]{Settings: settings, busy: map[ports.Claim]bool{}, failing: map[ports.Claim]*retryState{}}
+	return &queue[R]{Settings: settings, maxBytes: batch.MaxBytes, busy: map[ports.Claim]int{}, failing: map[ports.Claim]*retryState{}}
 }
 
 func (q *queue[R]) add(parts []*part[R], now time.Time) {
@@ -43,6 +45,11 @@ func (q *queue[R]) add(parts []*part[R], now time.Time) {
 	q.parts = append(q.parts, parts...)
 }
 
+func (q *queue[R]) isBusy(claim ports.Claim) bool {
+	_, busy := q.busy[claim]
+	return busy
+}
+
 func (q *queue[R]) blocked(claim ports.Claim) bool {
 	return q.failing[claim] != nil && q.failing[claim].blocked
 }
@@ -53,7 +60,7 @@ func (q *queue[R]) suspected(claim ports.Claim) bool {
 
 // ready reports whether p may join a batch now.
 func (q *queue[R]) ready(p *part[R]) bool {
-	return !q.busy[p.claim] && !q.blocked(p.claim) && (!q.suspected(p.claim) || q.roomForSuspect())
+	return !q.isBusy(p.claim) && !q.blocked(p.claim) && (!q.suspected(p.claim) || q.roomForSuspect())
 }
 
 // roomForSuspect keeps one batch free for the partitions that are well.
@@ -72,7 +79,7 @@ func (q *queue[R]) apart(a, b ports.Claim) bool {
 	return a != b && (q.suspected(a) || q.suspected(b) || q.RetryApart && (q.failing[a] != nil || q.failing[b] != nil))
 }
 
-// reaches reports whether the matching parts hold at least n events, or batch.MaxBytes.
+// reaches reports whether the matching parts hold at least n events, or maxBytes.
 func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 	var events, size int
 	for _, p := range q.parts {
@@ -81,7 +88,7 @@ func (q *queue[R]) reaches(n int, matches func(*part[R]) bool) bool {
 			size += p.bytes
 		}
 	}
-	return events >= n || size >= batch.MaxBytes
+	return events >= n || size >= q.maxBytes
 }
 
 // capacity is the most events in a batch. One is due at BatchSize, however many it could hold.
@@ -96,7 +103,7 @@ func (q *queue[R]) capacity() int {
 func (q *queue[R]) full() bool {
 	healthy := func(p *part[R]) bool { return q.failing[p.claim] == nil }
 	ready := func(p *part[R]) bool { return healthy(p) && q.ready(p) }
-	return q.reaches(q.capacity(), ready) || q.reaches(max(readAhead, q.capacity()), healthy)
+	return q.overShare() || q.reaches(q.capacity(), ready) || q.reaches(max(readAhead, q.capacity()), healthy)
 }
 
 // shed lets go of the events of the failing partitions that are in no batch. Call it once every batch
@@ -108,7 +115,7 @@ func (q *queue[R]) shed() {
 	var kept []*part[R]
 	last := map[ports.Claim]*part[R]{}
 	for _, p := range q.parts {
-		if q.failing[p.claim] != nil && !q.busy[p.claim] {
+		if q.failing[p.claim] != nil && !q.isBusy(p.claim) {
 			p.letGo()
 			if before := last[p.claim]; before != nil && before.absorb(p) {
 				continue
@@ -120,11 +127,21 @@ func (q *queue[R]) shed() {
 	q.parts = kept
 }
 
+// overShare keeps a stream that has only a small share of the memory to one full batch at a time,
+// with no reading ahead.
+func (q *queue[R]) overShare() bool {
+	var storing int
+	for _, bytes := range q.busy {
+		storing += bytes
+	}
+	return q.maxBytes < batch.MaxBytes && storing >= q.maxBytes/2
+}
+
 // due returns when the next batch is to be stored, if any part is ready.
 func (q *queue[R]) due() (time.Time, bool) {
 	first := slices.IndexFunc(q.parts, q.ready)
 	switch {
-	case first < 0:
+	case first < 0, q.overShare():
 		return time.Time{}, false
 	case q.failing[q.parts[first].claim] != nil, q.reaches(q.BatchSize, q.ready):
 		return q.parts[first].arrived, true
@@ -162,7 +179,7 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	var size int
 	room := q.capacity()
 	for _, p := range q.parts {
-		if room == 0 || size >= batch.MaxBytes || !q.ready(p) || len(taken) > 0 && q.apart(taken[0].claim, p.claim) {
+		if room == 0 || size >= q.maxBytes || !q.ready(p) || len(taken) > 0 && q.apart(taken[0].claim, p.claim) {
 			rest = append(rest, p)
 			continue
 		}
@@ -178,7 +195,7 @@ func (q *queue[R]) take(now time.Time, flushing bool) []*part[R] {
 	}
 	q.parts = rest
 	for _, p := range taken {
-		q.busy[p.claim] = true
+		q.busy[p.claim] += p.bytes
 	}
 	return taken
 }
