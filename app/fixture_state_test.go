@@ -36,7 +36,7 @@ func (w *world) cityNames() names {
 // developerNames covers the ids that fit in one digit.
 func (w *world) developerNames() names {
 	found := names{}
-	w.must(w.table.Scan(w.Context(), func(page []dimension.Developer) error {
+	w.must(w.table.Scan(w.Context(), dimension.Shard{}, func(page []dimension.Developer) error {
 		for _, row := range page {
 			found[int64(row.ID[15])] = row.Name
 		}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
 	"github.com/pin-chessboard/pinsync/app/internal/task"
@@ -12,7 +13,7 @@ import (
 
 // trustLog overrules every event that would beat its record's last one.
 func (c *comparison[R]) trustLog(ctx context.Context) error {
-	shard := audit.FirstShard()
+	shard := audit.FirstShard(rand.Uint64)
 	var changed bool
 	for first := true; first || shard.Next(); first = false {
 		events, err := c.takeSnapshot(ctx, func(event.Letter) {})

@@ -93,8 +93,8 @@ type handler[R any] interface {
 	Row(ctx context.Context, key audit.Key) (*R, time.Time, error)
 	// Versions returns the version of each of keys that has a row, and reads no more of it than it must.
 	Versions(ctx context.Context, keys []audit.Key) (map[audit.Key]int64, error)
-	// Scan gives every row to page.
-	Scan(ctx context.Context, page func([]R) error) error
+	// Scan gives every row of shard to page, and may give others too.
+	Scan(ctx context.Context, shard *audit.Shard, page func([]R) error) error
 	// AuditReferences reports the rows that refer to one which is not there.
 	AuditReferences(ctx context.Context, report *audit.Report) error
 	// AuditProjects reports the projects that show other names than the rows, and RefreshProjects mends them.

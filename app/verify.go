@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/pin-chessboard/pinsync/app/internal/letters"
 	"github.com/pin-chessboard/pinsync/app/internal/source"
@@ -161,7 +162,7 @@ func (c *comparison[R]) compareRows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	shard := audit.FirstShard()
+	shard := audit.FirstShard(rand.Uint64)
 	expected := audit.NewExpectation(rule, c.scope(), shard, c.recordsPerReading)
 	for first := true; first || shard.Next(); first = false {
 		r := &reading[R]{comparison: c, shard: shard, expected: expected, first: first, findings: &c.report}

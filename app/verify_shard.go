@@ -153,7 +153,7 @@ func (r *reading[R]) noteEvent(e audited[R], due time.Time) {
 // were read, so it reads the new events before each page.
 func (r *reading[R]) readRows(ctx context.Context) error {
 	cursor := r.events.ends()
-	err := r.handler.Scan(ctx, func(rows []R) error {
+	err := r.handler.Scan(ctx, r.shard, func(rows []R) error {
 		if err := r.recheckColumns(ctx); err != nil {
 			return err
 		}

@@ -42,8 +42,8 @@ type DimensionStore[R dimension.Row] interface {
 	// LatestTime returns the greatest time of any row's Stamp, or zero if there is no row.
 	LatestTime(ctx context.Context) (time.Time, error)
 
-	// Scan gives the row of every entity to page, some at a time.
-	Scan(ctx context.Context, page func([]R) error) error
+	// Scan gives the row of every entity in shard to page, some at a time.
+	Scan(ctx context.Context, shard dimension.Shard, page func([]R) error) error
 
 	// Count returns the number of entities.
 	Count(ctx context.Context) (int64, error)

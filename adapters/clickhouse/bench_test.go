@@ -26,7 +26,7 @@ func BenchmarkScan(b *testing.B) {
 	fill(db, entities/10, 2)
 	for b.Loop() {
 		scanned := 0
-		must(b, table.Scan(b.Context(), func(page []dimension.Developer) error {
+		must(b, table.Scan(b.Context(), dimension.Shard{}, func(page []dimension.Developer) error {
 			scanned += len(page)
 			return nil
 		}))

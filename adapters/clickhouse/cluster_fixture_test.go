@@ -117,7 +117,7 @@ func wantOffset(t *testing.T, table *developers, want int64) {
 }
 
 func scanCount(ctx context.Context, table *developers) (n int, err error) {
-	err = table.Scan(ctx, func(rows []dimension.Developer) error {
+	err = table.Scan(ctx, dimension.Shard{}, func(rows []dimension.Developer) error {
 		n += len(rows)
 		return nil
 	})

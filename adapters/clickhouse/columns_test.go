@@ -104,7 +104,7 @@ func TestAScanBeforeTheNextCheckGivesRowsOfTheNewColumns(t *testing.T) {
 	d.consume(snapshot(1, 1, `"Gone":"x","N":7`))
 	d.sql("ALTER TABLE $db.dim DROP COLUMN Gone")
 	var values []any
-	must(t, d.table.Scan(t.Context(), func(rows []dimension.Record) error {
+	must(t, d.table.Scan(t.Context(), dimension.Shard{}, func(rows []dimension.Record) error {
 		values = rows[0].Schema.Values(rows[0])
 		return nil
 	}))

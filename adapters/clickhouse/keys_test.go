@@ -175,7 +175,7 @@ func TestClusterAReadOnlyUserScansACompoundKey(t *testing.T) {
 func wantScanned(t *testing.T, table *developers, entities int, version int64, eachPage func()) {
 	t.Helper()
 	seen := map[dimension.Key]bool{}
-	must(t, table.Scan(t.Context(), func(page []dimension.Developer) error {
+	must(t, table.Scan(t.Context(), dimension.Shard{}, func(page []dimension.Developer) error {
 		if len(page) == 0 || len(page) > 32<<10 {
 			t.Errorf("a page has %d rows", len(page))
 		}
@@ -208,7 +208,7 @@ func TestAScanReadsATableOnceThoughItsKeyDoesNotBeginWithTheID(t *testing.T) {
 
 	errStop := errors.New("stop")
 	for range 10 { // More than the pool holds.
-		if err := table.Scan(t.Context(), func([]dimension.Developer) error { return errStop }); !errors.Is(err, errStop) {
+		if err := table.Scan(t.Context(), dimension.Shard{}, func([]dimension.Developer) error { return errStop }); !errors.Is(err, errStop) {
 			t.Fatalf("got %v", err)
 		}
 	}

@@ -79,7 +79,7 @@ func TestEveryCallSaysWhenToMigrate(t *testing.T) {
 		for call, err := range map[string]error{
 			"Insert":        table.Insert(ctx, newDevelopers(1)),
 			"Latest":        latest,
-			"Scan":          table.Scan(ctx, func([]dimension.Developer) error { return nil }),
+			"Scan":          table.Scan(ctx, dimension.Shard{}, func([]dimension.Developer) error { return nil }),
 			"Count":         count,
 			"CheckShape":    table.CheckShape(ctx),
 			"Entries":       entries,

@@ -103,7 +103,7 @@ func TestAPageOfLargeRowsHasFewOfThem(t *testing.T) {
 	table, db := migrated(t)
 	db.sql("INSERT INTO $db.dim_developer (DeveloperId, Name) SELECT generateUUIDv4(), repeat('x', 900000) FROM numbers(30)")
 	var pages []int
-	must(t, table.Scan(t.Context(), func(page []dimension.Developer) error {
+	must(t, table.Scan(t.Context(), dimension.Shard{}, func(page []dimension.Developer) error {
 		pages = append(pages, len(page))
 		return nil
 	}))
@@ -115,7 +115,7 @@ func TestAPageOfLargeRowsHasFewOfThem(t *testing.T) {
 func TestScanDoesNotEndEarlyInSilence(t *testing.T) {
 	table, db := migrated(t)
 	fill(db, 40_000, 1)
-	err := table.Scan(t.Context(), func([]dimension.Developer) error {
+	err := table.Scan(t.Context(), dimension.Shard{}, func([]dimension.Developer) error {
 		db.sql("DROP TABLE $db.dim_developer")
 		return nil
 	})

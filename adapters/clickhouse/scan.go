@@ -15,7 +15,7 @@ import (
 
 const (
 	// A page has at most maxPageRows, and about maxPageBytes.
-	maxPageRows  = 32 << 10
+	maxPageRows  = 16 << 10
 	maxPageBytes = 16 << 20
 	// Past maxSortBytes the server sorts on its disk.
 	maxSortBytes = 256 << 20
@@ -24,7 +24,7 @@ const (
 // Scan implements ports.DimensionStore. Each page is read when its turn comes, so page
 // may take its time and may use the table. A replica first waits for the rows that it
 // lacks, and is an error if they do not come.
-func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
+func (t *Table[R]) Scan(ctx context.Context, shard dimension.Shard, page func([]R) error) error {
 	s, err := t.readable(ctx)
 	if err != nil {
 		return t.wrap("scan", err)
@@ -38,16 +38,24 @@ func (t *Table[R]) Scan(ctx context.Context, page func([]R) error) error {
 	if err != nil {
 		return t.wrap("scan", err)
 	}
+	wanted := shardSQL(keyOf(s.shape), shard)
 	if s.shape.Table.Indexes(s.shape.Schema.Key) {
-		return t.scanRanges(ctx, size, page)
+		return t.scanRanges(ctx, wanted, size, page)
 	}
-	return t.scanSorted(ctx, s, size, page)
+	return t.scanSorted(ctx, s, wanted, size, page)
+}
+
+// shardSQL is dimension.Shard.Has. The server keeps a UUID's high half first, and its arithmetic wraps.
+func shardSQL(key string, shard dimension.Shard) string {
+	number := "reinterpretAsUInt128(" + key + ")"
+	return fmt.Sprintf("toUInt64(%[1]s) * toUInt64(%[2]d) + toUInt64(bitShiftRight(%[1]s, 64)) * toUInt64(%[3]d) BETWEEN %[4]d AND %[5]d",
+		number, shard.High, shard.Low, shard.First, shard.Last)
 }
 
 // scanRanges reads a range of keys for each page.
-func (t *Table[R]) scanRanges(ctx context.Context, size int64, page func([]R) error) error {
+func (t *Table[R]) scanRanges(ctx context.Context, wanted string, size int64, page func([]R) error) error {
 	for remaining := "true"; remaining != ""; {
-		found, rest, err := t.firstPage(ctx, remaining, size)
+		found, rest, err := t.firstPage(ctx, wanted+" AND "+remaining, size)
 		if err != nil {
 			return t.wrap("scan", err)
 		}
@@ -89,12 +97,12 @@ func (t *Table[R]) firstPage(ctx context.Context, condition string, size int64) 
 
 // scanSorted is for a table in which each range of keys would cost a reading of all the rows. The
 // server sorts them once, and the pages are parts of that one result.
-func (t *Table[R]) scanSorted(ctx context.Context, s *state, size int64, page func([]R) error) error {
+func (t *Table[R]) scanSorted(ctx context.Context, s *state, wanted string, size int64, page func([]R) error) error {
 	var pageErr error // It may hold an error of the server, which must not pass for the scan's.
 	remaining := "true"
 	read := func(db *database.DB, settings string) error {
 		return t.readRows(ctx, s.shape, func(shape *rows.Shape, defaultedSQL string) error {
-			for texts, err := range db.Pool.Stream(ctx, t.sortedSQL(shape, remaining, defaultedSQL)+settings) {
+			for texts, err := range db.Pool.Stream(ctx, t.sortedSQL(shape, wanted+" AND "+remaining, defaultedSQL)+settings) {
 				if err != nil {
 					return err
 				}

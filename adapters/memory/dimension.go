@@ -164,11 +164,11 @@ func (d *Dimension[R]) LatestTime(ctx context.Context) (time.Time, error) {
 }
 
 // Scan implements ports.DimensionStore.
-func (d *Dimension[R]) Scan(ctx context.Context, page func([]R) error) error {
+func (d *Dimension[R]) Scan(ctx context.Context, shard dimension.Shard, page func([]R) error) error {
 	d.mu.Lock()
 	all := slices.SortedFunc(maps.Values(d.rows), func(a, b R) int { return compareIDs(a.Key(), b.Key()) })
 	d.mu.Unlock()
-	return paginate(ctx, all, page)
+	return paginate(ctx, slices.DeleteFunc(all, func(row R) bool { return !shard.Has(row.Key()) }), page)
 }
 
 // Count implements ports.DimensionStore.

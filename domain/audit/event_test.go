@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestWhatACopyIsExpectedToHold(t *testing.T) {
 		"a replayed one that fails again": {event: audit.Event{Defective: true, Consumed: true, Decision: decision{Resolution: event.Replayed}}, finding: audit.LetterMissing},
 		"a defect to come, in a rebuild":  {event: audit.Event{Defective: true}, scope: audit.AllEvents, finding: audit.DeadLettered},
 	} {
-		x := audit.NewExpectation(audit.ReplicaRule(), c.scope, audit.FirstShard(), 100)
+		x := audit.NewExpectation(audit.ReplicaRule(), c.scope, audit.FirstShard(rand.Uint64), 100)
 		x.Add(c.event)
 		finding := c.event.Finding(c.scope)
 		if expected := len(slices.Collect(x.EndRows())) > 0; finding != c.finding || expected != c.expected {

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -52,7 +53,7 @@ type events = []audit.Event
 
 // judge gives the events their offsets, and returns the row's finding.
 func judge(rule audit.Rule, all events, row audit.Fingerprint, corrections ...ledger.Entry) audit.Finding {
-	x := audit.NewExpectation(rule, audit.ConsumedEvents, audit.FirstShard(), 100)
+	x := audit.NewExpectation(rule, audit.ConsumedEvents, audit.FirstShard(rand.Uint64), 100)
 	x.Reset(corrections)
 	for i := range all {
 		all[i].Origin.Offset = int64(i)
@@ -141,7 +142,7 @@ func TestACorrectionExplainsItsVersionUntilTheProducerGoesBackBehindIt(t *testin
 
 func TestEveryRecordIsInExactlyOneShardAndNoneHoldsTooMany(t *testing.T) {
 	const records, capacity = 2000, 100
-	shard := audit.FirstShard()
+	shard := audit.FirstShard(rand.Uint64)
 	x := audit.NewExpectation(audit.ReplicaRule(), audit.AllEvents, shard, capacity)
 	seen := map[audit.Key]int{}
 	for more := true; more; more = shard.Next() {

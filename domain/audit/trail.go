@@ -44,7 +44,7 @@ type snapshot struct {
 
 // NewTrail returns the Trail of a record, which keeps about maxBytes of its last events. corrections are the ledger's.
 func NewTrail(rule Rule, key Key, corrections []ledger.Entry, maxBytes int) *Trail {
-	expected := NewExpectation(rule, ConsumedEvents, FirstShard(), math.MaxInt)
+	expected := NewExpectation(rule, ConsumedEvents, &Shard{}, math.MaxInt)
 	expected.Reset(corrections)
 	return &Trail{key: key, expected: expected, room: maxBytes, applied: map[string]*trailStep{}}
 }

@@ -2,6 +2,7 @@ package porttest
 
 import (
 	"context"
+	"encoding/binary"
 	"slices"
 	"testing"
 	"time"
@@ -61,12 +62,25 @@ func wantLatest(ctx context.Context, t *testing.T, store developerStore, want ..
 	equal(t, "Latest", want, latest)
 
 	var scanned []dimension.Developer
-	must(t, "Scan", store.Scan(ctx, func(page []dimension.Developer) error {
+	must(t, "Scan", store.Scan(ctx, dimension.Shard{}, func(page []dimension.Developer) error {
 		scanned = append(scanned, page...)
 		return nil
 	}))
 	slices.SortFunc(scanned, byKey)
 	equal(t, "Scan", want, scanned)
+
+	// The store's hash must be the domain's, so each row is held to the one number that it hashes to.
+	for _, row := range want[:min(len(want), 3)] {
+		shard := dimension.Shard{High: 0x9e3779b97f4a7c15, Low: 0xc2b2ae3d27d4eb4f}
+		shard.First = shard.High*binary.BigEndian.Uint64(row.ID[:8]) + shard.Low*binary.BigEndian.Uint64(row.ID[8:])
+		shard.Last = shard.First
+		scanned = nil
+		must(t, "Scan of a shard", store.Scan(ctx, shard, func(page []dimension.Developer) error {
+			scanned = append(scanned, page...)
+			return nil
+		}))
+		equal(t, "Scan of a shard", []dimension.Developer{row}, scanned)
+	}
 
 	count, err := store.Count(ctx)
 	must(t, "Count", err)
@@ -163,7 +177,7 @@ func manyEntitiesAreRead(ctx context.Context, t *testing.T, store developerStore
 	wantLatest(ctx, t, store, rows...)
 
 	pages := 0
-	err := store.Scan(ctx, func([]dimension.Developer) error {
+	err := store.Scan(ctx, dimension.Shard{}, func([]dimension.Developer) error {
 		pages++
 		return errAbort
 	})

@@ -122,7 +122,7 @@ func readBack(ctx context.Context, t *testing.T, store recordStore, row dimensio
 	must(t, "Insert", store.Insert(ctx, []dimension.Record{row}))
 	rows, err := store.Latest(ctx, row.ID)
 	must(t, "Latest", err)
-	must(t, "Scan", store.Scan(ctx, func(page []dimension.Record) error {
+	must(t, "Scan", store.Scan(ctx, dimension.Shard{}, func(page []dimension.Record) error {
 		rows = append(rows, page...)
 		return nil
 	}))

@@ -62,9 +62,9 @@ func (h *Handler[R]) Rows(ctx context.Context, keys []audit.Key) ([]R, error) {
 	return h.Store.Latest(ctx, ids...)
 }
 
-// Scan gives every row to page.
-func (h *Handler[R]) Scan(ctx context.Context, page func([]R) error) error {
-	return h.Store.Scan(ctx, page)
+// Scan gives every row of shard to page.
+func (h *Handler[R]) Scan(ctx context.Context, shard *audit.Shard, page func([]R) error) error {
+	return h.Store.Scan(ctx, shard.Shard, page)
 }
 
 // AuditReferences finds nothing, since a dimension's rows refer to none.

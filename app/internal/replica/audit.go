@@ -70,8 +70,8 @@ func (h *Handler) Rows(ctx context.Context, keys []audit.Key) (records []handboo
 	return records, err
 }
 
-// Scan gives every record to page.
-func (h *Handler) Scan(ctx context.Context, page func([]handbook.Record) error) error {
+// Scan gives every record to page, since few handbooks need a second shard.
+func (h *Handler) Scan(ctx context.Context, _ *audit.Shard, page func([]handbook.Record) error) error {
 	for _, kind := range handbook.Kinds() {
 		if err := h.Store.Scan(ctx, kind, page); err != nil {
 			return err
@@ -82,7 +82,7 @@ func (h *Handler) Scan(ctx context.Context, page func([]handbook.Record) error) 
 
 // AuditReferences reports the records that refer to one which the replica lacks.
 func (h *Handler) AuditReferences(ctx context.Context, report *audit.Report) error {
-	return h.Scan(ctx, func(records []handbook.Record) error {
+	return h.Scan(ctx, &audit.Shard{}, func(records []handbook.Record) error {
 		wanted := map[audit.Key]bool{}
 		for _, record := range records {
 			for _, parent := range record.Parents() {
