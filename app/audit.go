@@ -30,7 +30,7 @@ func (s *Stream[R]) auditWhenDue(ctx context.Context) {
 	a := auditor[R]{Stream: s, schedule: audit.Schedule{Every: s.settings.verifyEvery, Soon: checksPerRecheck * s.settings.CheckEvery}}
 	s.reporter.Observer.Audits(s.Name(), s.settings.verifyEvery)
 	tick := min(s.settings.CheckEvery, s.settings.verifyEvery)
-	for failures := 0; task.Sleep(ctx, tick); {
+	for failures := 0; task.AwaitRound(ctx, tick); {
 		a.began = time.Time{}
 		err := a.step(ctx)
 		if err == nil || errors.Is(err, ports.ErrColumnsChanged) {
@@ -73,7 +73,7 @@ func (a *auditor[R]) step(ctx context.Context) error {
 	if a.reshaping(guess.Shape) || !a.loop.Leads() || a.schedule.Due(pass.Record().Audits, guess) == audit.NotDue {
 		return nil
 	}
-	mark, err := a.readMark(ctx)
+	mark, err := a.readMark(task.InRound(ctx, a.settings.CheckEvery))
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (s *Stream[R]) catchingUp(ctx context.Context) (bool, error) {
 func (s *Stream[R]) finishBootstraps(ctx context.Context) {
 	for {
 		select {
-		case <-time.After(s.settings.CheckEvery):
+		case <-time.After(task.UntilRound(s.settings.CheckEvery)):
 		case <-s.awaited:
 		case <-ctx.Done():
 			return
@@ -39,6 +39,9 @@ func (s *Stream[R]) finishBootstraps(ctx context.Context) {
 // finishBootstrap gives the projects the names that the first backlog held back, once all of it is
 // stored. The ledger is written last, so that after a crash it is all done again.
 func (s *Stream[R]) finishBootstrap(ctx context.Context) error {
+	if !s.loop.Leads() || len(s.storedBacklogs(task.InRound(ctx, s.settings.CheckEvery))) == 0 {
+		return nil
+	}
 	done := s.storedBacklogs(ctx)
 	if len(done) == 0 {
 		return nil
@@ -70,12 +73,9 @@ func (s *Stream[R]) finishBootstrap(ctx context.Context) error {
 	return s.state.Record(ctx, done...)
 }
 
-// storedBacklogs returns the open starts, if this instance leads and all their events are stored. It
+// storedBacklogs returns the open starts, if all their events are stored. It
 // ignores outages, which the watchers of the dependencies report.
 func (s *Stream[R]) storedBacklogs(ctx context.Context) []ledger.Entry {
-	if !s.loop.Leads() {
-		return nil
-	}
 	starts, err := s.state.Entries(ctx, ledger.Start)
 	if err != nil {
 		return nil

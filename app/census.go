@@ -16,6 +16,8 @@ const (
 	// restPerEntity keeps the counting of a large copy to a small part of the time, up to maxCensusRest.
 	restPerEntity = 20 * time.Microsecond
 	maxCensusRest = 40 * time.Second
+	// restPerLook does the same for a store that is slow to answer, up to the time between chores.
+	restPerLook = 50
 	// lastCensusWithin bounds the count that a stream makes as it stops.
 	lastCensusWithin = time.Second
 )
@@ -28,18 +30,24 @@ func (s *Stream[R]) keepCensus(ctx context.Context) {
 		// checked was there at the last look, and fresh has been stored since.
 		checked, fresh *R
 		looked         time.Time
+		took           time.Duration
 	)
-	for task.Sleep(ctx, s.settings.CheckEvery) {
+	for task.AwaitRound(ctx, s.settings.CheckEvery) {
 		if fresh == nil {
 			fresh = s.loop.TakeWitness()
 		}
-		idle := fresh == nil && time.Since(looked) < checksPerChore*s.settings.CheckEvery
-		rest := min(time.Duration(s.counted.Load())*restPerEntity, maxCensusRest)
-		if idle || time.Since(looked) < rest || s.gate.Last() == nil {
+		rest := checksPerChore * s.settings.CheckEvery
+		if fresh != nil {
+			rest = min(rest, restPerLook*took)
+		}
+		rest = max(rest, min(time.Duration(s.counted.Load())*restPerEntity, maxCensusRest))
+		if time.Since(looked) < rest || s.gate.Last() == nil {
 			continue
 		}
 		looked = time.Now()
-		if err := s.lookForLoss(ctx, checked, fresh); err != nil {
+		err := s.lookForLoss(ctx, checked, fresh)
+		took = time.Since(looked)
+		if err != nil {
 			continue // The store's watcher reports an outage.
 		}
 		checked = cmp.Or(fresh, checked)
@@ -54,7 +62,7 @@ func (s *Stream[R]) keepCensus(ctx context.Context) {
 }
 
 func (s *Stream[R]) lookForLoss(ctx context.Context, checked, fresh *R) error {
-	if s.loop.Leads() {
+	if s.loop.Leads() && (fresh != nil || !s.censusHolds(ctx)) {
 		if fell, err := s.takeCensus(ctx); fell || err != nil {
 			return err
 		}
@@ -71,14 +79,25 @@ func (s *Stream[R]) lookForLoss(ctx context.Context, checked, fresh *R) error {
 	return s.askForAudit(ctx, 0)
 }
 
-// takeCensus records the number of entities, and asks for an audit if it has fallen.
-func (s *Stream[R]) takeCensus(ctx context.Context) (fell bool, err error) {
+// censusHolds spares an idle copy a census of its own.
+func (s *Stream[R]) censusHolds(ctx context.Context) bool {
+	had, entities, err := s.compareCensus(task.InRound(ctx, s.settings.CheckEvery))
+	return err == nil && had == entities
+}
+
+// compareCensus returns the number of entities that was last recorded, and that of now.
+func (s *Stream[R]) compareCensus(ctx context.Context) (had, entities int64, err error) {
 	entries, err := s.state.Entries(ctx, ledger.Census)
 	if err != nil {
-		return false, err
+		return 0, 0, err
 	}
-	had := ledger.Entities(entries)
-	entities, err := s.countEntities(ctx)
+	entities, err = s.countEntities(ctx)
+	return ledger.Entities(entries), entities, err
+}
+
+// takeCensus records the number of entities, and asks for an audit if it has fallen.
+func (s *Stream[R]) takeCensus(ctx context.Context) (fell bool, err error) {
+	had, entities, err := s.compareCensus(ctx)
 	if err != nil || entities == had {
 		return false, err
 	}

@@ -63,7 +63,7 @@ func (s *Stream[R]) tendLetters(ctx context.Context) {
 			chore.setCount(0)
 		}
 		failures.Note(ctx, s.reporter.Log, unlessNoTopic(err), "chore", "dead letters")
-		if !task.Sleep(ctx, checksPerChore*s.settings.CheckEvery) {
+		if !task.AwaitRound(ctx, checksPerChore*s.settings.CheckEvery) {
 			return
 		}
 	}
@@ -94,11 +94,12 @@ func (c *letterChore[R]) round(ctx context.Context) error {
 	if !leads {
 		return nil
 	}
-	positions, err := c.state.Positions(ctx)
+	round := task.InRound(ctx, c.settings.CheckEvery)
+	positions, err := c.state.Positions(round)
 	if err != nil {
 		return err
 	}
-	view, err := c.letters.View(ctx)
+	view, err := c.letters.View(round)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func (c *letterChore[R]) isDue(positions event.Positions, view letters.View) boo
 		return true
 	}
 	rest := time.Duration(min(*counted, view.Open())) * restPerLetter
-	if maps.Equal(positions, c.positions) && view.Equal(c.view) {
+	if view.Equal(c.view) && (view.Open() == 0 || maps.Equal(positions, c.positions)) {
 		rest = max(rest, idleLetterRound)
 	}
 	return time.Since(c.done) >= rest

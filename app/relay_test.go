@@ -162,7 +162,7 @@ func TestARelayNoLongerReportsTheBrokerDownOnceAnotherHasSentItsEvents(t *testin
 		w.equal("broker reachable in the outage", w.reachable(ports.DependencyBroker), false)
 
 		w.run(app.NewRelay(w.broker, w.store, app.RelayConfig{}))
-		w.pass(time.Minute)
+		w.pass(time.Hour) // Each time that the event's hold ends, either relay may take it.
 		w.equal("broker reachable afterwards", w.reachable(ports.DependencyBroker), true)
 	})
 }

@@ -8,11 +8,11 @@ import (
 
 // Count implements ports.DimensionStore. It does not wait for a replica that lags.
 func (t *Table[R]) Count(ctx context.Context) (int64, error) {
-	s, err := t.readable(ctx)
+	s, err := t.measurable(ctx)
 	if err != nil {
 		return 0, t.wrap("count", err)
 	}
-	count, err := t.count(ctx, s)
+	count, err := t.entities.get(ctx, s.shape.Table.Contents, func() (int64, error) { return t.count(ctx, s) })
 	return count, t.wrap("count", err)
 }
 

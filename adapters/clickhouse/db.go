@@ -13,7 +13,8 @@ import (
 // Config holds what a DSN does not. The zero value works.
 type Config struct {
 	// Timeout bounds each statement, with its wait for a connection. The default
-	// is 30 seconds. A scan is many statements, and may take longer.
+	// is 30 seconds. A scan is many statements, and may take longer. So may a check,
+	// which can first wait for that of another table.
 	Timeout time.Duration
 
 	// Cluster has Migrate make replicated tables ON CLUSTER. A Replicated database needs none.
@@ -47,7 +48,10 @@ func (c Config) Check() error {
 }
 
 // DB is one database of a ClickHouse server. It is safe for concurrent use.
-type DB struct{ database database.DB }
+type DB struct {
+	database database.DB
+	rounds   *rounds
+}
 
 // Open returns the database that dsn names, without reaching for it:
 //
@@ -69,7 +73,7 @@ func Open(dsn string, config Config) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
-	return &DB{database: *db}, nil
+	return &DB{database: *db, rounds: newRounds(db)}, nil
 }
 
 // Close interrupts the calls in progress and returns when no connection or

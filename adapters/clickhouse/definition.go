@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/registry"
 	"github.com/pin-chessboard/pinsync/domain/definition"
@@ -47,8 +48,8 @@ func rolesDefinition(roles dimension.Roles) definition.Definition {
 
 // Definitions implements ports.Registry. A replica first waits for what the others have recorded.
 func (t *Table[R]) Definitions(ctx context.Context) (definition.Records, error) {
-	records, err := registry.Read(ctx, t.db)
-	return records, t.wrap("read the definition of", err)
+	records, err := t.rounds.definitions.Ask(ctx, "", struct{}{})
+	return slices.Clone(records), t.wrap("read the definition of", err)
 }
 
 // Define implements ports.Registry.

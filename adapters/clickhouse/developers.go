@@ -37,7 +37,7 @@ func NewDevelopersIn(db *DB, name string) (*Table[dimension.Developer], error) {
 	if err != nil {
 		return nil, err
 	}
-	table := newTable(lane, spec, rowType)
+	table := newTable(lane, db.rounds, spec, rowType)
 	table.openEnum = migrate.OpenEnum{Column: "Status", Known: dimension.Statuses(), Unknown: string(dimension.Hidden)}
 	return table, nil
 }

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
@@ -12,8 +13,9 @@ func (t *Table[R]) Entries(ctx context.Context, group string, kind ledger.Kind) 
 	if _, err := t.readable(ctx); err != nil {
 		return nil, t.wrap("read the ledger of", err)
 	}
-	entries, err := ledgerstore.Entries(ctx, t.db, group, kind)
-	return entries, t.wrap("read the ledger of", err)
+	question := ledgerstore.KindQuestion{Group: group, Kind: kind}
+	answers, err := t.rounds.entries.Ask(ctx, group+" "+string(kind), question)
+	return slices.Clone(answers[question]), t.wrap("read the ledger of", err)
 }
 
 // EntriesIn implements ports.Ledger.
@@ -30,8 +32,15 @@ func (t *Table[R]) Extents(ctx context.Context, group string, ranges []ledger.Ra
 	if _, err := t.readable(ctx); err != nil {
 		return nil, t.wrap("read the ledger of", err)
 	}
-	extents, err := ledgerstore.Extents(ctx, t.db, group, ranges, kinds)
-	return extents, t.wrap("read the ledger of", err)
+	var extents []ledger.Range
+	for _, question := range ledgerstore.RangeQuestions(group, ranges, kinds) {
+		answers, err := t.rounds.extents.Ask(ctx, group, question)
+		if err != nil {
+			return nil, t.wrap("read the ledger of", err)
+		}
+		extents = append(extents, answers[group]...)
+	}
+	return extents, nil
 }
 
 // Forget implements ports.Ledger. The entries' space is freed a week later.

@@ -10,22 +10,22 @@ import (
 // Positions implements ports.Store. A server that lacks rows of its replicas answers
 // with the positions that were saved on itself.
 func (t *Table[R]) Positions(ctx context.Context, group string) (event.Positions, error) {
-	s, err := t.stateForPositions(ctx)
+	saved, d, err := t.savedPositions(ctx, group)
 	if err != nil {
 		return nil, t.wrap("read the positions of", err)
 	}
-	found, err := t.positions.Read(ctx, t.dimension(s), group)
+	found, err := t.positions.Held(ctx, saved, d, group)
 	return found, t.wrap("read the positions of", err)
 }
 
 // FurthestPositions implements ports.Store. They start afresh when ClickHouse gives
 // up a part for lost.
 func (t *Table[R]) FurthestPositions(ctx context.Context, group string) (event.Positions, error) {
-	s, err := t.stateForPositions(ctx)
+	saved, d, err := t.savedPositions(ctx, group)
 	if err != nil {
 		return nil, t.wrap("read the positions of", err)
 	}
-	found, err := t.positions.ReadFurthest(ctx, t.dimension(s), group)
+	found, err := t.positions.Furthest(saved, d, group)
 	return found, t.wrap("read the positions of", err)
 }
 
@@ -37,6 +37,19 @@ func (t *Table[R]) SavePositions(ctx context.Context, group string, next event.P
 		return t.wrap("save the positions of", err)
 	}
 	return t.wrap("save the positions of", t.positions.Save(ctx, t.dimension(s), group, next))
+}
+
+func (t *Table[R]) savedPositions(ctx context.Context, group string) (positions.Saved, positions.Dimension, error) {
+	s, err := t.stateForPositions(ctx)
+	if err != nil {
+		return positions.Saved{}, positions.Dimension{}, err
+	}
+	d := t.dimension(s)
+	saved, err := t.rounds.positions.Ask(ctx, t.spec.Name+" "+group, d.Question(group))
+	if err != nil && d.Table.Replicated() {
+		err = d.Replicas.NameGrants(err)
+	}
+	return saved, d, err
 }
 
 func (t *Table[R]) stateForPositions(ctx context.Context) (*state, error) {

@@ -34,12 +34,11 @@ func (t *Table[R]) CheckShape(ctx context.Context) error {
 	if s.unwritable != nil || !s.shape.Table.Replicated() {
 		return t.wrap("check", s.unwritable)
 	}
-	session, err := t.db.Session(ctx)
+	statuses, err := t.rounds.replicas.Ask(ctx, t.spec.Name, s.replicas.Condition())
 	if err != nil {
-		return t.wrap("check", err)
+		return t.wrap("check", s.replicas.NameGrants(err))
 	}
-	defer session.End()
-	_, err = s.replicas.Check(ctx, session)
+	_, err = s.replicas.StatusIn(statuses)
 	return t.wrap("check", err)
 }
 
@@ -76,6 +75,14 @@ func (t *Table[R]) readable(ctx context.Context) (*state, error) {
 	return t.inspect(ctx)
 }
 
+// measurable is readable, but has the Contents as of a round's beginning.
+func (t *Table[R]) measurable(ctx context.Context) (*state, error) {
+	if _, isRound := ports.RoundOf(ctx); isRound {
+		return t.inspect(ctx)
+	}
+	return t.readable(ctx)
+}
+
 // writable is readable, but looks again while rows must not be inserted.
 func (t *Table[R]) writable(ctx context.Context) (*state, error) {
 	if s := t.state.Load(); s != nil && s.unwritable == nil {
@@ -90,7 +97,11 @@ func (t *Table[R]) writable(ctx context.Context) (*state, error) {
 
 // inspect looks at the tables, and keeps what it finds.
 func (t *Table[R]) inspect(ctx context.Context) (*state, error) {
-	found, err := catalog.Describe(ctx, t.db, append(migrate.SharedNames(), t.spec.Name)...)
+	all, err := t.rounds.tables.Ask(ctx, t.spec.Name, t.spec.Name)
+	if err != nil {
+		return nil, err
+	}
+	found, err := all.Describe(ctx, t.db, append(migrate.SharedNames(), t.spec.Name)...)
 	if err != nil {
 		return nil, err
 	}

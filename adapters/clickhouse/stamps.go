@@ -52,16 +52,21 @@ func (t *Table[R]) stamps(ctx context.Context, keys []dimension.Key) (dimension.
 
 // LatestTime implements ports.DimensionStore.
 func (t *Table[R]) LatestTime(ctx context.Context) (time.Time, error) {
-	s, err := t.readable(ctx)
+	s, err := t.measurable(ctx)
 	if err != nil {
 		return time.Time{}, t.wrap("read", err)
 	}
+	latest, err := t.latest.get(ctx, s.shape.Table.Contents, func() (time.Time, error) { return t.latestTime(ctx, s) })
+	return latest, t.wrap("read", err)
+}
+
+func (t *Table[R]) latestTime(ctx context.Context, s *state) (time.Time, error) {
 	type instant struct{ Seconds, Nanoseconds int64 }
 	latest, err := database.Query[instant](ctx, t.db, fmt.Sprintf(
 		"SELECT %s FROM (SELECT max(%s) AS _latest FROM %s HAVING count() > 0)",
 		timeSQL("_latest", s.shape.Schema.Time), sqltext.Quote(s.shape.Schema.Roles().Time), t.name()))
 	if len(latest) == 0 {
-		return time.Time{}, t.wrap("read", err)
+		return time.Time{}, err
 	}
 	return time.Unix(latest[0].Seconds, latest[0].Nanoseconds).UTC(), nil
 }

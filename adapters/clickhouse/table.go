@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/ledgerstore"
@@ -47,6 +48,7 @@ func (s TableSpec) roles() dimension.Roles {
 // running, whatever the database's other tables do.
 type Table[R dimension.Row] struct {
 	db         *database.DB
+	rounds     *rounds
 	spec       TableSpec
 	rowType    rows.RowType[R]
 	positions  *positions.Store
@@ -59,12 +61,15 @@ type Table[R dimension.Row] struct {
 	shape atomic.Pointer[rows.Shape]
 	// state is the last that was found, or nil if the tables may have changed since.
 	state atomic.Pointer[state]
+
+	entities aggregate[int64]
+	latest   aggregate[time.Time]
 }
 
 var _ ports.DimensionStore[dimension.Record] = (*Table[dimension.Record])(nil)
 
-func newTable[R dimension.Row](db *database.DB, spec TableSpec, rowType rows.RowType[R]) *Table[R] {
-	t := &Table[R]{db: db, spec: spec, rowType: rowType, positions: positions.New(db)}
+func newTable[R dimension.Row](db *database.DB, rounds *rounds, spec TableSpec, rowType rows.RowType[R]) *Table[R] {
+	t := &Table[R]{db: db, rounds: rounds, spec: spec, rowType: rowType, positions: positions.New(db)}
 	t.shape.Store(rowType.Guess())
 	return t
 }
@@ -85,7 +90,7 @@ func NewTable[R dimension.Row](db *DB, spec TableSpec) (*Table[R], error) {
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: row type %s: %w", reflect.TypeFor[R](), err)
 	}
-	table := newTable(db.database.Lane(), spec, rowType)
+	table := newTable(db.database.Lane(), db.rounds, spec, rowType)
 	table.hostRows = true
 	return table, nil
 }
@@ -106,7 +111,7 @@ func NewDeclaredWith(db *DB, table string, columns dimension.Roles) (*Table[dime
 		return nil, fmt.Errorf("clickhouse: table %q: %w", table, err)
 	}
 	lane := db.database.Lane()
-	return newTable(lane, spec, rows.Records(lane, spec.roles())), nil
+	return newTable(lane, db.rounds, spec, rows.Records(lane, spec.roles())), nil
 }
 
 func validateName(table string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/pin-chessboard/pinsync/app/internal/state"
 	"github.com/pin-chessboard/pinsync/domain/event"
 	"github.com/pin-chessboard/pinsync/domain/ledger"
+	"github.com/pin-chessboard/pinsync/ports"
 )
 
 // checksPerExtent is for how many checks a batch may rely on an extent. A rebuild that overrules
@@ -47,7 +48,7 @@ func newDecisions(store state.Group, checkEvery time.Duration) *decisions {
 
 // locate reads and remembers the extents of some partitions.
 func (d *decisions) locate(ctx context.Context, from event.Positions) (map[event.Partition]extent, error) {
-	began := time.Now()
+	began, _ := ports.RoundOf(ctx)
 	ranges, err := d.store.Extents(ctx, ledger.RangesFrom(from), ledger.DecisionKinds()...)
 	if err != nil {
 		return nil, err
@@ -71,10 +72,19 @@ func (d *decisions) locate(ctx context.Context, from event.Positions) (map[event
 // check renews the extents of the partitions held, forgets the others, and signals a new skip.
 func (d *decisions) check(ctx context.Context, held event.Positions) error {
 	d.mu.Lock()
-	maps.DeleteFunc(d.extents, func(_ event.Partition, e extent) bool { return time.Since(e.at) >= d.validFor })
+	from := maps.Clone(held)
+	for partition, offset := range held {
+		if last, known := d.extents[partition]; known && last.entries == nil {
+			from[partition] = min(offset, last.from) // The same question again is one that a round can share.
+		}
+	}
+	maps.DeleteFunc(d.extents, func(p event.Partition, _ extent) bool {
+		_, stillHeld := held[p]
+		return !stillHeld
+	})
 	d.mu.Unlock()
 
-	found, err := d.locate(ctx, held)
+	found, err := d.locate(ctx, from)
 	if err != nil {
 		return err
 	}

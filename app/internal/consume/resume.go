@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pin-chessboard/pinsync/app/internal/batch"
@@ -91,17 +92,14 @@ func (m *member[R]) recordLoss(ctx context.Context, removed event.Span) error {
 // watchPositions notices a restore, or a recreated topic, on partitions that have no
 // traffic, and new decisions. It ignores outages, which the watchers of the dependencies report.
 func (m *member[R]) watchPositions(ctx context.Context) error {
-	for task.Sleep(ctx, m.CheckEvery) {
+	for task.AwaitRound(ctx, m.CheckEvery) {
+		round := task.InRound(ctx, m.CheckEvery)
 		consumed := m.consumer.Positions()
-		_ = m.decisions.check(ctx, consumed)
-		_ = m.Handler.Refresh(ctx, consumed)
-		if stored, err := m.State.Positions(ctx); err == nil {
-			for partition, at := range consumed {
-				if stored[partition] < at {
-					return batch.ErrStoreBehind
-				}
-			}
+		_ = m.decisions.check(round, consumed)
+		if m.storeIsBehind(round, consumed) && m.storeIsBehind(ctx, consumed) {
+			return batch.ErrStoreBehind
 		}
+		_ = m.Handler.Refresh(round, consumed)
 		// Before Kafka 3.1 a fetch carries no topic id, so the consumer cannot notice.
 		bounds, _ := m.source.Bounds(ctx)
 		for partition := range consumed {
@@ -114,4 +112,9 @@ func (m *member[R]) watchPositions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *member[R]) storeIsBehind(ctx context.Context, consumed event.Positions) bool {
+	stored, err := m.State.Positions(ctx)
+	return err == nil && !maps.Equal(consumed.Capped(stored), consumed)
 }

@@ -22,8 +22,8 @@ func (t Tracker) WaitCaughtUp(ctx context.Context, waiting func(why error)) erro
 	var before event.Positions
 	began := time.Now()
 	movedAt := began
-	for {
-		now, err := t.State.Positions(ctx)
+	for round := ctx; ; {
+		now, err := t.State.Positions(round)
 		if err != nil {
 			return err
 		}
@@ -42,9 +42,11 @@ func (t Tracker) WaitCaughtUp(ctx context.Context, waiting func(why error)) erro
 		}
 		before = now
 		// A long backlog is asked about less often, since each question slows it down.
-		if !task.Sleep(ctx, min(caughtUpPoll+time.Since(began)/4, time.Second)) {
+		wait := min(caughtUpPoll+time.Since(began)/4, time.Second)
+		if !task.AwaitRound(ctx, wait) {
 			return ctx.Err()
 		}
+		round = task.InRound(ctx, wait)
 	}
 }
 

@@ -94,7 +94,9 @@ func (g *Gate[R]) Look(ctx context.Context) error {
 // migrated and fits.
 func (g *Gate[R]) Check(ctx context.Context) (Pass[R], error) {
 	pass, err := g.check(ctx)
+	last := g.last.Load()
 	switch {
+	case last != nil && pass.began.Before(last.began): // A later check has passed meanwhile.
 	case err == nil:
 		g.last.Store(&pass)
 	case ctx.Err() == nil: // A caller that gave up has learnt nothing of the store.
@@ -104,10 +106,10 @@ func (g *Gate[R]) Check(ctx context.Context) (Pass[R], error) {
 }
 
 func (g *Gate[R]) check(ctx context.Context) (Pass[R], error) {
-	began := time.Now()
+	began, _ := ports.RoundOf(ctx)
 	id, err := g.Compare(ctx)
 	if err != nil {
-		return Pass[R]{}, err
+		return Pass[R]{began: began}, err
 	}
 	src, err := g.Fit(ctx)
 	return Pass[R]{Identity: id, Source: src, began: began, at: time.Now()}, err

@@ -58,17 +58,17 @@ func (r Reporter) Retry(ctx context.Context, backoff event.Backoff, try func() e
 	}
 }
 
-// Watch checks a dependency until ctx ends.
+// Watch checks a dependency at once, and then in each round until ctx ends.
 func (r Reporter) Watch(ctx context.Context, dependency string, every time.Duration, check func(context.Context) error) {
 	var failures FailureLog
-	for {
-		err := check(ctx)
+	for round := ctx; ; round = InRound(ctx, every) {
+		err := check(round)
 		if ctx.Err() != nil {
 			return
 		}
 		r.Observer.Reachable(r.Name, dependency, err == nil)
 		failures.Note(ctx, r.Log, err, "dependency", dependency)
-		if !Sleep(ctx, every) {
+		if !AwaitRound(ctx, every) {
 			return
 		}
 	}

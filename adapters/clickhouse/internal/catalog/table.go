@@ -22,7 +22,8 @@ type Table struct {
 	ID            uuid.UUID
 	Columns       []Column
 	// Server is the id of the server that described it, as in native.Session.
-	Server string
+	Server   string
+	Contents Contents
 	// Checks include those of the table behind a Distributed one.
 	Checks []Check
 
@@ -36,6 +37,15 @@ type Table struct {
 	// Cluster and shardingKey are SQL, and empty unless the table is Distributed.
 	Cluster     string
 	shardingKey string
+}
+
+// Contents tell, without reading a row, that a table's rows have changed. A merge changes them too.
+type Contents struct {
+	// Known is false if the server does not hold the rows, or hides their size.
+	Known       bool
+	server      string
+	id          uuid.UUID
+	rows, bytes int64
 }
 
 // Keys are a table's. Each has columns by their names, and other expressions as SQL.
@@ -87,22 +97,37 @@ func (t Table) SameOnEveryServer() bool {
 	return t.Distributed() || strings.HasPrefix(t.Engine.Name, "Shared")
 }
 
+// Tables are some of a database's, by name. A Distributed one is not complete until Describe has followed it.
+type Tables map[string]Table
+
+// Read returns the tables of those names, whether they exist or not, in one statement.
+func Read(ctx context.Context, db *database.DB, names ...string) (Tables, error) {
+	return read(ctx, db, db.Name, names...)
+}
+
 // Describe returns the tables of those names, whether they exist or not.
 func Describe(ctx context.Context, db *database.DB, names ...string) (map[string]Table, error) {
-	tables, err := read(ctx, db, db.Name, names...)
+	all, err := Read(ctx, db, names...)
 	if err != nil {
 		return nil, err
 	}
-	for name, table := range tables {
-		if table.Engine.Name != "Distributed" {
+	return all.Describe(ctx, db, names...)
+}
+
+// Describe returns those of all that have these names.
+func (all Tables) Describe(ctx context.Context, db *database.DB, names ...string) (described map[string]Table, err error) {
+	described = make(map[string]Table, len(names))
+	for _, name := range names {
+		described[name] = all[name]
+		if all[name].Engine.Name != "Distributed" {
 			continue
 		}
-		tables[name], err = follow(ctx, db, table)
+		described[name], err = follow(ctx, db, all[name])
 		if err != nil {
 			return nil, err
 		}
 	}
-	return tables, nil
+	return described, nil
 }
 
 // DescribeEngine returns only a table's name and that of its engine, which is empty if the table
@@ -113,8 +138,8 @@ func DescribeEngine(ctx context.Context, db *database.DB, name string) (Table, e
 	return Table{Name: name, Storage: storage, Engine: Engine{Name: engine}}, err
 }
 
-func read(ctx context.Context, db *database.DB, databaseName string, names ...string) (map[string]Table, error) {
-	tables := make(map[string]Table, len(names))
+func read(ctx context.Context, db *database.DB, databaseName string, names ...string) (Tables, error) {
+	tables := make(Tables, len(names))
 	literals := make([]string, len(names))
 	for i, name := range names {
 		tables[name] = Table{Name: name}
@@ -126,10 +151,12 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 		Statement, Server                    string
 		ID                                   uuid.UUID
 		Columns                              [][]string
+		Rows, Bytes                          *int64
 	}
 	found, err := database.Query[row](ctx, db, fmt.Sprintf(`
-		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.primary_key, t.partition_key, t.create_table_query, toString(serverUUID()), t.uuid, c.list
-		FROM (SELECT name, comment, engine_full, sorting_key, primary_key, partition_key, create_table_query, uuid FROM system.tables
+		SELECT t.name, t.comment, t.engine_full, t.sorting_key, t.primary_key, t.partition_key, t.create_table_query, toString(serverUUID()), t.uuid, c.list,
+			t.total_rows, t.total_bytes
+		FROM (SELECT name, comment, engine_full, sorting_key, primary_key, partition_key, create_table_query, uuid, total_rows, total_bytes FROM system.tables
 			WHERE database = %[1]s AND name IN (%[2]s)) AS t
 		JOIN (SELECT table, arraySort((_, at) -> at, groupArray([name, type, default_kind, default_expression]), groupArray(position)) AS list
 			FROM system.columns WHERE database = %[1]s AND table IN (%[2]s) GROUP BY table) AS c ON c.table = t.name`,
@@ -142,6 +169,9 @@ func read(ctx context.Context, db *database.DB, databaseName string, names ...st
 			Name: r.Name, Comment: r.Comment, ID: r.ID, Server: r.Server,
 			Storage: FullName{databaseName, r.Name}, Engine: parseEngine(r.Engine),
 			Keys: Keys{SortingKey: parseKey(r.SortingKey), PrimaryKey: parseKey(r.PrimaryKey), PartitionKey: parseKey(r.PartitionKey)},
+		}
+		if r.Rows != nil && r.Bytes != nil {
+			table.Contents = Contents{Known: true, server: r.Server, id: r.ID, rows: *r.Rows, bytes: *r.Bytes}
 		}
 		table.Checks, table.expiring = parseElements(r.Statement)
 		for _, c := range r.Columns {
@@ -171,7 +201,8 @@ func follow(ctx context.Context, db *database.DB, t Table) (Table, error) {
 	t.Engine = behind.Engine
 	t.Keys = behind.Keys
 	t.expiring = behind.expiring
-	t.Checks = append(t.Checks, behind.Checks...)
+	t.Checks = slices.Concat(t.Checks, behind.Checks)
+	t.Contents = Contents{}
 	return t, nil
 }
 

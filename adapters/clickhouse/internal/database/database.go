@@ -55,11 +55,18 @@ type Session struct {
 
 // Session returns one on the server in use. The caller must End it.
 func (db *DB) Session(ctx context.Context) (Session, error) {
-	session, err := db.Pool.Session(ctx)
-	if err != nil {
+	session := db.LazySession()
+	if err := session.Greet(ctx); err != nil {
+		session.End()
 		return Session{}, err
 	}
-	return Session{DB: db.through(session.Pool), Session: session}, nil
+	return session, nil
+}
+
+// LazySession spares a statement, but its server is not known until the caller's first has succeeded.
+func (db *DB) LazySession() Session {
+	session := db.Pool.Session()
+	return Session{DB: db.through(session.Pool), Session: session}
 }
 
 func (db *DB) through(pool native.Pool) *DB {

@@ -198,6 +198,6 @@ func (c *CopyCheck) Run(ctx context.Context, db *database.DB, stored catalog.Tab
 			return fmt.Errorf("table %s on %s does not yet have all the entries of %s: %w", Table.Name, session.Addr(), OldTable, ports.ErrNotMigrated)
 		}
 	}
-	c.passed.Store(&location{session.Server, stored.ID})
+	c.passed.Store(&location{session.Server(), stored.ID})
 	return nil
 }

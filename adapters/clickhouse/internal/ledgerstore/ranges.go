@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,9 @@ func rangeConditions(ranges []ledger.Range) []string {
 		}
 	}
 	var conditions []string
-	for _, own := range byPartition {
+	inOrder := func(a, b partition) int { return cmp.Or(cmp.Compare(a.topic, b.topic), cmp.Compare(a.index, b.index)) }
+	for _, p := range slices.SortedFunc(maps.Keys(byPartition), inOrder) {
+		own := byPartition[p]
 		slices.SortFunc(own, func(a, b ledger.Range) int { return cmp.Compare(a.First, b.First) })
 		for some := range slices.Chunk(own, rangesPerClause) {
 			clause := partitionClause(some)

@@ -119,7 +119,7 @@ func (p *Pool) run(ctx context.Context, call func(*conn) error) error {
 		return err
 	}
 
-	if p.lease != nil && p.lease.server != "" {
+	if p.lease != nil && p.lease.first.Load() != nil {
 		return p.runLeased(ctx, call)
 	}
 	select {
@@ -154,6 +154,9 @@ func (p *Pool) attempt(ctx context.Context, c *conn, call func(*conn) error) (er
 		}
 		if err == nil {
 			p.noteServer(c.server)
+		}
+		if err == nil && p.lease != nil {
+			p.lease.first.CompareAndSwap(nil, c)
 		}
 		switch {
 		case !stop():

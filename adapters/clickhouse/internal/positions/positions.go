@@ -5,7 +5,6 @@ package positions
 import (
 	"context"
 	"errors"
-	"maps"
 	"sync"
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
@@ -53,67 +52,6 @@ type epoch struct {
 // New returns a store that reaches the positions through db.
 func New(db *database.DB) *Store { return &Store{db: db} }
 
-// Read returns the furthest positions if the server in use has their rows, and otherwise those
-// that were saved on itself.
-func (s *Store) Read(ctx context.Context, d Dimension, group string) (event.Positions, error) {
-	session, err := s.db.Session(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer session.End()
-	here, furthest, err := s.read(ctx, session, d, group)
-	if err != nil {
-		return nil, err
-	}
-	if maps.Equal(furthest.Capped(here), furthest) { // No other server is ahead.
-		return furthest, nil
-	}
-	holds, err := d.Replicas.HoldsAllRows(ctx, session)
-	if err != nil {
-		return nil, err
-	}
-	if !holds {
-		return here, nil
-	}
-	return furthest, nil
-}
-
-// ReadFurthest returns the furthest positions that any replica of the table has saved.
-func (s *Store) ReadFurthest(ctx context.Context, d Dimension, group string) (event.Positions, error) {
-	session, err := s.db.Session(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer session.End()
-	here, furthest, err := s.read(ctx, session, d, group)
-	if !d.Table.Replicated() { // Another server's rows will never come here.
-		return here, err
-	}
-	return furthest, err
-}
-
-// read returns the positions that were saved on the session's server, and the furthest of any.
-func (s *Store) read(ctx context.Context, session database.Session, d Dimension, group string) (here, furthest event.Positions, err error) {
-	l, err := s.labelOn(ctx, session, d)
-	if err != nil {
-		return nil, nil, err
-	}
-	saved, err := readRows(ctx, session.DB, l, group)
-	if err != nil {
-		return nil, nil, err
-	}
-	here = event.Positions{}
-	furthest = event.Positions{}
-	for _, r := range saved {
-		partition := r.partition()
-		furthest[partition] = max(furthest[partition], r.NextOffset)
-		if l.isOwn(r) {
-			here[partition] = r.NextOffset
-		}
-	}
-	return here, furthest, nil
-}
-
 // Save fails if the rows before the positions went to another server, and the one in use does
 // not have them.
 func (s *Store) Save(ctx context.Context, d Dimension, group string, next event.Positions) error {
@@ -122,7 +60,11 @@ func (s *Store) Save(ctx context.Context, d Dimension, group string, next event.
 		return err
 	}
 	defer session.End()
-	l, err := s.labelOn(ctx, session, d)
+	statuses, err := replica.StatusesOn(ctx, session, []string{d.Question(group).replicas})
+	if err != nil {
+		return d.Replicas.NameGrants(err)
+	}
+	l, err := s.labelOn(session.Server(), statuses, d)
 	if err != nil {
 		return err
 	}
@@ -134,11 +76,11 @@ func (s *Store) Save(ctx context.Context, d Dimension, group string, next event.
 	}
 	var changed []row
 	if l.server != "" { // The furthest position counts, so no server's may stay past the new one.
-		saved, err := readRows(ctx, session.DB, l, group)
+		saved, err := readRows(ctx, session.DB, group)
 		if err != nil {
 			return err
 		}
-		for _, r := range saved {
+		for _, r := range l.among(saved, group) {
 			if offset, set := next[r.partition()]; set && r.NextOffset > offset {
 				r.NextOffset = offset
 				changed = append(changed, r)
@@ -158,8 +100,8 @@ func (s *Store) Save(ctx context.Context, d Dimension, group string, next event.
 	return database.Insert(ctx, session.DB, Table.Name, changed)
 }
 
-// labelOn returns the label of the dimension's rows on the session's server.
-func (s *Store) labelOn(ctx context.Context, session database.Session, d Dimension) (label, error) {
+// labelOn returns the label of the dimension's rows on a server.
+func (s *Store) labelOn(server string, statuses replica.Statuses, d Dimension) (label, error) {
 	l := label{table: d.Table.Name}
 	if d.Table.SameOnEveryServer() {
 		return l, nil
@@ -168,9 +110,9 @@ func (s *Store) labelOn(ctx context.Context, session database.Session, d Dimensi
 		l.tableID = d.Table.ID
 	}
 	if d.PositionsReplicated {
-		l.server = session.Server
+		l.server = server
 	}
-	status, err := d.Replicas.Check(ctx, session)
+	status, err := d.Replicas.StatusIn(statuses)
 	if err != nil {
 		return label{}, err
 	}

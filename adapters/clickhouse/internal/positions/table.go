@@ -118,13 +118,22 @@ func (l label) withoutServer() string {
 	return text
 }
 
-// readRows returns what each server of its shard has saved for the table of l. Once merged, the
-// rows of two servers have no order.
-func readRows(ctx context.Context, db *database.DB, l label, group string) ([]row, error) {
-	saved, err := database.Query[row](ctx, db, fmt.Sprintf(`SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s
-		WHERE (DimensionTable = '%[3]s' OR startsWith(DimensionTable, '%[3]s/at-')) AND ConsumerGroup = %[4]s GROUP BY %[1]s`,
-		Table.Key, db.Qualify(Table.Name), l.withoutServer(), sqltext.Text(group)))
-	return l.inShard(saved), err
+// among returns what each server of its shard has saved of a group for the table of l.
+func (l label) among(all []row, group string) []row {
+	table := l.withoutServer()
+	var saved []row
+	for _, r := range all {
+		if r.ConsumerGroup == group && (r.DimensionTable == table || strings.HasPrefix(r.DimensionTable, table+"/at-")) {
+			saved = append(saved, r)
+		}
+	}
+	return l.inShard(saved)
+}
+
+// readRows returns the last row of each key that groups have. Once merged, the rows of two servers have no order.
+func readRows(ctx context.Context, db *database.DB, groups ...string) ([]row, error) {
+	return database.Query[row](ctx, db, fmt.Sprintf("SELECT %[1]s, argMax(NextOffset, _block_number) FROM %[2]s WHERE ConsumerGroup IN (%[3]s) GROUP BY %[1]s",
+		Table.Key, db.Qualify(Table.Name), sqltext.Texts(groups)))
 }
 
 // HasDropped reports whether there are positions of a table that no longer exists.

@@ -55,10 +55,7 @@ type row struct {
 // Read returns the last revision of each section. On a replica it first waits for those that
 // other replicas have stored.
 func Read(ctx context.Context, db *database.DB) (definition.Records, error) {
-	session, err := db.Session(ctx)
-	if err != nil {
-		return nil, err
-	}
+	session := db.LazySession()
 	defer session.End()
 	return read(ctx, session)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/catalog"
 	"github.com/pin-chessboard/pinsync/adapters/clickhouse/internal/database"
-	"github.com/pin-chessboard/pinsync/ports"
 )
 
 const pollInterval = 20 * time.Millisecond
@@ -24,61 +23,20 @@ const cutOff = "is_readonly OR zookeeper_exception != ''"
 
 // Set is the replicas of some tables that are read together.
 type Set struct {
-	main catalog.Table
+	main   catalog.Table
+	tables []catalog.FullName
 	// condition selects their rows of a system table.
 	condition string
 }
 
 // Of returns the replicas of main and of others. It has none unless main is replicated.
 func Of(main catalog.Table, others ...catalog.FullName) Set {
-	conditions := []string{main.Storage.Condition("table")}
-	for _, other := range others {
-		conditions = append(conditions, other.Condition("table"))
+	tables := append([]catalog.FullName{main.Storage}, others...)
+	conditions := make([]string, len(tables))
+	for i, table := range tables {
+		conditions[i] = table.Condition("table")
 	}
-	return Set{main: main, condition: "(" + strings.Join(conditions, " OR ") + ")"}
-}
-
-// Status is what the replicas of a Set have in common.
-type Status struct {
-	// Path is where Keeper has the main table. Servers with different ones share no rows.
-	Path string
-	// LostParts is how many parts the replicas have given up.
-	LostParts int64
-}
-
-// Check returns the replicas' Status. If the session's server has lost its Keeper, it returns an
-// error, and has the pool try another.
-func (s Set) Check(ctx context.Context, session database.Session) (Status, error) {
-	if !s.main.Replicated() {
-		return Status{}, nil
-	}
-	type row struct {
-		Table, Path string
-		CutOff      bool
-		LostParts   int64
-	}
-	// The queue adds no row, but a missing right to it then shows now, and not first in a failover.
-	found, err := database.Query[row](ctx, session.DB, "SELECT table, zookeeper_path, "+cutOff+", lost_part_count FROM system.replicas WHERE "+s.condition+
-		" UNION ALL SELECT table, '', 0, 0 FROM system.replication_queue WHERE false")
-	if err != nil {
-		return Status{}, s.nameGrants(err)
-	}
-	var status Status
-	for _, r := range found {
-		if r.CutOff {
-			session.Leave()
-			return Status{}, fmt.Errorf("the replica of %s on %s is read-only, as when it cannot reach its Keeper: %w", r.Table, session.Addr(), ports.ErrUnavailable)
-		}
-		if r.Table == s.main.Storage.Table {
-			status.Path = r.Path
-		}
-		status.LostParts += r.LostParts
-	}
-	if status.Path == "" {
-		return Status{}, fmt.Errorf("table %s is replicated, but system.replicas on %s does not show it to this user: drop any row policy that hides it",
-			s.main.Name, session.Addr())
-	}
-	return status, nil
+	return Set{main: main, tables: tables, condition: "(" + strings.Join(conditions, " OR ") + ")"}
 }
 
 // backlog is the numbers of the first and the last entry that a replica has yet to deal with.
@@ -114,7 +72,7 @@ func (s Set) CatchUp(ctx context.Context, session database.Session, timeout time
 	deadline := time.Now().Add(timeout)
 	for _, statement := range s.backlogSQL() {
 		if err := drain(ctx, session, statement, deadline); err != nil {
-			return s.nameGrants(err)
+			return s.NameGrants(err)
 		}
 	}
 	return nil
@@ -188,9 +146,9 @@ func (s Set) OnCurrent(ctx context.Context, db *database.DB, read func(*database
 	return read(session.DB)
 }
 
-// nameGrants adds the cure to a refusal to show the replicas. Without them, a position could
+// NameGrants adds the cure to a refusal to show the replicas. Without them, a position could
 // cover rows that the server lacks.
-func (s Set) nameGrants(err error) error {
+func (s Set) NameGrants(err error) error {
 	if !database.HasCode(err, database.CodeAccessDenied) {
 		return err
 	}

@@ -7,6 +7,7 @@ package sqltext
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -57,3 +58,12 @@ func SelectUUIDs(ids []uuid.UUID) string {
 // Cells returns an expression for the cells of a value or a tuple. The client reads only
 // this string, since it lacks many types and misreads others.
 func Cells(expression string) string { return "formatRow('RowBinary', " + expression + ")" }
+
+// Texts returns the distinct ones of texts, as they stand in the list after IN.
+func Texts[T ~string](texts []T) string {
+	var list []string
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(texts))) {
+		list = append(list, Literal(string(text)))
+	}
+	return strings.Join(list, ", ")
+}
