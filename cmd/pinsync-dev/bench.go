@@ -9,7 +9,7 @@ import (
 )
 
 type benchCmd struct {
-	Works   []string `arg:"" optional:"" name:"work" help:"handbook, developer, developer-50k, rename, latency, envelope, declared, compare, clocks, rebuild, audit, letters, outage, compressed, contention, saves, refusals, refusals-dimension, handbook-x10, developer-x10, rename-x10; by default all."`
+	Works   []string `arg:"" optional:"" name:"work" help:"handbook, resend, developer, developer-50k, rename, latency, envelope, declared, dimensions, compare, clocks, rebuild, audit, letters, outage, compressed, contention, saves, refusals, refusals-dimension, handbook-x10, developer-x10, rename-x10; by default all."`
 	Rounds  int      `default:"5" help:"How often each is measured."`
 	Scale   float64  `default:"1" help:"Multiplies every size, for a quick look."`
 	Binary  string   `type:"existingfile" placeholder:"FILE" help:"The pinsync to measure; by default the checkout's."`

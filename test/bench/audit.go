@@ -67,6 +67,6 @@ func (l *lab) runWithAndWithoutAudit(ctx context.Context, settings []string) err
 		return fmt.Errorf("the audit finds fault with a sound copy: %s%s", repair, verdict)
 	}
 	l.printOnce("run, until its first audit has ended", with)
-	l.ratio("MB more", float64((with.peakBytes-without.peakBytes)/1e6), "at most 150")
+	l.ratio("MB more", float64((with.peakBytes-without.peakBytes)/1e6))
 	return nil
 }

@@ -47,6 +47,7 @@ type work struct {
 func works() []work {
 	return []work{
 		{"handbook", (*lab).handbook},
+		{"resend", (*lab).resend},
 		{"developer", (*lab).developer},
 		{"developer-50k", (*lab).developerInLargeInserts},
 		{"rename", (*lab).rename},
@@ -56,6 +57,7 @@ func works() []work {
 		{"refusals", (*lab).handbookRefusals},
 		{"envelope", (*lab).envelope},
 		{"declared", (*lab).declared},
+		{"dimensions", (*lab).manyDimensions},
 		{"refusals-dimension", (*lab).dimensionRefusals},
 		{"compare", (*lab).compare},
 		{"clocks", (*lab).clocks},

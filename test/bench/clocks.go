@@ -38,8 +38,8 @@ func (l *lab) clocks(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Clocks: %d new developers, then %[1]d updates", n), right, wrong, none); err != nil {
 		return err
 	}
-	l.ratio("rate, skewed to rising", wrong.rate()/right.rate(), "at least 0.5")
-	l.ratio("rate, no time to rising", none.rate()/right.rate(), "at least 0.5")
+	l.ratio("rate, skewed to rising", wrong.rate()/right.rate())
+	l.ratio("rate, no time to rising", none.rate()/right.rate())
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (l *lab) compressed(ctx context.Context) error {
 		{"snappy", kgo.SnappyCompression(), 1500, 900_000},
 	} {
 		n := l.scaled(backlog.events)
-		fmt.Fprintf(l.out, "\n%d values of %d KB in %s, one round (goal: under 300 MB)\n", n, backlog.size/1000, backlog.name)
+		fmt.Fprintf(l.out, "\n%d values of %d KB in %s, one round\n", n, backlog.size/1000, backlog.name)
 		cities, err := l.fillCompressed(ctx, backlog.codec, n, backlog.size)
 		if err != nil {
 			return err

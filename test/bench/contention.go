@@ -33,8 +33,8 @@ func (l *lab) contention(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Contention: %d users in transactions of 25 to 75 ms; saves among %d renames", busyUsers, n), visible, held, refused); err != nil {
 		return err
 	}
-	l.ratio("seconds until an update is visible", visible.seconds(), "at most 1")
-	l.ratio("seconds that a save elsewhere waits", max(held.seconds(), refused.seconds()), "under 1")
+	l.ratio("seconds until an update is visible", visible.seconds())
+	l.ratio("seconds that a save elsewhere waits", max(held.seconds(), refused.seconds()))
 	return nil
 }
 

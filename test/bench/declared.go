@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	eventsPerStream = 200_000
+	manyStreams     = 20
+	eventsPerStream = 100_000
 
 	developerColumns = "Name String, LegalName Nullable(String), Status LowCardinality(String), LogoFileId Nullable(UUID)"
 	listingColumns   = `ParentId UUID, Name String, Status Enum8('Available' = 0, 'Sold' = 1), Floor Int16, Area Decimal(7, 2),
@@ -40,25 +41,61 @@ func (l *lab) declared(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Declared: %d events into the developer's columns", n), builtIn, declared); err != nil {
 		return err
 	}
-	l.ratio("rate, declared to built in", declared.rate()/builtIn.rate(), "at least 0.9")
-	return l.sixStreams(ctx)
+	l.ratio("rate, declared to built in", declared.rate()/builtIn.rate())
+	return nil
 }
 
-func (l *lab) sixStreams(ctx context.Context) error {
+// manyDimensions measures the memory of one process that drains them all at once, and then what
+// they ask of ClickHouse when they are idle.
+func (l *lab) manyDimensions(ctx context.Context) error {
 	n := l.scaled(eventsPerStream)
-	topic, err := l.fillDevelopers(ctx, n)
+	topic, err := l.fill(ctx, "listings", n, listing)
 	if err != nil {
 		return err
 	}
-	feeds := []feed{{name: "developer", topic: topic}}
-	for _, name := range []string{"project", "building", "layout_group", "layout", "property_object"} {
-		if topic, err = l.fill(ctx, name, n, listing); err != nil {
-			return err
-		}
-		feeds = append(feeds, feed{name, listingColumns, topic})
+	feeds := make([]feed, manyStreams)
+	for i := range feeds {
+		feeds[i] = feed{fmt.Sprint("listing_", i), listingColumns, topic}
 	}
-	title := fmt.Sprintf("Six dimensions in one process, %d events each (goal: under 300 MB)", n)
-	return l.compete(ctx, title, l.dimensions("pinsync", n, feeds...))
+	title := fmt.Sprintf("%d dimensions in one process, %d events each", len(feeds), n)
+	if err := l.compete(ctx, title, l.dimensions("pinsync", n, feeds...)); err != nil {
+		return err
+	}
+	return l.idleDimensions(ctx, feeds)
+}
+
+func (l *lab) idleDimensions(ctx context.Context, feeds []feed) error {
+	const settle, measure = time.Minute, 20 * time.Second
+	topic, err := l.fill(ctx, "listings", blockRows, listing)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for i := range feeds {
+		feeds[i].topic = topic
+		names = append(names, feeds[i].name)
+	}
+	settings, err := l.prepareFeeds(ctx, l.name("db"), feeds)
+	if err != nil {
+		return err
+	}
+	_, err = l.whileRunning(ctx, append(settings, "PINSYNC_VERIFY_EVERY=24h"), func(ctx context.Context) error {
+		time.Sleep(settle)
+		before, firstErr := l.countQueries(ctx)
+		time.Sleep(measure)
+		after, err := l.countQueries(ctx)
+		l.ratio("ClickHouse queries a second, idle", float64(after-before-1)/measure.Seconds())
+		return errors.Join(firstErr, err)
+	}, names...)
+	return err
+}
+
+func (l *lab) countQueries(ctx context.Context) (int, error) {
+	count, err := l.ClickHouse.Query(ctx, "SELECT value FROM system.events WHERE event = 'Query'")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(count)
 }
 
 // dimensions makes a contender that runs the feeds alone, and must leave n rows of each.

@@ -59,9 +59,9 @@ func (l *lab) developer(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events at %d rows an insert", n, blockRows), ours, engine, doubled, ceiling); err != nil {
 		return err
 	}
-	l.ratio("rate, to the Kafka engine", engine.seconds()/ours.seconds(), "at least 3.3")
-	l.ratio("rate, to it with two consumers", doubled.seconds()/ours.seconds(), "")
-	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds(), "")
+	l.ratio("rate, to the Kafka engine", engine.seconds()/ours.seconds())
+	l.ratio("rate, to it with two consumers", doubled.seconds()/ours.seconds())
+	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds())
 	return nil
 }
 
@@ -78,8 +78,8 @@ func (l *lab) developerInLargeInserts(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events at %d rows an insert", n, largeBlockRows), ours, engine, ceiling); err != nil {
 		return err
 	}
-	l.ratio("rate, to the Kafka engine at its best", engine.seconds()/ours.seconds(), "at least 2.5")
-	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds(), "")
+	l.ratio("rate, to the Kafka engine at its best", engine.seconds()/ours.seconds())
+	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds())
 	return nil
 }
 

@@ -45,7 +45,7 @@ func (l *lab) envelope(ctx context.Context) error {
 		if err := l.compete(ctx, stream.title+": bare events and wrapped ones", bare, wrapped); err != nil {
 			return err
 		}
-		l.ratio("rate, wrapped to bare", wrapped.rate()/bare.rate(), "at least 0.7")
+		l.ratio("rate, wrapped to bare", wrapped.rate()/bare.rate())
 	}
 	return nil
 }

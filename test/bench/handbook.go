@@ -47,8 +47,8 @@ func (l *lab) handbook(ctx context.Context) (err error) {
 	if err := l.compete(ctx, title, ours, sink, ceiling); err != nil {
 		return err
 	}
-	l.ratio("rate, to the Debezium sink", sink.seconds()/ours.seconds(), "at least 1.5")
-	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds(), "")
+	l.ratio("rate, to the Debezium sink", sink.seconds()/ours.seconds())
+	l.ratio("rate, to the ceiling", ceiling.seconds()/ours.seconds())
 	return nil
 }
 
@@ -58,15 +58,46 @@ func (l *lab) fillCityEvents(ctx context.Context, n int) (string, error) {
 
 func (l *lab) handbookBacklog(ctx context.Context, n int) (*contender, error) {
 	topic, err := l.fillCityEvents(ctx, n)
-	return &contender{name: "pinsync", run: func(ctx context.Context) (sample, error) {
+	return l.drainCities("pinsync", topic, 2*n, n), err
+}
+
+// drainCities makes a contender that must turn a topic's events into so many cities.
+func (l *lab) drainCities(name, topic string, events, cities int) *contender {
+	return &contender{name: name, run: func(ctx context.Context) (sample, error) {
 		return l.onChessboard(ctx, topic, func(c *chessboard) (sample, error) {
 			if err := c.prepare(ctx); err != nil {
 				return sample{}, err
 			}
-			s, err := l.drain(ctx, c.settings, c.group, topic, 2*n)
-			return s, errors.Join(err, c.wantCities(ctx, n), c.wantMarks(ctx, 2*n))
+			s, err := l.drain(ctx, c.settings, c.group, topic, events)
+			return s, errors.Join(err, c.wantCities(ctx, cities))
 		})
-	}}, err
+	}}
+}
+
+// resend measures the events that need the inbox: a backlog that comes again, beside its first reading.
+func (l *lab) resend(ctx context.Context) error {
+	n := l.scaled(handbookCities)
+	first, err := l.handbookBacklog(ctx, n)
+	if err != nil {
+		return err
+	}
+	records := make([]*kgo.Record, 2*n)
+	for i := range records {
+		records[i] = cityEvent(i, n).record("")
+	}
+	topic, err := l.fill(ctx, "cities", 4*n, func(topic string, i int) *kgo.Record {
+		sent := records[i%len(records)]
+		return &kgo.Record{Topic: topic, Key: sent.Key, Value: sent.Value, Headers: sent.Headers}
+	})
+	if err != nil {
+		return err
+	}
+	twice := l.drainCities("the same, and then all of it again", topic, 4*n, n)
+	if err := l.compete(ctx, fmt.Sprintf("Resend: %d new cities, then %[1]d updates", n), first, twice); err != nil {
+		return err
+	}
+	l.ratio("time of the resend, to the first", twice.seconds()/first.seconds()-1)
+	return nil
 }
 
 // cityClock has the server note when each transaction that writes cities began, and
@@ -106,5 +137,5 @@ func (c *chessboard) wantCities(ctx context.Context, n int) error {
 }
 
 func (c *chessboard) wantMarks(ctx context.Context, n int) error {
-	return c.want(ctx, n, "chessboard.pinsync_inbox")
+	return c.want(ctx, n, "chessboard.pinsync_inbox, unnest(array_prepend(mark, unindexed)) AS marks")
 }

@@ -49,8 +49,8 @@ func (l *lab) latency(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Latency: p99 of %d renames at %d a second", n, eventsASecond), row, published, bare); err != nil {
 		return err
 	}
-	l.ratio("visible row, to the baseline", row.seconds()/bare.seconds(), "at most 3")
-	l.ratio("project-upserted, to the baseline", published.seconds()/bare.seconds(), "at most 6")
+	l.ratio("visible row, to the baseline", row.seconds()/bare.seconds())
+	l.ratio("project-upserted, to the baseline", published.seconds()/bare.seconds())
 	return nil
 }
 

@@ -16,7 +16,7 @@ const (
 
 // letters measures the memory of the dlq commands, on letters that a run has written.
 func (l *lab) letters(ctx context.Context) error {
-	fmt.Fprintln(l.out, "\nDead letters, one round (goal: under 300 MB)")
+	fmt.Fprintln(l.out, "\nDead letters, one round")
 	capped, err := l.capped()
 	if err != nil {
 		return err

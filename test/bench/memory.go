@@ -58,7 +58,7 @@ func (l *lab) printOnce(name string, s sample) {
 // rebuild fills an empty copy, its hardest case, and then verifies it.
 func (l *lab) rebuild(ctx context.Context) error {
 	n := l.scaled(manyRecords)
-	fmt.Fprintf(l.out, "\nRebuild from nothing and verify, %d records, one round (goal: under 500 MB)\n", n)
+	fmt.Fprintf(l.out, "\nRebuild from nothing and verify, %d records, one round\n", n)
 	return l.onBothStreams(ctx, n, func(stream string, settings []string, group, topic string) error {
 		if _, err := l.measureCommand(ctx, settings, "rebuild", stream); err != nil {
 			return err

@@ -25,8 +25,8 @@ func (l *lab) handbookRefusals(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Handbook: %d new cities, of which a CHECK refuses some", n), clean, third, few); err != nil {
 		return err
 	}
-	l.ratio("rate, a third refused to none", third.rate()/clean.rate(), "at least 0.05")
-	l.ratio("rate, 1 in 300 refused to none", few.rate()/clean.rate(), "at least 0.33")
+	l.ratio("rate, a third refused to none", third.rate()/clean.rate())
+	l.ratio("rate, 1 in 300 refused to none", few.rate()/clean.rate())
 	return nil
 }
 

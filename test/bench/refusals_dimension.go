@@ -30,9 +30,9 @@ func (l *lab) dimensionRefusals(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Developer: %d events, and a fiftieth as many for the expression", n), clean, spread, hot, failing); err != nil {
 		return err
 	}
-	l.ratio("rate, to the clean one", spread.rate()/clean.rate(), "at least 0.01")
-	l.ratio("rate on one key, to the clean one", hot.rate()/clean.rate(), "at least 0.01")
-	l.ratio("rate by an expression, to the clean one", failing.rate()/clean.rate(), "")
+	l.ratio("rate, to the clean one", spread.rate()/clean.rate())
+	l.ratio("rate on one key, to the clean one", hot.rate()/clean.rate())
+	l.ratio("rate by an expression, to the clean one", failing.rate()/clean.rate())
 	return nil
 }
 

@@ -60,8 +60,8 @@ func (l *lab) rename(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("One rename over %d projects, until the last event is on the topic", n), ours, mapped, bare); err != nil {
 		return err
 	}
-	l.ratio("time, to the bare statement", ours.seconds()/bare.seconds(), "at most 1.8")
-	l.ratio("time, mapped table to built-in", mapped.seconds()/ours.seconds(), "about 1")
+	l.ratio("time, to the bare statement", ours.seconds()/bare.seconds())
+	l.ratio("time, mapped table to built-in", mapped.seconds()/ours.seconds())
 	return nil
 }
 

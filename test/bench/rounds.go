@@ -96,12 +96,9 @@ func (c *contender) summary() string {
 	return text
 }
 
-func (l *lab) ratio(what string, value float64, goal string) {
-	if goal != "" {
-		goal = "  (goal: " + goal + ")"
-	}
+func (l *lab) ratio(what string, value float64) {
 	if !math.IsNaN(value) {
-		fmt.Fprintf(l.out, "  => %-39s %8.3g%s\n", what, value, goal)
+		fmt.Fprintf(l.out, "  => %-39s %8.3g\n", what, value)
 	}
 }
 
@@ -134,6 +131,6 @@ func (l *lab) tenfold(ctx context.Context, title string, size int, prepare backl
 	if err := l.compete(ctx, title+": ten times the backlog", small, large); err != nil {
 		return err
 	}
-	l.ratio("time, large to small", large.seconds()/small.seconds(), "at most 12")
+	l.ratio("time, large to small", large.seconds()/small.seconds())
 	return nil
 }

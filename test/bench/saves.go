@@ -25,7 +25,7 @@ func (l *lab) saves(ctx context.Context) error {
 	if err := l.compete(ctx, fmt.Sprintf("Saves: %d users in one city", busyUsers), checked, bare); err != nil {
 		return err
 	}
-	l.ratio("rate, to the bare insert", checked.rate()/bare.rate(), "at least 0.6")
+	l.ratio("rate, to the bare insert", checked.rate()/bare.rate())
 	return nil
 }
 

@@ -22,6 +22,12 @@ func (l *lab) variant(binary process.Binary, config string) (*lab, error) {
 	return &other, os.WriteFile(file, []byte(config), 0o600)
 }
 
+func (l *lab) inLargeInserts() *lab {
+	other := *l
+	other.extra = largeInserts()
+	return &other
+}
+
 // capped returns a lab whose pinsync cannot map more than MemoryCap bytes of data, and dies if it tries.
 // Unlike a cgroup, such a limit needs no rights. It is stricter: pages that are not resident count too.
 func (l *lab) capped() (*lab, error) {
@@ -55,7 +61,7 @@ func (l *lab) against(ctx context.Context, title string, size int, prepare func(
 	if err := l.compete(ctx, title+", beside another binary", ours, theirs); err != nil {
 		return err
 	}
-	l.ratio("speed, to the other binary", theirs.seconds()/ours.seconds(), "at least 1")
+	l.ratio("speed, to the other binary", theirs.seconds()/ours.seconds())
 	return nil
 }
 
@@ -67,6 +73,7 @@ func (l *lab) compare(ctx context.Context) error {
 	return errors.Join(
 		l.against(ctx, "Handbook", handbookCities, (*lab).handbookBacklog),
 		l.against(ctx, "Developer", developerEvents, (*lab).developerBacklog),
+		l.inLargeInserts().against(ctx, "Developer in large inserts", developerEvents, (*lab).developerBacklog),
 		l.against(ctx, "Rename", renamedProjects, (*lab).renameBacklog),
 	)
 }
