@@ -30,6 +30,7 @@ func (s *Stream[R]) auditWhenDue(ctx context.Context) {
 	a := auditor[R]{Stream: s, schedule: audit.Schedule{Every: s.settings.verifyEvery, Soon: checksPerRecheck * s.settings.CheckEvery}}
 	s.reporter.Observer.Audits(s.Name(), s.settings.verifyEvery)
 	tick := min(s.settings.CheckEvery, s.settings.verifyEvery)
+	task.Sleep(ctx, tick/2) // The first round may be only a moment away, and would audit a stream that has just joined.
 	for failures := 0; task.AwaitRound(ctx, tick); {
 		a.began = time.Time{}
 		err := a.step(ctx)

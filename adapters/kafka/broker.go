@@ -36,7 +36,7 @@ type Config struct {
 	MaxBatchBytes int
 	// Options, such as TLS, SASL and hooks, go to every client: one for calls, and
 	// one for each subscription. They cannot override what the guarantees rest on:
-	// isolation, offset resets, the assignor, commits and acknowledgements.
+	// isolation, offset resets, the assignor, commits, acknowledgements and the size of a fetch.
 	Options []kgo.Opt
 	Logger  *slog.Logger // default slog.Default()
 }

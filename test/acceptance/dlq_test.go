@@ -143,6 +143,7 @@ func TestADeadLetterTopicThatExpiresIsReportedAndSoAreItsLostLetters(t *testing.
 func TestLetterThatLostToAResendOfItsVersionIsNoDrift(t *testing.T) {
 	s := handbookSite(t)
 	s.exec("ALTER TABLE handbook_cities ADD CHECK (name <> 'Refused')")
+	s.set("PINSYNC_VERIFY_EVERY=0") // An audit would resolve the letter first.
 	s.start()
 	s.consume(city(1, "Refused", 5))
 	s.consume(city(1, "Sent again", 5))
