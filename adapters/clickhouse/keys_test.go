@@ -128,6 +128,7 @@ func TestClusterARepairWinsOverARowInAnotherPartition(t *testing.T) {
 	c := newCluster(t)
 	c.migrate()
 	d := c.withTopic()
+	d.DB = open(t, c.server.DSN(c.name), replicas)
 	c.sql("CREATE TABLE $db.dim (" + ownColumns + ", City String) " +
 		"ENGINE = ReplicatedReplacingMergeTree('/$db/dim', '{replica}', UpsertedAt) PARTITION BY City ORDER BY (City, Key)")
 	d.restart()
