@@ -13,9 +13,9 @@ import (
 	"github.com/pin-chessboard/pinsync/ports"
 )
 
-// recordsPerReading is how many records an audit keeps in memory. They fill a map of 2^19 slots
-// without making it grow.
-const recordsPerReading = 400_000
+// recordsPerReading is how many records an audit keeps in memory. They fit a map of 2^19 slots,
+// with room for the slots that narrowing a shard leaves behind.
+const recordsPerReading = 340_000
 
 // Report is what Verify or Rebuild found, and what Rebuild did about it.
 type Report = audit.Report
@@ -26,7 +26,7 @@ type Progress func(done, total int64)
 
 // Verify reads the topics from their start and compares them with the copy. It changes nothing,
 // and a stream that is running causes no false drift. Its memory is bounded: it reads the topics
-// once more for every 350,000 records or so.
+// once more for every 300,000 records or so.
 func (s *Stream[R]) Verify(ctx context.Context, progress Progress) (Report, error) {
 	return s.VerifyWith(ctx, VerifyOptions{Progress: progress})
 }
