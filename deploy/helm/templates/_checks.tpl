@@ -76,7 +76,7 @@
 {{- define "pinsync.checkMemory" -}}
   {{- $limit := include "pinsync.mebibytes" .limits.memory | int }}
   {{- if lt $limit 384 }}
-    {{- fail "resources.limits.memory must be at least 384Mi: one stream takes 170 MB, and its audit 190 MB" }}
+    {{- fail "resources.limits.memory must be at least 384Mi: one stream takes 170 MB, and its audit 150 MB" }}
   {{- end }}
   {{- if gt (dig "requests" "memory" "0Mi" . | include "pinsync.mebibytes" | int) $limit }}
     {{- fail "resources.requests.memory is above resources.limits.memory" }}
